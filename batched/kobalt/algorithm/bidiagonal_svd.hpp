@@ -1,0 +1,139 @@
+// The core SVD, after Golub and Kahan: bidiagonalise, iterate, sort. It works in place, with one
+// vector of workspace, on a scaled matrix that is at least as tall as it is wide.
+#pragma once
+
+#include "kobalt/algorithm/bidiagonal_qr.hpp"
+#include "kobalt/algorithm/householder_qr.hpp"
+#include "kobalt/algorithm/scaling.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// A = u diag(s) v^T. Storing Vh transposed, and not conjugated, makes the two sides alike: the SVD
+/// of A^T is the same with u and v exchanged. An empty u or v is not computed.
+template <Number T>
+struct SvdFactors {
+  Matrix<T> u;
+  Vector<Real<T>> s;
+  Matrix<T> v;
+};
+
+/// Where side 0 (left) or 1 (right) keeps its reflectors: as in QR, with tau on the diagonal.
+template <Number T>
+KOBALT_INLINE Matrix<T> reflectors_of(Matrix<T> a, int side) {
+  return side == 0 ? a : a.transposed().from(1, 0);
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Bidiagonal<Real<T>>& b) {
+  for (int step = 0; step < 2 * a.cols - 1; ++step) {
+    const int side = step % 2;
+    const int k = step / 2;
+    const Matrix<T> rest = reflectors_of(a, side).from(k, k);
+    eliminate_column(worker, rest, [&](const Real<T>& beta, const T& tau) {
+      (side == 0 ? b.d[k] : b.e[k]) = beta;
+      rest(0, 0) = tau;
+    });
+  }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void expand_reflectors(const W& worker, Matrix<T> a, const SvdFactors<T>& out) {
+  for (int side = 0; side < 2; ++side) {
+    const Matrix<T> q = side == 0 ? out.u : out.v;
+    if (q.empty()) continue;
+    const Matrix<const T> reflectors = reflectors_of(a, side).as_const();
+    set_identity(worker, q);
+    multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), true);
+  }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void swap_columns_if(const W& worker, const Mask<T>& mask, Matrix<T> a, int i, int j) {
+  worker.for_each(a.rows, [&](int r) {
+    const T x = a(r, i);
+    const T y = a(r, j);
+    a(r, i) = select(mask, y, x);
+    a(r, j) = select(mask, x, y);
+  });
+}
+
+/// Makes the values non-negative and descending, and the vectors follow them.
+template <Worker W, Number T>
+KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const Vector<R> s = out.s;
+  worker.for_each(out.v.rows, [&](int i) {
+    for (int j = 0; j < s.size; ++j) out.v(i, j) = select(s[j] < R(0), R(-1), R(1)) * out.v(i, j);
+  });
+  worker.sync();
+  worker.for_each(s.size, [&](int i) { s[i] = magnitude(s[i]); });
+  worker.sync();
+  for (int i = 0; i + 1 < s.size; ++i) {
+    R best = s[i];
+    I place(i);
+    for (int j = i + 1; j < s.size; ++j) {
+      place = select(s[j] > best, I(j), place);
+      best = larger(s[j], best);
+    }
+    if (all(place == I(i))) continue;
+    worker.sync();
+    for (int j = i + 1; j < s.size; ++j) {
+      const Mask<T> here = place == I(j);
+      if (!any(here)) continue;
+      swap_columns_if(worker, here, out.u, i, j);
+      swap_columns_if(worker, here, out.v, i, j);
+      swap_columns_if(worker, here, as_column(s).transposed(), i, j);
+    }
+    worker.sync();
+  }
+}
+
+/// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the room of `spent`, the
+/// k-column matrix whose reflectors have been expanded.
+template <Worker W, Number T>
+KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Real<T>> e,
+                                     const SvdFactors<T>& out, const Stopping& stopping) {
+  using R = Real<T>;
+  const int k = out.s.size;
+  R norm(Scaling<T>::least_norm);
+  for (int i = 0; i < k; ++i) norm = larger(norm, magnitude(out.s[i]));
+  for (int i = 0; i + 1 < k; ++i) norm = larger(norm, magnitude(e[i]));
+  // Each step leaves rounding errors of about epsilon in e, so a cluster never gets below that.
+  const R negligible = larger(R(stopping.tolerance<T>(3)) * norm,
+                              R(static_cast<Float<T>>(stopping.absolute)));
+
+  // Four lists of k - 1 always fit: in three rows and the last column, or the 2 x 2's four entries.
+  const VectorSide<T> left{out.u, {real_parts(spent.row(0)), real_parts(spent.row(1))}};
+  const VectorSide<T> right{
+      out.v, {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
+  const Outcome<T> outcome = bidiagonal_qr(worker, Bidiagonal<R>{out.s, e}, left, right, norm,
+                                           negligible, stopping.max_steps);
+  order_values(worker, out);
+  return outcome;
+}
+
+/// `a` is destroyed, and `work` has a.cols >= 1 entries. `stopping.absolute` is in scaled units.
+template <Worker W, Number T>
+KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> work,
+                                        const SvdFactors<T>& out, const Stopping& stopping) {
+  const Vector<Real<T>> e = real_parts(work);
+  bidiagonalise(worker, a, Bidiagonal<Real<T>>{out.s, e});
+  expand_reflectors(worker, a, out);
+  if constexpr (SharesBarriers<W>) {
+    // The number of steps depends on the data, so one thread takes them, and posts the outcome in
+    // the one entry of the workspace that e leaves free.
+    Real<T>& posted = e[a.cols - 1];
+    worker.once([&] {
+      const Outcome<T> outcome = diagonalise(Alone{}, a, e, out, stopping);
+      posted = static_cast<Real<T>>(outcome.converged ? outcome.sweeps : -1 - outcome.sweeps);
+    });
+    worker.sync();
+    const int code = static_cast<int>(posted);
+    return {code < 0 ? -1 - code : code, code >= 0, true};
+  } else {
+    return diagonalise(worker, a, e, out, stopping);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

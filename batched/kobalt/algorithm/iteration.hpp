@@ -1,0 +1,55 @@
+// When an iteration stops, and what it has to report.
+#pragma once
+
+#include "kobalt/core/bits.hpp"
+#include "kobalt/core/types.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Jacobi takes up to about 20 sweeps on graded input of the sizes it is used for, and QR about 3.
+inline constexpr int default_max_sweeps = 60;
+
+struct Stopping {
+  double relative;         ///< a tolerance in [0, 1]
+  double absolute;         ///< a tolerance in the units of the matrix; only the functors set it
+  std::int64_t max_steps;  ///< QR steps; a Jacobi sweep counts as min(m, n) of them
+
+  /// The relative tolerance, raised to `least` epsilons.
+  template <Number T>
+  KOBALT_INLINE Float<T> tolerance(Float<T> least) const {
+    return larger(static_cast<Float<T>>(relative), least * epsilon<T>);
+  }
+};
+
+KOBALT_INLINE bool is_valid_tolerance(const double& tolerance) {
+  return exponent_field(tolerance) != Format<double>::special && tolerance >= 0;
+}
+
+KOBALT_INLINE bool is_valid(const IterationOptions& options) {
+  return is_valid_tolerance(options.tolerance) && options.max_sweeps >= 0;
+}
+
+/// The rule for valid options, on a matrix with k = min(m, n).
+KOBALT_INLINE Stopping stopping_for(const IterationOptions& options, int k) {
+  const int sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_max_sweeps;
+  return {smaller(options.tolerance, 1.0), 0.0, static_cast<std::int64_t>(sweeps) * k};
+}
+
+template <Number T>
+struct Outcome {
+  Index<T> sweeps;
+  Mask<T> converged;
+  Mask<T> finite;
+};
+
+KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite) {
+  if (!finite) return {Status::non_finite, sweeps, -1};
+  return {converged ? Status::success : Status::not_converged, sweeps, -1};
+}
+
+template <Scalar T>
+KOBALT_INLINE Info make_info(const Outcome<T>& outcome) {
+  return make_info(outcome.sweeps, outcome.converged, outcome.finite);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

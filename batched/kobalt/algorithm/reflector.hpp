@@ -1,0 +1,101 @@
+// Householder reflectors in LAPACK's convention: H = I - tau v v^H, with v = (1, tail).
+#pragma once
+
+#include "kobalt/core/worker.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// H^H (alpha, x) = (beta, 0), where the tail of v is `scale` times x.
+template <Number T>
+struct Reflector {
+  Real<T> beta;
+  T tau;
+  T scale;
+};
+
+/// `tail2` is the squared norm of x. The matrix must be scaled: a column whose squares underflow
+/// is taken to have a zero tail.
+template <Number T>
+KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) {
+  using R = Real<T>;
+  const R norm2 = add_abs2(alpha, tail2);
+  const R off_axis2 = ComplexNumber<T> ? add_abs2(im(alpha), tail2) : tail2;
+  const Mask<T> needed = off_axis2 > R(0) && norm2 > R(safe_square<T>);
+  const Roots<R> norm = roots(select(needed, norm2, R(1)));
+  const Mask<T> negative = re(alpha) < R(0);
+  const R beta = select(negative, norm.root, -norm.root);
+  const T head = alpha - T(beta);
+  const T tau = select(negative, -norm.inverse, norm.inverse) * head;
+  T scale;
+  if constexpr (ComplexNumber<T>) {
+    scale = (R(1) / abs2(head)) * conjugate(head);
+  } else {
+    scale = R(1) / head;
+  }
+  return {select(needed, beta, re(alpha)), select(needed, tau, T(0)), select(needed, scale, T(0))};
+}
+
+/// Columns that a lone thread reflects together: their sums must fit in its registers.
+template <Number T>
+inline constexpr int reflected_together = sizeof(T) <= 64 ? 4 : 2;
+
+/// a = (I - tau v v^H) a. The caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
+  const auto lanes = worker.inner();
+  if constexpr (!Lone<std::remove_const_t<decltype(lanes)>>) {
+    // Few long columns would leave most lanes idle, so there the lanes share a column.
+    if (a.rows > 4 * static_cast<std::int64_t>(a.cols)) {
+      worker.split(a.cols, [&](int j) {
+        const Vector<T> column = a.col(j);
+        const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
+        const T w = product(-tau, lanes.template sum<T>(a.rows, [&](int i, T& sum) {
+          sum = mul_add(conjugate(v(i)), column[i], sum);
+        }));
+        lanes.for_each(a.rows, [&](int i) { column[i] = mul_add(v(i), w, column[i]); });
+      });
+      return;
+    }
+  }
+  for_each_strip<reflected_together<T>>(worker, a.cols, [&](int first, auto width) {
+    constexpr int count = decltype(width)::value;
+    const Matrix<T> strip = a.from(0, first);
+    T w[count];
+    KOBALT_UNROLL
+    for (int j = 0; j < count; ++j) w[j] = strip(0, j);
+    for (int i = 0; i < tail.size; ++i) {
+      const T v = conjugate(tail[i]);
+      KOBALT_UNROLL
+      for (int j = 0; j < count; ++j) w[j] = mul_add(v, strip(i + 1, j), w[j]);
+    }
+    KOBALT_UNROLL
+    for (int j = 0; j < count; ++j) {
+      w[j] = product(-tau, w[j]);
+      strip(0, j) = strip(0, j) + w[j];
+    }
+    for (int i = 0; i < tail.size; ++i) {
+      const T v = tail[i];
+      KOBALT_UNROLL
+      for (int j = 0; j < count; ++j) strip(i + 1, j) = mul_add(v, w[j], strip(i + 1, j));
+    }
+  });
+}
+
+/// One step of a factorisation: reflects a's first column onto its first entry, leaves the
+/// reflector's tail below that, and applies H^H to the other columns. `keep(beta, tau)` runs once.
+template <Worker W, Number T, class Keep>
+KOBALT_INLINE void eliminate_column(const W& worker, Matrix<T> a, const Keep& keep) {
+  using R = Real<T>;
+  const Vector<T> tail = a.col(0).from(1);
+  const R tail2 = worker.inner().template sum<R>(
+      tail.size, [&](int i, R& sum) { sum = add_abs2(tail[i], sum); });
+  const Reflector<T> h = make_reflector(a(0, 0), tail2);
+  worker.sync();
+  worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
+  worker.once([&] { keep(h.beta, h.tau); });
+  worker.sync();
+  reflect_left(worker, tail.as_const(), conjugate(h.tau), a.from(0, 1));
+  worker.sync();
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,73 @@
+// Scaling a matrix by one exact power of two, so that no square overflows or matters when it
+// underflows. The same pass finds NaN and Inf.
+#pragma once
+
+#include "kobalt/core/bits.hpp"
+#include "kobalt/core/worker.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Brings the largest entry into [1, 4). A matrix of subnormals stays below 1, where epsilon stands
+/// for denorm_min: so thresholds take a scaled norm to be at least `least_norm`.
+template <Number T>
+class Scaling {
+  using R = Real<T>;
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+
+ public:
+  static constexpr Float<T> least_norm = 0.25;
+
+  /// `top` is the largest exponent field in the matrix.
+  KOBALT_INLINE explicit Scaling(I top)
+      : finite_(top < I(F::special)), field_(larger(smaller(top, I(F::special - 2)), I(1))) {}
+
+  KOBALT_INLINE Mask<T> finite() const { return finite_; }
+  KOBALT_INLINE R down() const {
+    return power_of_two(I(2 * F::bias) - field_, std::type_identity<R>{});
+  }
+  KOBALT_INLINE R up() const { return power_of_two(field_, std::type_identity<R>{}); }
+
+  /// A scaled entry. A matrix with NaN or Inf goes on as zeros, so no iteration ever meets them.
+  KOBALT_INLINE T apply(const T& x) const { return select(finite_, down() * x, T(0)); }
+
+  /// An absolute tolerance in scaled units, kept finite.
+  KOBALT_INLINE double tolerance(double absolute) const {
+    constexpr double above_any_entry = 1 << 30;
+    return absolute / above_any_entry < up() ? absolute * down() : above_any_entry;
+  }
+
+  /// Whether a result with this exponent field stays finite when it is scaled back.
+  KOBALT_INLINE Mask<T> can_restore(I field) const {
+    return finite_ && field + field_ < I(F::special + F::bias);
+  }
+
+ private:
+  Mask<T> finite_;
+  I field_;
+};
+
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a) {
+  using I = Index<T>;
+  return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
+    for (int j = 0; j < a.cols; ++j) top = larger(top, exponent_field(a(i, j)));
+  });
+}
+
+/// Writes the scaled `from` to `to`, which may be the same matrix.
+template <Worker W, Number T>
+KOBALT_INLINE Scaling<T> copy_scaled(const W& worker, Matrix<const T> from, Matrix<T> to) {
+  const Scaling<T> scaling(largest_exponent(worker, from));
+  worker.sync();
+  for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = scaling.apply(from(i, j)); });
+  worker.sync();
+  return scaling;
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void fill_nan_if(const W& worker, const Mask<T>& mask, Matrix<T> a) {
+  for_each_entry(worker, a.shape(), [&](int i, int j) { set_nan_if(mask, a(i, j)); });
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,146 @@
+// The SVD of a square matrix of a static size up to 4, in one thread's registers.
+//
+// One-sided Jacobi turns the columns of A V orthogonal, and a QR of them, longest first, gives a U
+// that is orthonormal at any rank. That QR drops x^H y / |x| beside the longer column x, so a pair
+// is done when this is small against the norm of A: short columns need no relative accuracy.
+#pragma once
+
+#include "kobalt/algorithm/general_svd.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+inline constexpr int largest_tiny = 4;
+
+/// A column of A V, the same column of V, and the squared norm of the first.
+template <Number T, int N>
+struct TinyColumn {
+  T a[N];
+  T v[N];
+  Real<T> norm2;
+
+  KOBALT_INLINE void measure() {
+    norm2 = abs2(a[0]);
+    KOBALT_UNROLL
+    for (int i = 1; i < N; ++i) norm2 = add_abs2(a[i], norm2);
+  }
+};
+
+template <bool WithV, Number T, int N>
+KOBALT_INLINE Outcome<T> tiny_jacobi(TinyColumn<T, N> (&columns)[N], const Scaling<T>& scaling,
+                                     const Stopping& stopping) {
+  using R = Real<T>;
+  R total2(0);
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) total2 = total2 + columns[j].norm2;
+  total2 = larger(total2, R(abs2(Scaling<T>::least_norm)));
+  const Float<T> tolerance = stopping.tolerance<T>(2);
+  R negligible2 = R(tolerance * tolerance) * total2;
+  if constexpr (Scalar<T>) {
+    negligible2 = larger(negligible2, abs2(static_cast<R>(scaling.tolerance(stopping.absolute))));
+  }
+  const R settled2(tolerance / 2);
+
+  Index<T> sweeps(0);
+  Mask<T> active(true);
+  for (int sweep = 0; static_cast<std::int64_t>(sweep) * N < stopping.max_steps; ++sweep) {
+    sweeps = select(active, Index<T>(sweep + 1), sweeps);
+    Mask<T> unsettled(false);
+    // Neighbours in this order are disjoint where they can be, so their square roots overlap.
+    KOBALT_UNROLL
+    for (int distance = 1; distance < largest_tiny; ++distance) {
+      KOBALT_UNROLL
+      for (int p = 0; p < N; ++p) {
+        const int q = p ^ distance;
+        if (q < p || q >= N) continue;
+        TinyColumn<T, N>& x = columns[p];
+        TinyColumn<T, N>& y = columns[q < N ? q : 0];
+        ColumnPair<T> pair{x.norm2, y.norm2, product(conjugate(x.a[0]), y.a[0])};
+        KOBALT_UNROLL
+        for (int i = 1; i < N; ++i) pair.xy = mul_add(conjugate(x.a[i]), y.a[i], pair.xy);
+        const Mask<T> needed = active && abs2(pair.xy) > negligible2 * larger(pair.xx, pair.yy);
+        const Rotation<T> rotation = pair.step(needed, settled2, unsettled);
+        x.norm2 = pair.xx;
+        y.norm2 = pair.yy;
+        KOBALT_UNROLL
+        for (int i = 0; i < N; ++i) {
+          rotation.apply(x.a[i], y.a[i]);
+          if constexpr (WithV) rotation.apply(x.v[i], y.v[i]);
+        }
+      }
+    }
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) columns[j].measure();
+    active = unsettled;
+    if (!any(active)) break;
+  }
+  return {sweeps, !active, Mask<T>(true)};
+}
+
+template <Number T, int N>
+KOBALT_INLINE void longest_first(TinyColumn<T, N> (&columns)[N]) {
+  KOBALT_UNROLL
+  for (int pass = 0; pass < N; ++pass) {
+    KOBALT_UNROLL
+    for (int j = pass % 2; j + 1 < N; j += 2) {
+      const Mask<T> swap = columns[j + 1].norm2 > columns[j].norm2;
+      const auto exchange = [&](auto& x, auto& y) {
+        const auto old_x = x;
+        x = select(swap, y, x);
+        y = select(swap, old_x, y);
+      };
+      exchange(columns[j].norm2, columns[j + 1].norm2);
+      KOBALT_UNROLL
+      for (int i = 0; i < N; ++i) {
+        exchange(columns[j].a[i], columns[j + 1].a[i]);
+        exchange(columns[j].v[i], columns[j + 1].v[i]);
+      }
+    }
+  }
+}
+
+/// The Q of the columns' QR, with signs that make R's diagonal non-negative.
+template <Number T, int N>
+KOBALT_INLINE void orthonormalise(const TinyColumn<T, N> (&columns)[N], Matrix<T> u) {
+  using R = Real<T>;
+  T qr[N][N];
+  T q[N][N];
+  T tau[N];
+  for_each_entry(Alone{}, Shape{N, N}, [&](int i, int j) { qr[i][j] = columns[j].a[i]; });
+  householder_qr<N>(Alone{}, slice(qr), slice(tau));
+  expand_q<N>(Alone{}, slice(qr).as_const(), slice(tau).as_const(), slice(q));
+  for_each_entry(Alone{}, Shape{N, N}, [&](int i, int j) {
+    u(i, j) = select(re(qr[j][j]) < R(0), -q[i][j], q[i][j]);
+  });
+}
+
+/// The SVD of an N x N matrix. Without `Vectors`, out.u and out.v must be empty.
+template <int N, bool Vectors, Number T>
+KOBALT_INLINE Outcome<T> tiny_svd(Matrix<const T> input, const SvdFactors<T>& out,
+                                  const Stopping& stopping) {
+  const Scaling<T> scaling(largest_exponent(Alone{}, input.block(0, 0, N, N)));
+  TinyColumn<T, N> columns[N];
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) {
+    KOBALT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      columns[j].a[i] = scaling.apply(input(i, j));
+      columns[j].v[i] = i == j ? T(1) : T(0);
+    }
+    columns[j].measure();
+  }
+  Outcome<T> outcome = tiny_jacobi<Vectors>(columns, scaling, stopping);
+  longest_first(columns);
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) out.s[j] = square_root(columns[j].norm2);
+  if constexpr (Vectors) {
+    if (!out.u.empty()) orthonormalise(columns, out.u);
+    if (!out.v.empty()) {
+      for_each_entry(Alone{}, Shape{N, N},
+                     [&](int i, int j) { out.v(i, j) = conjugate(columns[j].v[i]); });
+    }
+  }
+  outcome.finite = restore_scale(Alone{}, scaling, {out.u, out.s.first(N), out.v});
+  return outcome;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

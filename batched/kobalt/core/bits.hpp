@@ -1,0 +1,67 @@
+// Floating-point numbers by bit pattern. Under -ffast-math a compiler may assume that no value is
+// NaN or Inf, so these functions never compare such a number, nor pass one by value.
+#pragma once
+
+#include <cstring>
+
+#include "kobalt/core/scalar.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <std::floating_point R>
+struct Format {
+  using Bits = std::conditional_t<sizeof(R) == 8, std::uint64_t, std::uint32_t>;
+  static constexpr int fraction_bits = std::numeric_limits<R>::digits - 1;
+  static constexpr int bias = std::numeric_limits<R>::max_exponent - 1;
+  /// The exponent field of NaN and Inf.
+  static constexpr int special = 2 * bias + 1;
+};
+
+template <class To, class From>
+  requires(sizeof(To) == sizeof(From))
+KOBALT_INLINE To bits_as(const From& from) {
+  const From loaded = from;  // A GPU would copy from memory byte by byte.
+  To to;
+  memcpy(&to, &loaded, sizeof to);
+  return to;
+}
+
+/// The biased exponent: 0 for zero and subnormals, `special` for NaN and Inf.
+template <std::floating_point R>
+KOBALT_INLINE int exponent_field(const R& x) {
+  using F = Format<R>;
+  return static_cast<int>(bits_as<typename F::Bits>(x) >> F::fraction_bits) & F::special;
+}
+
+/// The larger exponent field of the two parts.
+template <ComplexNumber T>
+KOBALT_INLINE Index<T> exponent_field(const T& x) {
+  const auto* part = reinterpret_cast<const Real<T>*>(&x);
+  return larger(exponent_field(part[0]), exponent_field(part[1]));
+}
+
+/// The power of two that has the given exponent field.
+template <std::floating_point R>
+KOBALT_INLINE R power_of_two(int field, std::type_identity<R> /*result*/) {
+  using F = Format<R>;
+  return bits_as<R>(static_cast<typename F::Bits>(field) << F::fraction_bits);
+}
+
+template <std::floating_point R>
+KOBALT_INLINE void set_nan_if(bool mask, R& x) {
+  using F = Format<R>;
+  const auto quiet_nan = static_cast<typename F::Bits>(2 * F::special + 1) << (F::fraction_bits - 1);
+  if (mask) {
+    R nan;
+    memcpy(&nan, &quiet_nan, sizeof nan);
+    x = nan;
+  }
+}
+
+template <ComplexNumber T>
+KOBALT_INLINE void set_nan_if(const Mask<T>& mask, T& x) {
+  set_nan_if(mask, real_storage(&x)[0]);
+  set_nan_if(mask, real_storage(&x)[1]);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,38 @@
+// Compiler glue that every other header needs.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// The linker keeps one copy of each template, and the application's may be built with -ffast-math
+// or for another instruction set. So the library's sources give the inline namespace that holds
+// every internal template another name.
+#ifndef KOBALT_ABI
+#define KOBALT_ABI in_header
+#endif
+
+// The library's CPU kernels run the algorithms on SIMD types, which no GPU compiler accepts in a
+// function that could be device code.
+#ifdef KOBALT_HOST_ONLY
+#define KOBALT_FUNCTION inline
+#else
+#define KOBALT_FUNCTION KOKKOS_INLINE_FUNCTION
+#endif
+
+// Inlining is what carries static extents and unit strides from a View into the algorithms.
+#define KOBALT_INLINE __attribute__((always_inline)) KOBALT_FUNCTION
+
+// One copy of a large algorithm serves all its callers; on the host its loop bodies are inlined.
+#ifdef __CUDA_ARCH__
+#define KOBALT_FLATTEN KOBALT_FUNCTION
+#else
+#define KOBALT_FLATTEN __attribute__((flatten)) KOBALT_FUNCTION
+#endif
+
+// For loops over arrays that must stay in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define KOBALT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define KOBALT_UNROLL
+#else
+#define KOBALT_UNROLL _Pragma("GCC unroll 16")
+#endif

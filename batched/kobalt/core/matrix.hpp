@@ -1,0 +1,102 @@
+// Strided slices of memory. Algorithms see every View, C array and packed tile as one of these.
+#pragma once
+
+#include <cstdint>
+
+#include "kobalt/core/scalar.hpp"
+#include "kobalt/core/types.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class T>
+struct Vector {
+  T* data = nullptr;
+  int size = 0;
+  std::int64_t stride = 1;
+
+  KOBALT_INLINE T& operator[](int i) const { return data[i * stride]; }
+  KOBALT_INLINE Vector from(int i) const { return {data + i * stride, size - i, stride}; }
+  KOBALT_INLINE Vector first(int count) const { return {data, count, stride}; }
+  KOBALT_INLINE Vector<const T> as_const() const { return {data, size, stride}; }
+};
+
+/// The default, 0 x 0, also stands for an output that is not wanted.
+template <class T>
+struct Matrix {
+  T* data = nullptr;
+  int rows = 0;
+  int cols = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t col_stride = 0;
+
+  KOBALT_INLINE T& operator()(int i, int j) const { return data[i * row_stride + j * col_stride]; }
+  KOBALT_INLINE Shape shape() const { return {rows, cols}; }
+  KOBALT_INLINE bool empty() const { return rows == 0 || cols == 0; }
+  KOBALT_INLINE Vector<T> row(int i) const { return {data + i * row_stride, cols, col_stride}; }
+  KOBALT_INLINE Vector<T> col(int j) const { return {data + j * col_stride, rows, row_stride}; }
+  KOBALT_INLINE Vector<T> diagonal() const {
+    return {data, smaller(rows, cols), row_stride + col_stride};
+  }
+  KOBALT_INLINE Matrix block(int i, int j, int height, int width) const {
+    return {data + (i * row_stride + j * col_stride), height, width, row_stride, col_stride};
+  }
+  /// The trailing block whose first entry is (i, j).
+  KOBALT_INLINE Matrix from(int i, int j) const { return block(i, j, rows - i, cols - j); }
+  KOBALT_INLINE Matrix transposed() const { return {data, cols, rows, col_stride, row_stride}; }
+  KOBALT_INLINE Matrix<const T> as_const() const {
+    return {data, rows, cols, row_stride, col_stride};
+  }
+};
+
+template <class T>
+KOBALT_INLINE Matrix<T> as_column(Vector<T> x) {
+  return {x.data, x.size, 1, x.stride, 0};
+}
+
+template <class T, int Rows, int Cols>
+KOBALT_INLINE Matrix<T> slice(T (&array)[Rows][Cols]) {
+  return {reinterpret_cast<T*>(&array), Rows, Cols, Cols, 1};
+}
+
+template <class T, int Size>
+  requires(!std::is_array_v<T>)
+KOBALT_INLINE Vector<T> slice(T (&array)[Size]) {
+  return {&array[0], Size, 1};
+}
+
+/// The real parts of `x`, as storage for real numbers.
+template <Number T>
+KOBALT_INLINE Vector<Real<T>> real_parts(Vector<T> x) {
+  return {real_storage(x.data), x.size, x.stride * parts<T>};
+}
+
+/// Hands out consecutive pieces of a strided workspace, whose length the caller has checked.
+template <class T>
+class Arena {
+ public:
+  KOBALT_INLINE explicit Arena(T* data, std::int64_t stride = 1) : next_(data), stride_(stride) {}
+
+  /// Scalars that `matrix` takes. Rows are padded to an odd length, so that the threads of a GPU
+  /// meet no bank conflicts whether each has a row or a column.
+  KOBALT_INLINE static constexpr std::size_t matrix_size(int rows, int cols) {
+    return static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols | 1);
+  }
+
+  KOBALT_INLINE Matrix<T> matrix(int rows, int cols) {
+    return {take(matrix_size(rows, cols)), rows, cols, (cols | 1) * stride_, stride_};
+  }
+
+  KOBALT_INLINE Vector<T> vector(int size) { return {take(size), size, stride_}; }
+
+ private:
+  KOBALT_INLINE T* take(std::size_t count) {
+    T* const piece = next_;
+    next_ += static_cast<std::int64_t>(count) * stride_;
+    return piece;
+  }
+
+  T* next_;
+  std::int64_t stride_;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,58 @@
+// Operands whose shapes do not fit. Each routine states its rules once, for all three levels.
+#pragma once
+
+#include "kobalt/core/config.hpp"
+#include "kobalt/core/types.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The first broken rule, or none. A vector's shape is (length, -1).
+struct Misfit {
+  const char* operand = nullptr;
+  Shape shape{};
+  const char* rule = nullptr;
+  const char* reference = nullptr;
+  Shape reference_shape{};
+
+  KOBALT_INLINE explicit operator bool() const { return operand != nullptr; }
+};
+
+KOBALT_INLINE constexpr Shape of_length(int length) { return {length, -1}; }
+
+/// A message that device code can build too.
+class Message {
+ public:
+  KOBALT_FUNCTION Message(const char* routine, const Misfit& misfit) {
+    *this << routine << ": " << misfit.operand << " is " << misfit.shape << ", but must be "
+          << misfit.rule << ", where " << misfit.reference << " is " << misfit.reference_shape;
+  }
+
+  KOBALT_FUNCTION const char* text() const { return text_; }
+
+ private:
+  KOBALT_FUNCTION Message& operator<<(char c) {
+    if (length_ + 1 < capacity) text_[length_++] = c;
+    text_[length_] = '\0';
+    return *this;
+  }
+  KOBALT_FUNCTION Message& operator<<(const char* words) {
+    for (; *words != '\0'; ++words) *this << *words;
+    return *this;
+  }
+  KOBALT_FUNCTION Message& operator<<(int count) {
+    int place = 1;
+    while (count / place >= 10) place *= 10;
+    for (; place > 0; place /= 10) *this << static_cast<char>('0' + count / place % 10);
+    return *this;
+  }
+  KOBALT_FUNCTION Message& operator<<(Shape shape) {
+    *this << shape.rows;
+    return shape.cols < 0 ? *this << " long" : *this << " x " << shape.cols;
+  }
+
+  static constexpr int capacity = 192;
+  char text_[capacity];
+  int length_ = 0;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,52 @@
+// The plain types of the public interface. Structs only ever gain trailing members.
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+#include <cstddef>
+
+namespace kobalt {
+
+/// What happened to one matrix.
+enum class Status : int {  // NOLINT(performance-enum-size): the size is part of the interface
+  success = 0,
+  not_converged,
+  non_finite,
+  singular,
+  not_positive_definite,
+  invalid_argument
+};
+
+struct [[nodiscard]] Info {
+  Status status;
+  int sweeps;  ///< Jacobi passes over all pairs, or QR steps over min(m, n), rounded up
+  int rank;    ///< -1 where the routine finds none
+};
+
+struct IterationOptions {
+  double tolerance = 0;  ///< relative; 0 asks for full accuracy
+  int max_sweeps = 0;    ///< 0 asks for a cap that convergence does not reach
+};
+
+struct Shape {
+  int rows;
+  int cols;
+
+  KOKKOS_INLINE_FUNCTION friend constexpr bool operator==(Shape a, Shape b) {
+    return a.rows == b.rows && a.cols == b.cols;
+  }
+};
+
+/// A workspace query reduced over many matrices, in scalars.
+struct WorkspaceSize {
+  std::size_t total;
+  std::size_t largest;
+};
+
+/// As a first argument: the calling thread does the work alone, and never synchronises.
+struct ThisThread {};
+
+/// Stands in for an output that is not wanted. It is an enumerator, not an object, so that device
+/// code can bind a reference to it.
+enum None : unsigned char { none };
+
+}  // namespace kobalt

@@ -1,0 +1,86 @@
+// What the workspace queries share: the check of their arguments, and the reduction over shapes.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <stdexcept>
+#include <string>
+
+#include "kobalt/core/batch.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+KOBALT_FUNCTION void refuse_query([[maybe_unused]] const char* message) {
+  KOKKOS_IF_ON_HOST((throw std::invalid_argument(message);))
+  KOKKOS_IF_ON_DEVICE((Kokkos::abort(message);))
+}
+
+KOBALT_FUNCTION constexpr void require_extents(int m, int n) {
+  if (m < 0 || n < 0) refuse_query("kobalt: a workspace query was given a negative extent");
+}
+
+/// A running `WorkspaceSize` that saturates, and remembers the first negative shape.
+struct WorkspaceTally {
+  static constexpr std::size_t overflow = ~std::size_t{0};
+  static constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
+  std::size_t total = 0;
+  std::size_t largest = 0;
+  std::int64_t first_negative = nowhere;
+
+  KOBALT_FUNCTION void add(const WorkspaceTally& other) {
+    total = other.total > overflow - total ? overflow : total + other.total;
+    largest = larger(largest, other.largest);
+    first_negative = smaller(first_negative, other.first_negative);
+  }
+
+  WorkspaceSize result(const char* routine) const {
+    if (first_negative != nowhere) {
+      throw std::invalid_argument(std::string(routine) + ": shape " +
+                                  std::to_string(first_negative) + " has a negative extent");
+    }
+    if (total == overflow) {
+      throw std::invalid_argument(std::string(routine) + ": the total does not fit in 64 bits");
+    }
+    return {total, largest};
+  }
+};
+
+/// `Query` maps a `Shape` to its workspace.
+template <class Query>
+struct TallyShapes {
+  using value_type = WorkspaceTally;
+  Batch<const Shape> shapes;
+  Query query;
+
+  KOBALT_FUNCTION void init(WorkspaceTally& tally) const { tally = {}; }
+  KOBALT_FUNCTION void join(WorkspaceTally& tally, const WorkspaceTally& other) const {
+    tally.add(other);
+  }
+  KOBALT_FUNCTION void operator()(std::int64_t b, WorkspaceTally& tally) const {
+    const Shape shape = scalar_at(shapes, b);
+    if (shape.rows < 0 || shape.cols < 0) {
+      tally.add({0, 0, b});
+    } else {
+      const std::size_t size = query(shape);
+      tally.add({size, size, WorkspaceTally::nowhere});
+    }
+  }
+};
+
+template <ExecutionSpace Space, class Shapes, class Query>
+WorkspaceSize reduce_workspace(const char* routine, const Space& space, const Shapes& shapes,
+                               const Query& query) {
+  static_assert(Traits<Shapes>::rank == 1 && std::same_as<Value<Shapes>, Shape> &&
+                    ReachableFrom<Shapes, Space>,
+                "kobalt: shapes must be a View<Shape*> that the execution space can reach.");
+  const Batch<const Shape> batch = describe<const Shape>(shapes);
+  if (batch.data == nullptr && batch.count > 0) {
+    throw std::invalid_argument(std::string(routine) + ": shapes has no data");
+  }
+  WorkspaceTally tally;
+  Kokkos::parallel_reduce(
+      routine, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, batch.count),
+      TallyShapes<Query>{batch, query}, tally);
+  return tally.result(routine);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,109 @@
+// One SIMD register, in the compiler's vector extensions, and the few operations that they lack.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "kobalt/core/bits.hpp"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define KOBALT_HOST_INLINE __attribute__((always_inline)) inline
+
+namespace kobalt::impl::inline KOBALT_ABI::native {
+
+#if defined(__AVX512F__)
+inline constexpr int bytes = 64;
+#define KOBALT_X86(name) _mm512_##name
+#elif defined(__AVX__)
+inline constexpr int bytes = 32;
+#define KOBALT_X86(name) _mm256_##name
+#elif defined(__SSE2__)
+inline constexpr int bytes = 16;
+#define KOBALT_X86(name) _mm_##name
+#else
+inline constexpr int bytes = 16;
+#endif
+
+template <class E>
+struct VectorOf {
+  typedef E Type __attribute__((vector_size(bytes)));  // NOLINT(modernize-use-using): GCC needs it
+};
+
+template <class E>
+using Register = typename VectorOf<E>::Type;
+/// Signed integers as wide as R. A comparison sets all of a lane's bits, or none.
+template <class R>
+using Integers = Register<std::make_signed_t<typename Format<R>::Bits>>;
+template <class E>
+inline constexpr int lanes = bytes / static_cast<int>(sizeof(E));
+
+template <class E>
+KOBALT_HOST_INLINE Register<E> broadcast(E x) {
+  return x - Register<E>{};
+}
+
+template <class R>
+KOBALT_HOST_INLINE Register<R> sqrt(Register<R> x) {
+#if defined(__AVX512F__)  // GCC 12 warns of an uninitialised value inside the unmasked forms.
+  if constexpr (sizeof(R) == 8) {
+    return _mm512_maskz_sqrt_pd(0xff, x);
+  } else {
+    return _mm512_maskz_sqrt_ps(0xffff, x);
+  }
+#elif defined(KOBALT_X86)
+  if constexpr (sizeof(R) == 8) {
+    return KOBALT_X86(sqrt_pd)(x);
+  } else {
+    return KOBALT_X86(sqrt_ps)(x);
+  }
+#else
+  for (int i = 0; i < lanes<R>; ++i) x[i] = std::sqrt(x[i]);
+  return x;
+#endif
+}
+
+template <class R>
+KOBALT_HOST_INLINE Register<R> mul_add(Register<R> a, Register<R> b, Register<R> c) {
+#if defined(__FMA__)
+  if constexpr (sizeof(R) == 8) {
+    return KOBALT_X86(fmadd_pd)(a, b, c);
+  } else {
+    return KOBALT_X86(fmadd_ps)(a, b, c);
+  }
+#else
+  for (int i = 0; i < lanes<R>; ++i) c[i] = impl::mul_add<R>(a[i], b[i], c[i]);
+  return c;
+#endif
+}
+
+template <class R>
+KOBALT_HOST_INLINE Register<R> select(Integers<R> mask, Register<R> yes, Register<R> no) {
+#if defined(__AVX__) && !defined(__AVX512F__)
+  if constexpr (sizeof(R) == 8) {
+    return _mm256_blendv_pd(no, yes, (Register<R>)mask);
+  } else {
+    return _mm256_blendv_ps(no, yes, (Register<R>)mask);
+  }
+#else
+  return (Register<R>)((mask & (Integers<R>)yes) | (~mask & (Integers<R>)no));
+#endif
+}
+
+template <class R>
+KOBALT_HOST_INLINE bool any(Integers<R> mask) {
+#if defined(__AVX512F__)
+  return _mm512_test_epi32_mask((__m512i)mask, (__m512i)mask) != 0;
+#elif defined(KOBALT_X86)
+  return KOBALT_X86(movemask_ps)((Register<float>)mask) != 0;
+#else
+  bool found = false;
+  for (int i = 0; i < lanes<R>; ++i) found |= mask[i] != 0;
+  return found;
+#endif
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::native

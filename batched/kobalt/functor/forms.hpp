@@ -1,0 +1,57 @@
+// What the functors share: their three forms, and their wider choice of operands.
+#pragma once
+
+#include <Kokkos_DynRankView.hpp>
+
+#include "kobalt/core/operand.hpp"
+#include "kobalt/core/worker.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+// A functor is written once, as a `Body` with `static int run(worker, arguments...)`.
+
+template <class Body>
+struct SerialForm {
+  template <class... Arguments>
+  KOBALT_INLINE static int invoke(Arguments&&... arguments) {
+    return Body::run(Alone{}, arguments...);
+  }
+};
+
+/// Uses threads only, so it can be invoked inside a vector loop, one matrix a lane.
+template <class Member, class Body>
+struct TeamForm {
+  template <class... Arguments>
+  KOBALT_INLINE static int invoke(const Member& member, Arguments&&... arguments) {
+    return Body::run(TeamThreads<std::remove_cvref_t<Member>>{member}, arguments...);
+  }
+};
+
+template <class Member, class Body>
+struct TeamVectorForm {
+  template <class... Arguments>
+  KOBALT_INLINE static int invoke(const Member& member, Arguments&&... arguments) {
+    return Body::run(WholeTeam<std::remove_cvref_t<Member>>{member}, arguments...);
+  }
+};
+
+/// A View as it is, and a DynRankView as a View of the given rank. One of a higher rank comes
+/// out with no data, which every routine refuses.
+template <int Rank, class X>
+KOBALT_INLINE decltype(auto) with_rank(const X& x) {
+  if constexpr (Kokkos::is_dyn_rank_view_v<X>) {
+    using T = typename X::value_type;
+    using Plain = Kokkos::View<std::conditional_t<Rank == 1, T*, T**>, Kokkos::LayoutStride,
+                               Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
+    T* const data = static_cast<int>(x.rank()) <= Rank ? x.data() : nullptr;
+    if constexpr (Rank == 1) {
+      return Plain(data, Kokkos::LayoutStride(x.extent(0), x.stride(0)));
+    } else {
+      return Plain(data, Kokkos::LayoutStride(x.extent(0), x.stride(0), x.extent(1), x.stride(1)));
+    }
+  } else {
+    return (x);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,255 @@
+// One-sided Jacobi SVD in the registers of a group of lanes.
+//
+// A lane holds two columns, x and y, of A and of V, or one part of their rows. It rotates them
+// without any communication, and then passes on just one: y to the left, and after the next
+// rotation x to the right. This is the odd-even ordering, in which n steps bring all pairs together.
+#pragma once
+
+#include "kobalt/algorithm/general_svd.hpp"
+#include "kobalt/gpu/lane_reduce.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// For tall matrices up to M x N, with U up to N wide, and rows split over `Parts` lanes.
+template <Scalar T, int M, int N, int Parts, bool WithV, Lanes G>
+class LaneSvd {
+  using R = Real<T>;
+  static constexpr int pairs = N / 2;
+  static constexpr int a_rows = M / Parts;
+  static constexpr int v_rows = WithV ? N / Parts : 0;
+  static constexpr int rows = a_rows + v_rows;
+  static_assert(G::width == pairs * Parts);
+  /// Scaled up by this, the product of two squared norms and a squared tolerance is normal in float.
+  static constexpr R headroom = sizeof(R) == 4 ? 4096 : 1;
+
+  struct Column {
+    T entry[rows];  // this lane's rows of A V, then of V
+    R norm2;
+    int place;  // among the sorted columns
+  };
+
+ public:
+  KOBALT_LANE explicit LaneSvd(const G& group)
+      : group_(group), pair_(group.lane() % pairs), part_(group.lane() / pairs) {}
+
+  KOBALT_LANE Info solve(Matrix<const T> a, const SvdFactors<T>& out, const Stopping& stopping) {
+    const Scaling<T> scaling = load(a);
+    measure();
+    const R total2 = sum_across<1, pairs>(group_, x_.norm2 + y_.norm2);
+    // With a zero row or two equal rows, a column decays into noise that never turns orthogonal.
+    // Below this floor it counts as zero, and its column of U is made up afterwards.
+    floor2_ = abs2(epsilon<T>) * larger(total2, abs2(Scaling<T>::least_norm * headroom));
+
+    const int ring = (a.cols + 1) / 2;
+    const R tolerance = stopping.tolerance<T>(2 + R(a.rows) / 4);
+    G running = group_;
+    int sweeps = 0;
+    bool unsettled = false;
+    do {
+      unsettled = running.any(sweep(running, ring, tolerance));
+      measure(running);
+      ++sweeps;
+    } while (running.stay(unsettled &&
+                          static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
+
+    sort();
+    const R top = square_root(largest_across<1, pairs>(group_, larger(x_.norm2, y_.norm2)));
+    const bool finite = scaling.can_restore(exponent_field(R(top / headroom)));
+    store_value_and_v(x_, out, scaling, finite);
+    store_value_and_v(y_, out, scaling, finite);
+    if (!out.u.empty()) {
+      orthonormalise(a.rows, out.u.cols);
+      store(x_, 0, a_rows, out.u, finite);
+      store(y_, 0, a_rows, out.u, finite);
+    }
+    return make_info(sweeps, !unsettled, finite);
+  }
+
+ private:
+  /// The row of the matrix that is this lane's i-th.
+  KOBALT_LANE int row(int i) const { return i * Parts + part_; }
+
+  template <class X>
+  KOBALT_LANE static X over_rows(const G& group, const X& partial) {
+    return sum_across<pairs, G::width>(group, partial);
+  }
+
+  KOBALT_LANE Scaling<T> load(Matrix<const T> a) {
+    int top = 0;
+    const auto fetch = [&](Column& column, int j) {
+      KOBALT_UNROLL
+      for (int i = 0; i < a_rows; ++i) {
+        column.entry[i] = row(i) < a.rows && j < a.cols ? a(row(i), j) : T(0);
+        top = larger(top, exponent_field(column.entry[i]));
+      }
+      KOBALT_UNROLL
+      for (int i = 0; i < v_rows; ++i) column.entry[a_rows + i] = T(row(i) == j && j < a.cols);
+    };
+    fetch(x_, 2 * pair_);
+    fetch(y_, 2 * pair_ + 1);
+    const Scaling<T> scaling(largest_across<1, G::width>(group_, top));
+    KOBALT_UNROLL
+    for (int i = 0; i < a_rows; ++i) {
+      x_.entry[i] = headroom * scaling.apply(x_.entry[i]);
+      y_.entry[i] = headroom * scaling.apply(y_.entry[i]);
+    }
+    return scaling;
+  }
+
+  KOBALT_LANE static R squares(const G& group, const T* entry, int count) {
+    R sum = 0;
+    KOBALT_UNROLL
+    for (int i = 0; i < count; ++i) sum = add_abs2(entry[i], sum);
+    return over_rows(group, sum);
+  }
+
+  /// x^H y over the rows of A, in two chains.
+  KOBALT_LANE static T dot(const G& group, const T* x, const T* y) {
+    T sums[2] = {product(conjugate(x[0]), y[0]), product(conjugate(x[1]), y[1])};
+    KOBALT_UNROLL
+    for (int i = 2; i < a_rows; ++i) sums[i % 2] = mul_add(conjugate(x[i]), y[i], sums[i % 2]);
+    return over_rows(group, sums[0] + sums[1]);
+  }
+
+  KOBALT_LANE void measure(const G& group) {
+    x_.norm2 = squares(group, x_.entry, a_rows);
+    y_.norm2 = squares(group, y_.entry, a_rows);
+  }
+  KOBALT_LANE void measure() { measure(group_); }
+
+  /// Rotates x and y, or exchanges them, and then replaces `leaving` by that of lane `source`.
+  KOBALT_LANE void step(const G& group, bool exchange, R tolerance, Column& leaving, int source,
+                        bool& unsettled) {
+    ColumnPair<T> pair{x_.norm2, y_.norm2, dot(group, x_.entry, y_.entry)};
+    const bool needed = !exchange && pair.xx > floor2_ && pair.yy > floor2_ &&
+                        abs2(pair.xy) > abs2(tolerance) * (pair.xx * pair.yy);
+    Rotation<T> rotation = pair.step(needed, tolerance / (2 + R(M) / 4), unsettled);
+    if (exchange) rotation = {R(0), T(1)};
+    x_.norm2 = exchange ? pair.yy : pair.xx;
+    y_.norm2 = exchange ? pair.xx : pair.yy;
+    leaving.norm2 = group.from(source, leaving.norm2);
+    KOBALT_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      rotation.apply(x_.entry[i], y_.entry[i]);
+      leaving.entry[i] = group.from(source, leaving.entry[i]);
+    }
+  }
+
+  /// The first `ring` pairs of lanes take part. In every second step the last of them holds the
+  /// two ends of the row of columns, which only change hands.
+  KOBALT_LANE bool sweep(const G& group, int ring, R tolerance) {
+    const int self = group.lane();
+    const bool last = pair_ == ring - 1;
+    const int right = pair_ >= ring ? self : (last ? self - pair_ : self + 1);
+    const int left = pair_ >= ring ? self : (pair_ == 0 ? self + ring - 1 : self - 1);
+    bool unsettled = false;
+    for (int round = 0; round < ring; ++round) {
+      step(group, false, tolerance, y_, right, unsettled);
+      step(group, last, tolerance, x_, left, unsettled);
+    }
+    return unsettled;
+  }
+
+  /// Columns that only pad the matrix, known by their zero V, sort after a true zero column.
+  KOBALT_LANE R sort_key(const Column& column) const {
+    if constexpr (WithV) {
+      return squares(group_, column.entry + a_rows, v_rows) > 0 ? column.norm2 : R(-1);
+    } else {
+      return column.norm2;
+    }
+  }
+
+  KOBALT_LANE void sort() {
+    const R x_key = sort_key(x_);
+    const R y_key = sort_key(y_);
+    x_.place = 0;
+    y_.place = 0;
+    for (int other = 0; other < pairs; ++other) {
+      const R x = group_.from(other, x_key);
+      const R y = group_.from(other, y_key);
+      x_.place += (other < pair_ ? x >= x_key : x > x_key) + (other < pair_ ? y >= x_key : y > x_key);
+      y_.place += (other <= pair_ ? x >= y_key : x > y_key) + (other < pair_ ? y >= y_key : y > y_key);
+    }
+  }
+
+  KOBALT_LANE void store(const Column& column, int first, int count, Matrix<T> to, bool finite) const {
+    if (column.place >= to.cols) return;
+    const Vector<T> target = to.col(column.place);
+    KOBALT_UNROLL
+    for (int i = 0; i < count; ++i) {
+      T value = first == 0 ? column.entry[i] : conjugate(column.entry[first + i]);
+      set_nan_if(!finite, value);
+      if (row(i) < to.rows) target[row(i)] = value;
+    }
+  }
+
+  KOBALT_LANE void store_value_and_v(const Column& column, const SvdFactors<T>& out,
+                                     const Scaling<T>& scaling, bool finite) const {
+    R value = square_root(column.norm2) / headroom * scaling.up();
+    set_nan_if(!finite, value);
+    if (part_ == 0 && column.place < out.s.size) out.s[column.place] = value;
+    if constexpr (WithV) store(column, a_rows, v_rows, out.v, finite);
+  }
+
+  /// Normalises the columns above the floor, and replaces the others up to place `width`.
+  KOBALT_LANE void orthonormalise(int height, int width) {
+    int kept = 0;
+    const auto normalise = [&](Column& column) {
+      // The margin takes in a column whose carried norm was just below the floor.
+      const bool keep = column.norm2 > 4 * floor2_;
+      const R factor = keep ? roots(column.norm2).inverse : R(0);
+      KOBALT_UNROLL
+      for (int i = 0; i < a_rows; ++i) column.entry[i] = factor * column.entry[i];
+      kept += keep;
+    };
+    normalise(x_);
+    normalise(y_);
+    kept = sum_across<1, pairs>(group_, kept);
+    for (G running = group_; running.stay(kept < width); ++kept) complete(running, height, kept);
+  }
+
+  /// The column at `place` becomes the unit vector that the others cover least, less its
+  /// projection on them. At least 1 / height of its square remains, so two passes are enough.
+  KOBALT_LANE void complete(const G& group, int height, int place) {
+    R least = M + 1;
+    int pivot = 0;
+    KOBALT_UNROLL
+    for (int i = 0; i < a_rows; ++i) {
+      const R covered = sum_across<1, pairs>(group, add_abs2(x_.entry[i], abs2(y_.entry[i])));
+      if (row(i) < height && covered < least) {
+        least = covered;
+        pivot = row(i);
+      }
+    }
+    const bool best = -least == largest_across<pairs, G::width>(group, -least);
+    pivot = largest_across<pairs, G::width>(group, best ? pivot : -1);
+
+    T fresh[a_rows];
+    KOBALT_UNROLL
+    for (int i = 0; i < a_rows; ++i) fresh[i] = T(row(i) == pivot);
+    for (int pass = 0; pass < 2; ++pass) {
+      const T on_x = dot(group, x_.entry, fresh);
+      const T on_y = dot(group, y_.entry, fresh);
+      KOBALT_UNROLL
+      for (int i = 0; i < a_rows; ++i) {
+        const T share = mul_add(on_x, x_.entry[i], product(on_y, y_.entry[i]));
+        fresh[i] = fresh[i] - sum_across<1, pairs>(group, share);
+      }
+    }
+    const R factor = roots(squares(group, fresh, a_rows)).inverse;
+    KOBALT_UNROLL
+    for (int i = 0; i < a_rows; ++i) {
+      if (x_.place == place) x_.entry[i] = factor * fresh[i];
+      if (y_.place == place) y_.entry[i] = factor * fresh[i];
+    }
+  }
+
+  G group_;
+  int pair_;
+  int part_;
+  R floor2_ = 0;
+  Column x_;
+  Column y_;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

@@ -1,0 +1,72 @@
+// The batched SVD in a GPU's registers: a thread a matrix, or a group of lanes a matrix.
+#pragma once
+
+#include "kobalt/algorithm/svd_batch.hpp"
+#include "kobalt/algorithm/tiny_svd.hpp"
+#include "kobalt/gpu/lane_svd.hpp"
+#include "kobalt/gpu/launch.hpp"
+#include "kobalt/gpu/warp_tile.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+template <Scalar T, int N, bool Vectors>
+struct ThreadSvdKernel {
+  static constexpr int max_threads = 128;
+  static constexpr int min_blocks = sizeof(T) * N * N > 128 ? 2 : 4;
+  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, N * N);
+  TallSvdBatch<T> batch;
+
+  Grid grid() const { return {tasks_for(batch.info.count, max_threads), max_threads, shared_bytes}; }
+
+  __device__ void operator()(std::int64_t task, void* shared) const {
+    const WarpTile tile(task, batch.info.count, shared, shared_bytes);
+    T a[N][N];
+    T u[N][N];
+    T vh[N][N];
+    Real<T> s[N][1];
+    tile.load(batch.a, a);
+    SvdFactors<T> out{{}, slice(s).col(0), {}};
+    if constexpr (Vectors) out = {slice(u), out.s, slice(vh).transposed()};
+    const Info info = make_info(tiny_svd<N, Vectors>(slice(a).as_const(), out, batch.stopping));
+    tile.store(s, batch.s);
+    if constexpr (Vectors) {
+      if (batch.u.rows > 0) tile.store(u, batch.u);
+      if (batch.v.rows > 0) tile.store(vh, transpose_each(batch.v));
+    }
+    if (tile.has_matrix()) scalar_at(batch.info, tile.index()) = info;
+  }
+};
+
+/// Lanes over which the rows are split: as few as leave a lane at most 128 registers of data.
+/// That is two columns of A and V, or three of A while U is completed.
+template <Scalar T, int M, int N, bool WithV>
+constexpr int lane_svd_parts() {
+  constexpr int registers = larger(2 * (M + (WithV ? N : 0)), 3 * M) * static_cast<int>(sizeof(T)) / 4;
+  int parts = 1;
+  while (registers > 128 * parts) parts *= 2;
+  return parts;
+}
+
+template <Scalar T, int M, int N, bool WithV>
+struct LaneSvdKernel {
+  static constexpr int parts = lane_svd_parts<T, M, N, WithV>();
+  static constexpr int width = N / 2 * parts;
+  static constexpr int data_registers = (M + (WithV ? N : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
+  static constexpr int max_threads = 128;
+  static constexpr int min_blocks = data_registers > 64 ? 3 : 4;
+  TallSvdBatch<T> batch;
+
+  Grid grid() const { return {tasks_for(batch.info.count, max_threads / width), max_threads}; }
+
+  __device__ void operator()(std::int64_t task, void* /*shared*/) const {
+    using Group = LaneGroup<width>;
+    const std::int64_t b = task * (max_threads / width) + threadIdx.x / width;
+    Group group;
+    if (!group.stay(b < batch.info.count)) return;
+    const Info info = LaneSvd<T, M, N, parts, WithV, Group>(group).solve(
+        matrix_at(batch.a, b), batch.factors(b), batch.stopping);
+    if (group.lane() == 0) scalar_at(batch.info, b) = info;
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

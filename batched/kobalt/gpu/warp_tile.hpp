@@ -1,0 +1,92 @@
+// Loads and stores for kernels in which each thread has a tiny matrix of its own.
+#pragma once
+
+#include "kobalt/core/batch.hpp"
+#include "kobalt/gpu/lane_group.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// A warp's run of matrices. Where they lie back to back in memory, the warp moves them as one
+/// stretch through shared memory; otherwise each thread moves its own, as suits LayoutLeft.
+class WarpTile {
+ public:
+  /// Shared memory for a block whose largest operand has `entries` entries.
+  template <class T>
+  static constexpr std::size_t shared_bytes(int threads, int entries) {
+    return sizeof(T) * threads * (entries | 1);
+  }
+
+  __device__ WarpTile(std::int64_t task, std::int64_t count, void* shared, std::size_t block_bytes)
+      : first_(task * blockDim.x + threadIdx.x - warp_.lane()),
+        count_(static_cast<int>(larger<std::int64_t>(smaller<std::int64_t>(count - first_, warp_size), 0))),
+        stage_(static_cast<char*>(shared) +
+               block_bytes / blockDim.x * (threadIdx.x - warp_.lane())) {}
+
+  __device__ bool has_matrix() const { return warp_.lane() < count_; }
+  __device__ std::int64_t index() const { return first_ + warp_.lane(); }
+
+  /// A thread that has no matrix gets zeros.
+  template <class E, class T, int Rows, int Cols>
+  __device__ void load(const Batch<E>& batch, T (&to)[Rows][Cols]) const {
+    if (is_packed<Rows, Cols>(batch)) {
+      const E* const from = matrix_at(batch, first_).data;
+      T* const stage = static_cast<T*>(stage_);
+      T moving[Rows * Cols];
+      each_of_stretch<Rows * Cols>([&](int turn, int t, int) { moving[turn] = from[t]; });
+      each_of_stretch<Rows * Cols>([&](int turn, int, int slot) { stage[slot] = moving[turn]; });
+      warp_.sync();
+      each_own<Rows, Cols>([&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
+      warp_.sync();
+    } else {
+      const Matrix<E> own = matrix_at(batch, index());
+      each_own<Rows, Cols>([&](int i, int j, int) { to[i][j] = has_matrix() ? own(i, j) : T{}; });
+    }
+  }
+
+  template <class T, int Rows, int Cols>
+  __device__ void store(const T (&from)[Rows][Cols], const Batch<T>& batch) const {
+    if (is_packed<Rows, Cols>(batch)) {
+      T* const to = matrix_at(batch, first_).data;
+      T* const stage = static_cast<T*>(stage_);
+      each_own<Rows, Cols>([&](int i, int j, int slot) { stage[slot] = from[i][j]; });
+      warp_.sync();
+      each_of_stretch<Rows * Cols>([&](int, int t, int slot) { to[t] = stage[slot]; });
+      warp_.sync();
+    } else if (has_matrix()) {
+      const Matrix<T> own = matrix_at(batch, index());
+      each_own<Rows, Cols>([&](int i, int j, int) { own(i, j) = from[i][j]; });
+    }
+  }
+
+ private:
+  template <int Rows, int Cols, class E>
+  __device__ static bool is_packed(const Batch<E>& batch) {
+    return batch.batch_stride == Rows * Cols && (Rows == 1 || batch.row_stride == Cols) &&
+           (Cols == 1 || batch.col_stride == 1);
+  }
+
+  /// f(turn, place in memory, place in the stage), neighbouring lanes on neighbouring entries.
+  template <int Entries, class F>
+  __device__ void each_of_stretch(const F& f) const {
+    KOBALT_UNROLL
+    for (int turn = 0; turn < Entries; ++turn) {
+      const int t = turn * warp_size + warp_.lane();
+      if (t < count_ * Entries) f(turn, t, t + t / Entries * ((Entries | 1) - Entries));
+    }
+  }
+
+  template <int Rows, int Cols, class F>
+  __device__ void each_own(const F& f) const {
+    KOBALT_UNROLL
+    for (int t = 0; t < Rows * Cols; ++t) {
+      f(t / Cols, t % Cols, warp_.lane() * ((Rows * Cols) | 1) + t);
+    }
+  }
+
+  LaneGroup<warp_size> warp_;
+  std::int64_t first_;
+  int count_;
+  void* stage_;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

@@ -1,0 +1,36 @@
+# Finds Kokkos, and Kokkos Kernels if there is one. A parent project's targets come first.
+set(KOBALT_REQUIRE_BACKEND "" CACHE STRING "Stop unless Kokkos has this back end, such as CUDA")
+
+if(NOT TARGET Kokkos::kokkos)
+  # No version is asked for here, since a Kokkos 5 need not answer to a request for 4.5.
+  find_package(Kokkos QUIET)
+  if(NOT Kokkos_FOUND AND NOT KOBALT_REQUIRE_BACKEND)
+    message(FATAL_ERROR "Kobalt needs Kokkos 4.5 or later: set Kokkos_ROOT to an installation.")
+  endif()
+endif()
+if(KOBALT_REQUIRE_BACKEND AND NOT Kokkos_ENABLE_${KOBALT_REQUIRE_BACKEND})
+  message(FATAL_ERROR "This build needs a Kokkos with the ${KOBALT_REQUIRE_BACKEND} back end: "
+    "set Kokkos_ROOT to such an installation.")
+endif()
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.5)
+  message(FATAL_ERROR "Kobalt needs Kokkos 4.5 or later, but found ${Kokkos_VERSION}.")
+endif()
+
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels QUIET)
+endif()
+if(TARGET Kokkos::kokkoskernels)
+  set(KOBALT_HAS_FUNCTORS ON)
+else()
+  set(KOBALT_HAS_FUNCTORS OFF)
+  message(STATUS "Kokkos Kernels was not found, so kobalt::kokkos_kernels is left out")
+endif()
+
+if(KOBALT_BUILD_TESTS OR KOBALT_BUILD_BENCHMARKS)
+  find_path(KOBALT_LAPACKE_INCLUDE_DIR lapacke.h REQUIRED)
+  find_library(KOBALT_LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
+  find_package(LAPACK REQUIRED)
+  add_library(kobalt_lapacke INTERFACE)
+  target_include_directories(kobalt_lapacke SYSTEM INTERFACE ${KOBALT_LAPACKE_INCLUDE_DIR})
+  target_link_libraries(kobalt_lapacke INTERFACE ${KOBALT_LAPACKE_LIBRARY} LAPACK::LAPACK)
+endif()

@@ -1,0 +1,19 @@
+include(CMakePackageConfigHelpers)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kobalt)
+install(TARGETS kobalt EXPORT kobalt_targets)
+install(EXPORT kobalt_targets FILE kobaltTargets.cmake NAMESPACE kobalt:: DESTINATION ${config_folder})
+if(KOBALT_HAS_FUNCTORS)
+  install(TARGETS kobalt_kokkos_kernels EXPORT kobalt_functor_targets)
+  install(EXPORT kobalt_functor_targets FILE kobaltFunctorTargets.cmake NAMESPACE kobalt::
+    DESTINATION ${config_folder})
+endif()
+# cpu/ and gpu/ serve only the compiled library.
+install(DIRECTORY batched/kobalt TYPE INCLUDE PATTERN cpu EXCLUDE PATTERN gpu EXCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+configure_package_config_file(cmake/kobaltConfig.cmake.in kobaltConfig.cmake
+  INSTALL_DESTINATION ${config_folder})
+write_basic_package_version_file(kobaltConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/kobaltConfig.cmake ${PROJECT_BINARY_DIR}/kobaltConfigVersion.cmake
+  DESTINATION ${config_folder})

@@ -1,0 +1,55 @@
+// A plain host matrix that holds any of the scalar types exactly, so that the code which makes
+// inputs and judges results needs no templates.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace support {
+
+using Complex = std::complex<double>;
+
+enum class ScalarKind : std::uint8_t { float32, float64, complex64, complex128 };
+inline constexpr std::array all_kinds{ScalarKind::float32, ScalarKind::float64,
+                                      ScalarKind::complex64, ScalarKind::complex128};
+
+const char* name_of(ScalarKind kind);
+bool is_complex(ScalarKind kind);
+bool is_single(ScalarKind kind);
+
+struct Limits {
+  double epsilon;
+  double denorm_min;
+  double max;
+};
+Limits limits_of(ScalarKind kind);
+
+struct Dense {
+  int rows = 0;
+  int cols = 0;
+  std::vector<Complex> entries;  ///< row by row
+
+  Dense() = default;
+  Dense(int m, int n, Complex fill = 0)
+      : rows(m), cols(n), entries(static_cast<std::size_t>(m) * n, fill) {}
+
+  Complex& operator()(int i, int j) { return entries[static_cast<std::size_t>(i) * cols + j]; }
+  Complex operator()(int i, int j) const { return entries[static_cast<std::size_t>(i) * cols + j]; }
+};
+
+Dense transposed(const Dense& a);
+Dense adjoint(const Dense& a);
+Dense identity(int n);
+/// Each entry times 2^exponent.
+Dense scaled(Dense a, int exponent);
+/// Each entry rounded to the scalar type.
+Dense rounded(Dense a, ScalarKind kind);
+double largest_part(const Dense& a);
+bool same_bits(const Dense& a, const Dense& b);
+bool all_nan(const Dense& a);
+bool all_finite(const Dense& a);
+
+}  // namespace support
