@@ -83,7 +83,8 @@ struct Factored {
 
   void report() const {
     std::printf("  rate: %.3g matrices a second on %s\n",
-                static_cast<double>(summary.total) / seconds, Kokkos::DefaultExecutionSpace::name());
+                static_cast<double>(summary.total) / seconds,
+                Kokkos::DefaultExecutionSpace::name());
     std::printf("  worst residual |A - U S Vh| / |A|: %.2g\n", worst_residual());
     std::cout << "  status: " << summary << '\n';
   }
@@ -92,7 +93,9 @@ struct Factored {
 /// At point b of a grid through a bar with a unit square section, which is twisted about its axis
 /// and stretched along it at constant volume.
 Dense deformation_gradient(std::int64_t b, int side) {
-  const auto coordinate = [&](std::int64_t i) { return (static_cast<double>(i % side) + 0.5) / side; };
+  const auto coordinate = [&](std::int64_t i) {
+    return (static_cast<double>(i % side) + 0.5) / side;
+  };
   const double length = 4;
   const double twist = std::numbers::pi / length;
   const double stretch = 1.1;
@@ -151,7 +154,8 @@ bool factor_file(const support::NpyBatch& file, const std::string& prefix) {
     for (std::size_t r = file.is_single_matrix() ? 1 : 0; r < View::rank; ++r) {
       shape.push_back(static_cast<std::int64_t>(view.extent(r)));
     }
-    support::write_npy(prefix + name, support::kind_of<typename View::value_type>, shape, view.data());
+    support::write_npy(prefix + name, support::kind_of<typename View::value_type>, shape,
+                       view.data());
     std::printf("  wrote %s%s\n", prefix.c_str(), name);
   };
   if (!prefix.empty()) {
@@ -170,10 +174,12 @@ bool run_file(const std::string& path, const std::string& prefix) {
       throw std::runtime_error(path + ": --write " + prefix + " would overwrite this input");
     }
   }
-  if (file.rows() == 0 || file.cols() == 0) throw std::runtime_error(path + ": its matrices are empty");
+  if (file.rows() == 0 || file.cols() == 0)
+    throw std::runtime_error(path + ": its matrices are empty");
   std::printf("%s: %lld x %d x %d, factored in %s\n", path.c_str(),
               static_cast<long long>(file.count()), file.rows(), file.cols(), name_of(file.kind()));
-  return support::with_scalar(file.kind(), [&]<class T>(T) { return factor_file<T>(file, prefix); });
+  return support::with_scalar(file.kind(),
+                              [&]<class T>(T) { return factor_file<T>(file, prefix); });
 }
 
 }  // namespace

@@ -54,7 +54,8 @@ Wide residual(const Dense& a, const Dense& left, const Dense& weights, const Den
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) {
       Sum entry = minus(a(i, j));
-      for (int k = 0; k < weights.rows; ++k) entry.add(left(i, k), right(k, j), weights(k, 0).real());
+      for (int k = 0; k < weights.rows; ++k)
+        entry.add(left(i, k), right(k, j), weights(k, 0).real());
       squares += entry.abs2();
     }
   }

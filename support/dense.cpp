@@ -70,7 +70,8 @@ double largest_part(const Dense& a) {
 
 bool same_bits(const Dense& a, const Dense& b) {
   const auto bits = [](Complex x) {
-    return std::pair{std::bit_cast<std::uint64_t>(x.real()), std::bit_cast<std::uint64_t>(x.imag())};
+    return std::pair{std::bit_cast<std::uint64_t>(x.real()),
+                     std::bit_cast<std::uint64_t>(x.imag())};
   };
   return a.rows == b.rows && std::ranges::equal(a.entries, b.entries, {}, bits, bits);
 }

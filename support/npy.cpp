@@ -82,7 +82,8 @@ void NpyBatch::read(const std::string& path) {
   }
   const int width = version == 1 ? 2 : 4;
   const std::uint64_t length = unsigned_at(take(width, "the header").data(), width, false);
-  if (length > longest_header) refuse("its header claims to be " + std::to_string(length) + " bytes");
+  if (length > longest_header)
+    refuse("its header claims to be " + std::to_string(length) + " bytes");
   const std::vector<char> text = take(length, "the header");
   const std::string header(text.begin(), text.end());
 
@@ -153,8 +154,8 @@ Dense NpyBatch::matrix(std::int64_t b) const {
   const int half = item_bytes_ / 2;
   for (int i = 0; i < rows_; ++i) {
     for (int j = 0; j < cols_; ++j) {
-      const std::int64_t item = fortran_order_ ? b + count_ * (i + std::int64_t{rows_} * j)
-                                               : (b * rows_ + i) * cols_ + j;
+      const std::int64_t item =
+          fortran_order_ ? b + count_ * (i + std::int64_t{rows_} * j) : (b * rows_ + i) * cols_ + j;
       const std::size_t at = item * item_bytes_;
       a(i, j) = type_ == 'c' ? Complex(number_at(at, half), number_at(at + half, half))
                              : Complex(number_at(at, item_bytes_));

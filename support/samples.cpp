@@ -6,7 +6,9 @@
 namespace support {
 
 // The standard's distributions differ between libraries; its engines do not.
-double Sampler::uniform() { return std::ldexp(static_cast<double>(engine_() >> 11) + 0.5, -52) - 1; }
+double Sampler::uniform() {
+  return std::ldexp(static_cast<double>(engine_() >> 11) + 0.5, -52) - 1;
+}
 
 int Sampler::below(int n) { return static_cast<int>(engine_() % static_cast<std::uint64_t>(n)); }
 

@@ -60,7 +60,8 @@ Dense dense_at(const View& view, std::int64_t b) {
 template <class View>
 void store_at(const View& view, std::int64_t b, const Dense& a) {
   for (int i = 0; i < a.rows; ++i) {
-    for (int j = 0; j < a.cols; ++j) view.access(b, i, j) = narrow<typename View::value_type>(a(i, j));
+    for (int j = 0; j < a.cols; ++j)
+      view.access(b, i, j) = narrow<typename View::value_type>(a(i, j));
   }
 }
 

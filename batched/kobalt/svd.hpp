@@ -99,14 +99,14 @@ void svd_values(const Space& space, const A& a, const S& s, const Infos& info,
 /// One matrix, by a team or by `ThisThread`. With `overwrite(a)`, max(m, n) scalars of work do.
 template <impl::Caller C, class A, class U, class S, class Vh, class Work>
 KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Work&& work,
-                                const IterationOptions& options = {}) {
+                         const IterationOptions& options = {}) {
   return impl::svd_in_kernel(impl::worker_for(caller), a, u, s, vh, work, impl::is_valid(options),
                              [&](int k) { return impl::stopping_for(options, k); });
 }
 
 template <impl::Caller C, class A, class S, class Work>
 KOBALT_FUNCTION Info svd_values(const C& caller, A&& a, S&& s, Work&& work,
-                                       const IterationOptions& options = {}) {
+                                const IterationOptions& options = {}) {
   return svd(caller, a, none, s, none, work, options);
 }
 

@@ -44,7 +44,8 @@ Summary summarize_batch(const Space& space, const Batch<const Info>& info) {
       TallyStatuses{info}, tally);
   const auto& n = tally.counts;
   const std::int64_t failed = info.count - n[0];
-  return {info.count, failed, failed > 0 ? tally.first_failed : -1, n[0], n[1], n[2], n[3], n[4], n[5]};
+  return {info.count, failed, failed > 0 ? tally.first_failed : -1, n[0], n[1], n[2], n[3],
+          n[4],       n[5]};
 }
 
 #define KOBALT_INSTANTIATE(Space) \
@@ -56,9 +57,11 @@ KOBALT_GPU_SPACES(KOBALT_INSTANTIATE)
 
 namespace {
 
+using Count = std::int64_t Summary::*;
+
 struct StatusEntry {
   const char* name;
-  std::int64_t Summary::*count;
+  Count count;
 };
 
 constexpr StatusEntry statuses[impl::status_count] = {

@@ -19,7 +19,8 @@ void svd_batch(const char* routine, const Space& space, const SvdBatch<T>& batch
                const IterationOptions& options) {
   const Kokkos::Profiling::ScopedRegion region(routine);
   const auto& [a, u, s, vh, info] = batch;
-  const Checks checks = a.count == 1 ? Checks(routine, "info", info.count) : Checks(routine, "A", a.count);
+  const Checks checks =
+      a.count == 1 ? Checks(routine, "info", info.count) : Checks(routine, "A", a.count);
   checks.input("A", a);
   checks.output("U", u);
   checks.output("S", s);
@@ -39,7 +40,7 @@ void svd_batch(const char* routine, const Space& space, const SvdBatch<T>& batch
 
 }  // namespace kobalt::impl
 
-#define KOBALT_INSTANTIATE_SVD(Space)                                                     \
-  template void kobalt::impl::svd_batch(const char*, const Space&,                        \
+#define KOBALT_INSTANTIATE_SVD(Space)                                                 \
+  template void kobalt::impl::svd_batch(const char*, const Space&,                    \
                                         const kobalt::impl::SvdBatch<KOBALT_SCALAR>&, \
                                         const kobalt::IterationOptions&);

@@ -23,15 +23,16 @@ struct SvdLaunch {
   template <int N>
   bool try_thread() const {
     if (shape_of(batch.a) != Shape{N, N}) return false;
-    return batch.u.rows > 0 || batch.v.rows > 0 ? run<gpu::ThreadSvdKernel<T, N, true>>()
-                                                : run<gpu::ThreadSvdKernel<T, N, false>>();
+    return batch.has_vectors() ? run<gpu::ThreadSvdKernel<T, N, true>>()
+                               : run<gpu::ThreadSvdKernel<T, N, false>>();
   }
 
   template <int M, int N, bool WithV>
   bool try_lanes() const {
     using Kernel = gpu::LaneSvdKernel<T, M, N, WithV>;
     if constexpr (Kernel::width <= gpu::warp_size) {
-      const bool fits = batch.a.rows <= M && batch.a.cols > 0 && batch.a.cols <= N && batch.u.cols <= N;
+      const bool fits =
+          batch.a.rows <= M && batch.a.cols > 0 && batch.a.cols <= N && batch.u.cols <= N;
       return fits && (batch.v.rows > 0) == WithV && run<Kernel>();
     } else {
       return false;
@@ -44,9 +45,9 @@ struct SvdLaunch {
   }
 
   void choose() const {
-    if (try_thread<2>() || try_thread<3>() || try_thread<4>() ||             //
-        try_lanes<8, 4>() || try_lanes<16, 4>() || try_lanes<32, 4>() ||     //
-        try_lanes<8, 8>() || try_lanes<16, 8>() || try_lanes<32, 8>() ||     //
+    if (try_thread<2>() || try_thread<3>() || try_thread<4>() ||          //
+        try_lanes<8, 4>() || try_lanes<16, 4>() || try_lanes<32, 4>() ||  //
+        try_lanes<8, 8>() || try_lanes<16, 8>() || try_lanes<32, 8>() ||  //
         try_lanes<16, 16>() || try_lanes<32, 16>() || try_lanes<32, 32>()) {
       return;
     }

@@ -36,64 +36,54 @@ struct VectorSide {
   RotationList<Real<T>> rotations;
 };
 
-/// The last unreduced block, rows lo to hi, and the entries that set its shift.
+/// The last unreduced block: rows lo to hi, or none if hi is 0.
 template <RealNumber R>
 struct Window {
-  Mask<R> found{false};
-  Mask<R> singular{false};
-  Index<R> lo{0};
-  Index<R> hi{0};
-  R top_d{0}, top_e{0};
-  R upper_d{0}, corner_e{1}, corner_d{1};
-  int first = 0;  ///< no matrix of the pack has lo below this,
-  int last = 0;   ///< nor hi above this
+  Index<R> lo;
+  Index<R> hi;
+  Mask<R> found;
+  Mask<R> singular;  ///< its diagonal has a zero
+  int first;         ///< no matrix of the pack has a window that starts before this,
+  int last;          ///< nor one that ends after this
 };
 
-/// Searches upwards from row `last`. It only reads, since no step touches a negligible entry.
-template <RealNumber R>
-KOBALT_INLINE Window<R> find_window(const Bidiagonal<R>& b, int last, const R& negligible_e,
-                                    const R& negligible_d) {
+/// Searches the rows up to `last`. It only reads, since no step touches a negligible entry.
+template <Worker W, RealNumber R>
+KOBALT_INLINE Window<R> find_window(const W& worker, const Bidiagonal<R>& b, int last,
+                                    const R& negligible_e, const R& negligible_d) {
   using I = Index<R>;
-  Window<R> w;
-  while (last > 0 && !any(magnitude(b.e[last - 1]) > negligible_e)) --last;
-  w.last = last;
-  Mask<R> closed(false);
-  for (int i = last - 1; i >= 0; --i) {
-    const R e = b.e[i];
-    const R d = b.d[i];
-    const Mask<R> coupled = magnitude(e) > negligible_e;
-    closed = closed || (w.found && !coupled);
-    if (all(closed)) break;
-    if (const Mask<R> opens = coupled && !w.found; any(opens)) {
-      w.hi = select(opens, I(i + 1), w.hi);
-      w.upper_d = select(opens, d, w.upper_d);
-      w.corner_e = select(opens, e, w.corner_e);
-      w.corner_d = select(opens, b.d[i + 1], w.corner_d);
-      w.found = w.found || opens;
-    }
-    const Mask<R> inside = coupled && !closed;
-    w.lo = select(inside, I(i), w.lo);
-    w.top_d = select(inside, d, w.top_d);
-    w.top_e = select(inside, e, w.top_e);
-    w.singular = w.singular || (inside && magnitude(d) < negligible_d);
-    w.first = i;
-  }
-  w.singular = w.singular || magnitude(w.corner_d) < negligible_d;
-  return w;
+  const auto past_the_last = [&](int n, const auto& holds) {
+    return worker.inner().template largest<I>(
+        n, [&](int i, I& most) { most = larger(most, select(holds(i), I(i + 1), I(0))); });
+  };
+  const auto coupled = [&](int i) { return magnitude(b.e[i]) > negligible_e; };
+  const I hi = past_the_last(last, coupled);
+  last = highest(hi);
+  const I lo = past_the_last(last, [&](int i) { return I(i) < hi && !coupled(i); });
+  const I zero = past_the_last(
+      last + 1, [&](int i) { return !(hi < I(i)) && magnitude(b.d[i]) < negligible_d; });
+  const Mask<R> found = hi > I(0);
+  return {lo, hi, found, zero > lo || !found, -highest(-select(found, lo, I(last))), last};
 }
 
 /// The direction (f, g) of a step's first rotation. Wilkinson's shift is only ever formed as a
-/// difference from top_d^2, out of sums and differences, or it would be noise in a cluster. With a
-/// zero on the diagonal there is no shift, and the step then chases that zero to the corner.
+/// difference from the window's top, out of sums and differences, or it would be noise in a
+/// cluster. With a zero on the diagonal there is no shift, and the step chases it to the corner.
 template <RealNumber R>
-KOBALT_INLINE void first_direction(const Window<R>& w, R& f, R& g) {
-  const R half_gap =
-      R(0.5) * mul_add(w.upper_d - w.corner_d, w.upper_d + w.corner_d, w.corner_e * w.corner_e);
-  const R coupling2 = select(w.singular, R(1), abs2(w.corner_e * w.corner_d));
+KOBALT_INLINE void first_direction(const Bidiagonal<R>& b, const Window<R>& w, R& f, R& g) {
+  using I = Index<R>;
+  const I before = larger(w.hi - I(1), I(0));
+  const R top_d = pick(b.d, w.lo);
+  const R top_e = pick(b.e, w.lo);
+  const R upper_d = pick(b.d, before);
+  const R corner_e = pick(b.e, before);
+  const R corner_d = pick(b.d, w.hi);
+  const R half_gap = R(0.5) * mul_add(upper_d - corner_d, upper_d + corner_d, corner_e * corner_e);
+  const R coupling2 = select(w.singular, R(1), abs2(corner_e * corner_d));
   const R radius = roots(mul_add(half_gap, half_gap, coupling2)).root;
   const R pull = coupling2 / (half_gap + select(half_gap < R(0), -radius, radius));
-  f = select(w.singular, w.top_d, mul_add(w.top_d - w.corner_d, w.top_d + w.corner_d, pull));
-  g = select(w.singular, w.top_e, w.top_d * w.top_e);
+  f = select(w.singular, top_d, mul_add(top_d - corner_d, top_d + corner_d, pull));
+  g = select(w.singular, top_e, top_d * top_e);
 }
 
 /// One implicit QR step on the window. Rotations are recorded for the sides that have vectors.
@@ -102,32 +92,30 @@ KOBALT_INLINE void chase_bulge(const Bidiagonal<Real<T>>& b, const Window<Real<T
                                const VectorSide<T>& left, const VectorSide<T>& right) {
   using R = Real<T>;
   using I = Index<T>;
+  constexpr bool packed = !Scalar<T>;
   R start_f;
   R start_g;
-  first_direction(w, start_f, start_g);
+  first_direction(b, w, start_f, start_g);
   R d = b.d[w.first];
   R e = b.e[w.first];
-  R above(0);  // e[i - 1]
-  R bulge(0);
+  R above = packed ? R(0) : start_f;  // e[i - 1]
+  R bulge = packed ? R(0) : start_g;
   for (int i = w.first; i < w.last; ++i) {
-    const Mask<R> starts = w.found && w.lo == I(i);
-    R length;
-    const Rotation<R> of_columns =
-        givens(select(starts, start_f, above), select(starts, start_g, bulge), length);
-    if (i > w.first) b.e[i - 1] = select(starts, above, length);
-    of_columns.apply(d, e);
     const R next_d = b.d[i + 1];
-    const Rotation<R> of_rows = givens(d, of_columns.s * next_d, length);
-    b.d[i] = length;
+    const R next_e = b.e[smaller(i + 1, w.last - 1)];
+    const Mask<R> starts = Mask<R>(packed) && w.found && w.lo == I(i);
+    R settled_e;
+    const Rotation<R> of_columns =
+        givens(select(starts, start_f, above), select(starts, start_g, bulge), settled_e);
+    if (i > w.first) b.e[i - 1] = select(starts, above, settled_e);
+    of_columns.apply(d, e);
+    const Rotation<R> of_rows = givens(d, of_columns.s * next_d, b.d[i]);
     above = e;
     d = of_columns.c * next_d;
     of_rows.apply(above, d);
-    if (i + 1 < w.last) {
-      const Mask<R> goes_on = I(i + 1) < w.hi;
-      e = b.e[i + 1];
-      bulge = select(goes_on, of_rows.s * e, R(0));
-      e = select(goes_on, of_rows.c * e, e);
-    }
+    const Mask<R> goes_on = Mask<R>(!packed) || I(i + 1) < w.hi;
+    bulge = select(goes_on, of_rows.s * next_e, R(0));
+    e = select(goes_on, of_rows.c * next_e, next_e);
     if (!left.vectors.empty()) left.rotations.set(i, of_rows);
     if (!right.vectors.empty()) right.rotations.set(i, of_columns);
   }
@@ -140,20 +128,24 @@ template <int Count, Number T>
 KOBALT_INLINE void rotate_rows(Matrix<T> rows, const RotationList<Real<T>>& rotations, int first,
                                int last) {
   T carried[Count];
-  KOBALT_UNROLL
-  for (int r = 0; r < Count; ++r) carried[r] = rows(r, first);
-  for (int i = first; i < last; ++i) {
-    const Rotation<Real<T>> rotation = rotations[i];
-    KOBALT_UNROLL
-    for (int r = 0; r < Count; ++r) {
-      T next = rows(r, i + 1);
-      rotation.apply(carried[r], next);
-      rows(r, i) = carried[r];
-      carried[r] = next;
-    }
-  }
-  KOBALT_UNROLL
-  for (int r = 0; r < Count; ++r) rows(r, last) = carried[r];
+  unrolled<Count>([&](int r) { carried[r] = rows(r, first); });
+  in_runs<run_length<T, Count>>(first, last, [&](int i, auto run) {
+    constexpr int length = decltype(run)::value;
+    Rotation<Real<T>> rotation[length];
+    T next[length][Count];
+    unrolled<length>([&](int t) {
+      rotation[t] = rotations[i + t];
+      unrolled<Count>([&](int r) { next[t][r] = rows(r, i + t + 1); });
+    });
+    unrolled<length>([&](int t) {
+      unrolled<Count>([&](int r) {
+        rotation[t].apply(carried[r], next[t][r]);
+        rows(r, i + t) = carried[r];
+        carried[r] = next[t][r];
+      });
+    });
+  });
+  unrolled<Count>([&](int r) { rows(r, last) = carried[r]; });
 }
 
 template <Worker W, Number T>
@@ -179,7 +171,8 @@ KOBALT_INLINE void rotate_vectors(const W& worker, const VectorSide<T>& left,
   }
 }
 
-/// Drives e to zero. `norm` is b's largest entry, and entries of e up to `negligible` count as zero.
+/// Drives e to zero. `norm` is b's largest entry, and entries of e up to `negligible` count as
+/// zero.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> bidiagonal_qr(const W& worker, const Bidiagonal<Real<T>>& b,
                                        const VectorSide<T>& left, const VectorSide<T>& right,
@@ -192,9 +185,9 @@ KOBALT_INLINE Outcome<T> bidiagonal_qr(const W& worker, const Bidiagonal<Real<T>
   int last = k - 1;
   int sweep = 0;
   for (std::int64_t step = 0;; ++step) {
-    const Window<R> window = find_window(b, last, negligible, negligible_d);
+    const Window<R> window = find_window(worker, b, last, negligible, negligible_d);
     worker.sync();
-    if (window.last <= 0 || step == max_steps) return {sweeps, !window.found, Mask<T>(true)};
+    if (window.last == 0 || step == max_steps) return {sweeps, !window.found, Mask<T>(true)};
     if (step == static_cast<std::int64_t>(sweep) * k) ++sweep;
     sweeps = select(window.found, Index<T>(sweep), sweeps);
     last = window.last;

@@ -36,19 +36,40 @@ KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Bidiagonal<
   }
 }
 
+/// Whether a team does better to use the square q's memory transposed for part of its work.
+/// Reflectors go a column a lane and rotations a row a lane; neighbouring lanes should have
+/// neighbouring entries, or they meet in one bank of shared memory.
 template <Worker W, Number T>
-KOBALT_INLINE void expand_reflectors(const W& worker, Matrix<T> a, const SvdFactors<T>& out) {
-  for (int side = 0; side < 2; ++side) {
-    const Matrix<T> q = side == 0 ? out.u : out.v;
-    if (q.empty()) continue;
-    const Matrix<const T> reflectors = reflectors_of(a, side).as_const();
-    set_identity(worker, q);
-    multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), true);
-  }
+KOBALT_INLINE bool worth_turning(Matrix<T> q) {
+  return !Lone<W> && q.rows == q.cols && q.rows >= 8 && smaller(q.row_stride, q.col_stride) == 1 &&
+         larger(q.row_stride, q.col_stride) % 2 == 0;
+}
+
+/// Moves the square q to the transposed places in its own memory, and returns it as it then is.
+template <Worker W, Number T>
+KOBALT_INLINE Matrix<T> turn(const W& worker, Matrix<T> q) {
+  worker.for_each(q.rows, [&](int i) {
+    for (int j = 0; j < i; ++j) Kokkos::kokkos_swap(q(i, j), q(j, i));
+  });
+  worker.sync();
+  return q.transposed();
+}
+
+/// The product of one side's reflectors, in q's memory and ready for the rotations.
+template <Worker W, Number T>
+KOBALT_INLINE Matrix<T> expand_side(const W& worker, Matrix<T> a, int side, Matrix<T> q) {
+  if (q.empty()) return q;
+  const bool turned = worth_turning<W>(q);
+  if (turned && q.col_stride != 1) q = q.transposed();
+  const Matrix<const T> reflectors = reflectors_of(a, side).as_const();
+  set_identity(worker, q);
+  multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), true);
+  return turned ? turn(worker, q) : q;
 }
 
 template <Worker W, Number T>
-KOBALT_INLINE void swap_columns_if(const W& worker, const Mask<T>& mask, Matrix<T> a, int i, int j) {
+KOBALT_INLINE void swap_columns_if(const W& worker, const Mask<T>& mask, Matrix<T> a, int i,
+                                   int j) {
   worker.for_each(a.rows, [&](int r) {
     const T x = a(r, i);
     const T y = a(r, j);
@@ -96,19 +117,20 @@ KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Re
                                      const SvdFactors<T>& out, const Stopping& stopping) {
   using R = Real<T>;
   const int k = out.s.size;
-  R norm(Scaling<T>::least_norm);
+  R norm(0);
   for (int i = 0; i < k; ++i) norm = larger(norm, magnitude(out.s[i]));
   for (int i = 0; i + 1 < k; ++i) norm = larger(norm, magnitude(e[i]));
   // Each step leaves rounding errors of about epsilon in e, so a cluster never gets below that.
-  const R negligible = larger(R(stopping.tolerance<T>(3)) * norm,
-                              R(static_cast<Float<T>>(stopping.absolute)));
+  const R negligible = negligible_size<T>(stopping, 3, norm);
 
   // Four lists of k - 1 always fit: in three rows and the last column, or the 2 x 2's four entries.
   const VectorSide<T> left{out.u, {real_parts(spent.row(0)), real_parts(spent.row(1))}};
   const VectorSide<T> right{
-      out.v, {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
-  const Outcome<T> outcome = bidiagonal_qr(worker, Bidiagonal<R>{out.s, e}, left, right, norm,
-                                           negligible, stopping.max_steps);
+      out.v,
+      {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
+  const Outcome<T> outcome =
+      bidiagonal_qr(worker, Bidiagonal<R>{out.s, e}, left, right,
+                    larger(norm, R(Scaling<T>::least_norm)), negligible, stopping.max_steps);
   order_values(worker, out);
   return outcome;
 }
@@ -119,21 +141,29 @@ KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> 
                                         const SvdFactors<T>& out, const Stopping& stopping) {
   const Vector<Real<T>> e = real_parts(work);
   bidiagonalise(worker, a, Bidiagonal<Real<T>>{out.s, e});
-  expand_reflectors(worker, a, out);
+  SvdFactors<T> held = out;
+  for (int side = 0; side < 2; ++side) {
+    const Matrix<T> q = expand_side(worker, a, side, side == 0 ? out.u : out.v);
+    held = {side == 0 ? q : held.u, out.s, side == 0 ? held.v : q};
+  }
+  Outcome<T> outcome;
   if constexpr (SharesBarriers<W>) {
     // The number of steps depends on the data, so one thread takes them, and posts the outcome in
     // the one entry of the workspace that e leaves free.
     Real<T>& posted = e[a.cols - 1];
     worker.once([&] {
-      const Outcome<T> outcome = diagonalise(Alone{}, a, e, out, stopping);
-      posted = static_cast<Real<T>>(outcome.converged ? outcome.sweeps : -1 - outcome.sweeps);
+      const Outcome<T> own = diagonalise(Alone{}, a, e, held, stopping);
+      posted = static_cast<Real<T>>(own.converged ? own.sweeps : -1 - own.sweeps);
     });
     worker.sync();
     const int code = static_cast<int>(posted);
-    return {code < 0 ? -1 - code : code, code >= 0, true};
+    outcome = {code < 0 ? -1 - code : code, code >= 0, true};
   } else {
-    return diagonalise(worker, a, e, out, stopping);
+    outcome = diagonalise(worker, a, e, held, stopping);
   }
+  if (held.u.row_stride != out.u.row_stride) turn(worker, held.u);
+  if (held.v.row_stride != out.v.row_stride) turn(worker, held.v);
+  return outcome;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

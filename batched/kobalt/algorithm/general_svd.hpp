@@ -67,7 +67,8 @@ KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input, con
     set_identity(worker, out.u);
     if (!out.u.empty()) core.u = out.u.block(0, 0, k, k);
   }
-  Outcome<T> outcome = bidiagonal_svd(worker, qr_first ? room.r : room.a, room.work, core, stopping);
+  Outcome<T> outcome =
+      bidiagonal_svd(worker, qr_first ? room.r : room.a, room.work, core, stopping);
   if (qr_first && !out.u.empty()) {
     multiply_by_q(worker, room.a.as_const(), room.tau.as_const(), out.u);
   }

@@ -1,7 +1,7 @@
 // When an iteration stops, and what it has to report.
 #pragma once
 
-#include "kobalt/core/bits.hpp"
+#include "kobalt/algorithm/scaling.hpp"
 #include "kobalt/core/types.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -20,6 +20,17 @@ struct Stopping {
     return larger(static_cast<Float<T>>(relative), least * epsilon<T>);
   }
 };
+
+/// What may be dropped from a scaled matrix of this norm: never less than `least` epsilons of it.
+/// `stopping.absolute` is in scaled units.
+template <Number T>
+KOBALT_INLINE Real<T> negligible_size(const Stopping& stopping, Float<T> least,
+                                      const Real<T>& norm) {
+  using R = Real<T>;
+  const Float<T> rounding = least * epsilon<T> * Scaling<T>::least_norm;
+  return larger(R(stopping.tolerance<T>(least)) * norm,
+                R(larger(rounding, static_cast<Float<T>>(stopping.absolute))));
+}
 
 KOBALT_INLINE bool is_valid_tolerance(const double& tolerance) {
   return exponent_field(tolerance) != Format<double>::special && tolerance >= 0;

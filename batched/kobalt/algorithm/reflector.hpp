@@ -61,23 +61,25 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
     constexpr int count = decltype(width)::value;
     const Matrix<T> strip = a.from(0, first);
     T w[count];
-    KOBALT_UNROLL
-    for (int j = 0; j < count; ++j) w[j] = strip(0, j);
+    unrolled<count>([&](int j) { w[j] = strip(0, j); });
     for (int i = 0; i < tail.size; ++i) {
       const T v = conjugate(tail[i]);
-      KOBALT_UNROLL
-      for (int j = 0; j < count; ++j) w[j] = mul_add(v, strip(i + 1, j), w[j]);
+      unrolled<count>([&](int j) { w[j] = mul_add(v, strip(i + 1, j), w[j]); });
     }
-    KOBALT_UNROLL
-    for (int j = 0; j < count; ++j) {
+    unrolled<count>([&](int j) {
       w[j] = product(-tau, w[j]);
       strip(0, j) = strip(0, j) + w[j];
-    }
-    for (int i = 0; i < tail.size; ++i) {
-      const T v = tail[i];
-      KOBALT_UNROLL
-      for (int j = 0; j < count; ++j) strip(i + 1, j) = mul_add(v, w[j], strip(i + 1, j));
-    }
+    });
+    in_runs<run_length<T, count>>(0, tail.size, [&](int i, auto run) {
+      constexpr int length = decltype(run)::value;
+      T updated[length][count];
+      unrolled<length>([&](int t) {
+        const T v = tail[i + t];
+        unrolled<count>([&](int j) { updated[t][j] = mul_add(v, w[j], strip(i + t + 1, j)); });
+      });
+      unrolled<length>(
+          [&](int t) { unrolled<count>([&](int j) { strip(i + t + 1, j) = updated[t][j]; }); });
+    });
   });
 }
 

@@ -23,9 +23,10 @@ struct Rotation {
 /// idle lanes of a pack pass through a step unchanged.
 template <RealNumber R>
 KOBALT_INLINE Rotation<R> givens(const R& f, const R& g, R& r) {
-  const R norm2 = mul_add(f, f, g * g);
-  const Mask<R> needed = magnitude(g) > R(0) && norm2 > R(safe_square<R>);
-  const Roots<R> norm = roots(larger(norm2, R(safe_square<R>)));
+  // The addend keeps the root's argument normal, and is lost in any sum that counts.
+  const R norm2 = mul_add(f, f, mul_add(g, g, R(safe_square<R> * epsilon<R>)));
+  const Mask<R> needed = magnitude(g) > R(0) && norm2 > R(4 * safe_square<R>);
+  const Roots<R> norm = roots<true>(norm2);
   const Rotation<R> rotation{select(needed, f * norm.inverse, R(1)),
                              select(needed, g * norm.inverse, R(0))};
   r = select(needed, norm.root, f);

@@ -16,6 +16,8 @@ struct TallSvdBatch {
   Batch<Info> info;
   Stopping stopping;
 
+  KOBALT_INLINE bool has_vectors() const { return u.rows > 0 || v.rows > 0; }
+
   KOBALT_INLINE SvdFactors<T> factors(std::int64_t b) const {
     return {matrix_at(u, b), vector_at(s, b), matrix_at(v, b)};
   }

@@ -50,9 +50,14 @@ KOBALT_INLINE constexpr std::size_t svd_room(Shape a) {
   return larger(SvdRoom<T>::size(tall), std::size_t{1});
 }
 
+/// For extents known only at run time. A lone thread still takes the commonest sizes in registers.
 template <Worker W, Scalar T>
-KOBALT_FLATTEN Info run_general_svd(const W& worker, Matrix<const T> a, const SvdRoom<T>& room,
-                                    const SvdFactors<T>& out, const Stopping& stopping) {
+KOBALT_FLATTEN Info dynamic_svd(const W& worker, Matrix<const T> a, const SvdRoom<T>& room,
+                                const SvdFactors<T>& out, const Stopping& stopping) {
+  if constexpr (Lone<W>) {
+    if (a.shape() == Shape{2, 2}) return make_info(tiny_svd<2, true>(a, out, stopping));
+    if (a.shape() == Shape{3, 3}) return make_info(tiny_svd<3, true>(a, out, stopping));
+  }
   return make_info(general_svd(worker, a, room, out, stopping));
 }
 
@@ -96,11 +101,11 @@ KOBALT_INLINE Info checked_svd(const W& worker, A& a_operand, U& u_operand, S& s
 
   const auto tall = make_tall(a, u, s, vh);
   const Stopping stopping = stop(tall.a.cols);
-  constexpr Shape fixed = Traits<A>::static_shape;
-  if constexpr (Lone<W> && fixed.rows == fixed.cols && fixed.rows >= 2 &&
-                fixed.rows <= largest_tiny) {
+  constexpr Shape known = Traits<A>::static_shape;
+  if constexpr (Lone<W> && known.rows == known.cols && known.rows >= 2 &&
+                known.rows <= largest_tiny) {
     constexpr bool vectors = !IsNone<U> || !IsNone<Vh>;
-    return make_info(tiny_svd<fixed.rows, vectors>(tall.a.as_const(), tall.out, stopping));
+    return make_info(tiny_svd<known.rows, vectors>(tall.a.as_const(), tall.out, stopping));
   } else {
     Arena<T> spare = arena(work);
     SvdRoom<T> room;
@@ -109,7 +114,7 @@ KOBALT_INLINE Info checked_svd(const W& worker, A& a_operand, U& u_operand, S& s
     } else {
       room = SvdRoom<T>::take(spare, tall.a.shape());
     }
-    return run_general_svd(worker, tall.a.as_const(), room, tall.out, stopping);
+    return dynamic_svd(worker, tall.a.as_const(), room, tall.out, stopping);
   }
 }
 

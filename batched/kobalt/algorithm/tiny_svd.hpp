@@ -25,48 +25,52 @@ struct TinyColumn {
   }
 };
 
+/// f(p, column p, column q) for the pairs of one round, those with p XOR q = round.
+template <Number T, int N, class F>
+KOBALT_INLINE void each_pair(TinyColumn<T, N> (&columns)[N], int round, const F& f) {
+  KOBALT_UNROLL
+  for (int p = 0; p < N; ++p) {
+    const int q = p ^ round;
+    if (p < q && q < N) f(p, columns[p], columns[q % N]);
+  }
+}
+
 template <bool WithV, Number T, int N>
-KOBALT_INLINE Outcome<T> tiny_jacobi(TinyColumn<T, N> (&columns)[N], const Scaling<T>& scaling,
-                                     const Stopping& stopping) {
+KOBALT_INLINE Outcome<T> tiny_jacobi(TinyColumn<T, N> (&columns)[N], const Stopping& stopping) {
   using R = Real<T>;
   R total2(0);
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) total2 = total2 + columns[j].norm2;
-  total2 = larger(total2, R(abs2(Scaling<T>::least_norm)));
-  const Float<T> tolerance = stopping.tolerance<T>(2);
-  R negligible2 = R(tolerance * tolerance) * total2;
-  if constexpr (Scalar<T>) {
-    negligible2 = larger(negligible2, abs2(static_cast<R>(scaling.tolerance(stopping.absolute))));
-  }
-  const R settled2(tolerance / 2);
+  const R negligible2 = abs2(negligible_size<T>(stopping, 2, square_root(total2)));
+  const R settled2(stopping.tolerance<T>(2) / 2);
 
   Index<T> sweeps(0);
   Mask<T> active(true);
   for (int sweep = 0; static_cast<std::int64_t>(sweep) * N < stopping.max_steps; ++sweep) {
     sweeps = select(active, Index<T>(sweep + 1), sweeps);
     Mask<T> unsettled(false);
-    // Neighbours in this order are disjoint where they can be, so their square roots overlap.
+    // A round's pairs are disjoint: finding their rotations first lets the square roots overlap.
     KOBALT_UNROLL
-    for (int distance = 1; distance < largest_tiny; ++distance) {
-      KOBALT_UNROLL
-      for (int p = 0; p < N; ++p) {
-        const int q = p ^ distance;
-        if (q < p || q >= N) continue;
-        TinyColumn<T, N>& x = columns[p];
-        TinyColumn<T, N>& y = columns[q < N ? q : 0];
+    for (int round = 1; round < largest_tiny; ++round) {
+      Rotation<T> rotations[N];
+      each_pair(columns, round, [&](int p, TinyColumn<T, N>& x, TinyColumn<T, N>& y) {
         ColumnPair<T> pair{x.norm2, y.norm2, product(conjugate(x.a[0]), y.a[0])};
         KOBALT_UNROLL
         for (int i = 1; i < N; ++i) pair.xy = mul_add(conjugate(x.a[i]), y.a[i], pair.xy);
-        const Mask<T> needed = active && abs2(pair.xy) > negligible2 * larger(pair.xx, pair.yy);
-        const Rotation<T> rotation = pair.step(needed, settled2, unsettled);
+        // Both carried norms may have cancelled to zero, or below.
+        const R longer2 = larger(larger(pair.xx, pair.yy), negligible2);
+        const Mask<T> needed = active && abs2(pair.xy) > negligible2 * longer2;
+        rotations[p] = pair.step(needed, settled2, unsettled);
         x.norm2 = pair.xx;
         y.norm2 = pair.yy;
+      });
+      each_pair(columns, round, [&](int p, TinyColumn<T, N>& x, TinyColumn<T, N>& y) {
         KOBALT_UNROLL
         for (int i = 0; i < N; ++i) {
-          rotation.apply(x.a[i], y.a[i]);
-          if constexpr (WithV) rotation.apply(x.v[i], y.v[i]);
+          rotations[p].apply(x.a[i], y.a[i]);
+          if constexpr (WithV) rotations[p].apply(x.v[i], y.v[i]);
         }
-      }
+      });
     }
     KOBALT_UNROLL
     for (int j = 0; j < N; ++j) columns[j].measure();
@@ -108,16 +112,16 @@ KOBALT_INLINE void orthonormalise(const TinyColumn<T, N> (&columns)[N], Matrix<T
   for_each_entry(Alone{}, Shape{N, N}, [&](int i, int j) { qr[i][j] = columns[j].a[i]; });
   householder_qr<N>(Alone{}, slice(qr), slice(tau));
   expand_q<N>(Alone{}, slice(qr).as_const(), slice(tau).as_const(), slice(q));
-  for_each_entry(Alone{}, Shape{N, N}, [&](int i, int j) {
-    u(i, j) = select(re(qr[j][j]) < R(0), -q[i][j], q[i][j]);
-  });
+  for_each_entry(Alone{}, Shape{N, N},
+                 [&](int i, int j) { u(i, j) = select(re(qr[j][j]) < R(0), -q[i][j], q[i][j]); });
 }
 
 /// The SVD of an N x N matrix. Without `Vectors`, out.u and out.v must be empty.
 template <int N, bool Vectors, Number T>
 KOBALT_INLINE Outcome<T> tiny_svd(Matrix<const T> input, const SvdFactors<T>& out,
-                                  const Stopping& stopping) {
+                                  Stopping stopping) {
   const Scaling<T> scaling(largest_exponent(Alone{}, input.block(0, 0, N, N)));
+  if constexpr (Scalar<T>) stopping.absolute = scaling.tolerance(stopping.absolute);
   TinyColumn<T, N> columns[N];
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) {
@@ -128,7 +132,7 @@ KOBALT_INLINE Outcome<T> tiny_svd(Matrix<const T> input, const SvdFactors<T>& ou
     }
     columns[j].measure();
   }
-  Outcome<T> outcome = tiny_jacobi<Vectors>(columns, scaling, stopping);
+  Outcome<T> outcome = tiny_jacobi<Vectors>(columns, stopping);
   longest_first(columns);
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) out.s[j] = square_root(columns[j].norm2);

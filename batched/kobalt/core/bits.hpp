@@ -50,7 +50,8 @@ KOBALT_INLINE R power_of_two(int field, std::type_identity<R> /*result*/) {
 template <std::floating_point R>
 KOBALT_INLINE void set_nan_if(bool mask, R& x) {
   using F = Format<R>;
-  const auto quiet_nan = static_cast<typename F::Bits>(2 * F::special + 1) << (F::fraction_bits - 1);
+  const auto quiet_nan = static_cast<typename F::Bits>(2 * F::special + 1)
+                         << (F::fraction_bits - 1);
   if (mask) {
     R nan;
     memcpy(&nan, &quiet_nan, sizeof nan);

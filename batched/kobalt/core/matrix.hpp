@@ -20,6 +20,12 @@ struct Vector {
   KOBALT_INLINE Vector<const T> as_const() const { return {data, size, stride}; }
 };
 
+/// Each matrix's own entry of `x`.
+template <Scalar T>
+KOBALT_INLINE T pick(Vector<T> x, int i) {
+  return x[i];
+}
+
 /// The default, 0 x 0, also stands for an output that is not wanted.
 template <class T>
 struct Matrix {

@@ -18,8 +18,9 @@ namespace kobalt {
 
 /// The four element types that every routine takes.
 template <class T>
-concept Scalar = std::same_as<T, float> || std::same_as<T, double> ||
-                 std::same_as<T, Kokkos::complex<float>> || std::same_as<T, Kokkos::complex<double>>;
+concept Scalar =
+    std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, Kokkos::complex<float>> ||
+    std::same_as<T, Kokkos::complex<double>>;
 
 }  // namespace kobalt
 
@@ -68,6 +69,8 @@ inline constexpr Float<T> safe_square = std::numeric_limits<Float<T>>::min() / e
 
 KOBALT_INLINE constexpr bool any(bool mask) { return mask; }
 KOBALT_INLINE constexpr bool all(bool mask) { return mask; }
+/// The largest over the matrices.
+KOBALT_INLINE constexpr int highest(int index) { return index; }
 
 template <class T>
 KOBALT_INLINE constexpr T select(bool mask, T yes, T no) {
@@ -115,8 +118,9 @@ struct Roots {
   R inverse;
 };
 
-/// The square root of a positive, normal x, and its reciprocal.
-template <RealNumber R>
+/// The square root of a positive, normal x, and its reciprocal. `Hurried` spends one more rounding
+/// so that a CPU's division need not wait for the root.
+template <bool Hurried = false, RealNumber R>
 KOBALT_INLINE Roots<R> roots(R x) {
 #ifdef __CUDA_ARCH__
   // The hardware's estimate and one correction: no division, and no branch for special values.
@@ -132,6 +136,7 @@ KOBALT_INLINE Roots<R> roots(R x) {
   return {x * y, y};
 #else
   const R root = square_root(x);
+  if constexpr (Hurried) return {root, root * (R(1) / x)};
   return {root, R(1) / root};
 #endif
 }
@@ -163,13 +168,6 @@ KOBALT_INLINE T conjugate(const T& x) {
   }
 }
 
-/// sum + |x|^2
-template <Number T>
-KOBALT_INLINE Real<T> add_abs2(const T& x, Real<T> sum) {
-  if constexpr (ComplexNumber<T>) sum = mul_add(x.imag(), x.imag(), sum);
-  return mul_add(re(x), re(x), sum);
-}
-
 template <Number T>
 KOBALT_INLINE Real<T> abs2(T x) {
   if constexpr (ComplexNumber<T>) {
@@ -184,17 +182,43 @@ KOBALT_INLINE T mul_add(const Real<T>& a, const T& b, const T& c) {
   return T(mul_add(a, b.real(), c.real()), mul_add(a, b.imag(), c.imag()));
 }
 
-template <ComplexNumber T>
-KOBALT_INLINE T mul_add(const T& a, const T& b, const T& c) {
-  return mul_add(a.real(), b, mul_add(a.imag(), T(-b.imag(), b.real()), c));
-}
-
 template <Number T>
 KOBALT_INLINE T product(const T& a, const T& b) {
   if constexpr (ComplexNumber<T>) {
     return mul_add(a.real(), b, a.imag() * T(-b.imag(), b.real()));
   } else {
     return a * b;
+  }
+}
+
+/// Whether a running sum may take a complex term in two fused steps. GCC 12 vectorises a loop that
+/// does so on scalars into one that adds the wrong parts.
+template <Number T>
+inline constexpr bool adds_in_two_steps =
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    true;
+#else
+    !Scalar<T>;
+#endif
+
+template <ComplexNumber T>
+KOBALT_INLINE T mul_add(const T& a, const T& b, const T& c) {
+  if constexpr (adds_in_two_steps<T>) {
+    return mul_add(a.real(), b, mul_add(a.imag(), T(-b.imag(), b.real()), c));
+  } else {
+    return c + product(a, b);
+  }
+}
+
+/// sum + |x|^2
+template <Number T>
+KOBALT_INLINE Real<T> add_abs2(const T& x, const Real<T>& sum) {
+  if constexpr (RealNumber<T>) {
+    return mul_add(x, x, sum);
+  } else if constexpr (adds_in_two_steps<T>) {
+    return mul_add(x.real(), x.real(), mul_add(x.imag(), x.imag(), sum));
+  } else {
+    return sum + abs2(x);
   }
 }
 

@@ -186,14 +186,39 @@ KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> 
   for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = from(i, j); });
 }
 
-/// Covers 0 <= i < n with calls f(first, width), where the width is a compile-time constant. A lone
+template <int N>
+inline constexpr std::integral_constant<int, N> fixed;
+
+template <int N, class F>
+KOBALT_INLINE void unrolled(const F& f) {
+  in_order<N>(N, f);
+}
+
+/// Covers first <= i < last in order, with calls f(i, fixed<Length>) and then f(i, fixed<1>).
+template <int Length, class F>
+KOBALT_INLINE void in_runs(int first, int last, const F& f) {
+  if constexpr (Length > 1) {
+    for (; first + Length <= last; first += Length) f(first, std::integral_constant<int, Length>{});
+  }
+  for (; first < last; ++first) f(first, std::integral_constant<int, 1>{});
+}
+
+/// Steps of an update, on `Width` entries each, whose loads should all come before their stores.
+/// A GPU thread issues in order, and no compiler moves a load past a store that may alias it.
+template <class T, int Width>
+inline constexpr int run_length =
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    Width == 1 ? 4 : (sizeof(T) <= 8 ? 2 : 1);
+#else
+    1;
+#endif
+
+/// Covers 0 <= i < n with calls f(i, width), where the width is a compile-time constant. A lone
 /// thread takes `Width` at a time, to overlap their chains of dependent operations.
 template <int Width, Worker W, class F>
 KOBALT_INLINE void for_each_strip(const W& worker, int n, const F& f) {
-  if constexpr (Lone<W> && Width > 1) {
-    int i = 0;
-    for (; i + Width <= n; i += Width) f(i, std::integral_constant<int, Width>{});
-    for (; i < n; ++i) f(i, std::integral_constant<int, 1>{});
+  if constexpr (Lone<W>) {
+    in_runs<Width>(0, n, f);
   } else {
     worker.for_each(n, [&](int i) { f(i, std::integral_constant<int, 1>{}); });
   }

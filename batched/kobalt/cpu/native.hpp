@@ -12,6 +12,7 @@
 #endif
 
 #define KOBALT_HOST_INLINE __attribute__((always_inline)) inline
+#define KOBALT_HOST_KERNEL __attribute__((flatten, noinline))
 
 namespace kobalt::impl::inline KOBALT_ABI::native {
 
@@ -37,7 +38,9 @@ template <class E>
 using Register = typename VectorOf<E>::Type;
 /// Signed integers as wide as R. A comparison sets all of a lane's bits, or none.
 template <class R>
-using Integers = Register<std::make_signed_t<typename Format<R>::Bits>>;
+using Integer = std::make_signed_t<typename Format<R>::Bits>;
+template <class R>
+using Integers = Register<Integer<R>>;
 template <class E>
 inline constexpr int lanes = bytes / static_cast<int>(sizeof(E));
 

@@ -2,19 +2,41 @@
 // run on packs as they do on scalars; see core/scalar.hpp for the words that they use.
 #pragma once
 
+#include <utility>
+
+#include "kobalt/core/matrix.hpp"
 #include "kobalt/cpu/native.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <std::floating_point R>
-struct PackMask {
-  native::Integers<R> low;
-  native::Integers<R> high;
+/// Two registers, so that one's square root or division hides the other's.
+template <class E>
+struct RegisterPair {
+  native::Register<E> low;
+  native::Register<E> high;
 
-  PackMask() = default;
-  KOBALT_HOST_INLINE PackMask(native::Integers<R> l, native::Integers<R> h) : low(l), high(h) {}
+  RegisterPair() = default;
+  KOBALT_HOST_INLINE RegisterPair(native::Register<E> l, native::Register<E> h) : low(l), high(h) {}
+  // GCC makes a trivial copy through memory in 16-byte pieces, which stalls the next full load.
+  // NOLINTBEGIN(modernize-use-equals-default)
+  KOBALT_HOST_INLINE RegisterPair(const RegisterPair& other) : low(other.low), high(other.high) {}
+  KOBALT_HOST_INLINE RegisterPair& operator=(const RegisterPair& other) {
+    low = other.low;
+    high = other.high;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default)
+};
+
+template <std::floating_point R>
+struct PackMask : RegisterPair<native::Integer<R>> {
+  using Pair = RegisterPair<native::Integer<R>>;
+  using Pair::high;
+  using Pair::low;
+  using Pair::Pair;
+
   KOBALT_HOST_INLINE explicit PackMask(bool set)
-      : low(set ? ~native::Integers<R>{} : native::Integers<R>{}), high(low) {}
+      : Pair(native::Integers<R>{} - set, native::Integers<R>{} - set) {}
 
   KOBALT_HOST_INLINE bool operator[](int lane) const {
     constexpr int half = native::lanes<R>;
@@ -31,23 +53,22 @@ struct PackMask {
   KOBALT_HOST_INLINE friend bool all(PackMask a) { return !any(!a); }
 };
 
-/// Two registers wide, so that one's square root or division hides the other's.
 template <std::floating_point R>
-struct Pack {
+struct Pack : RegisterPair<R> {
   using Register = native::Register<R>;
   using Integers = native::Integers<R>;
+  using Pair = RegisterPair<R>;
+  using Pair::high;
+  using Pair::low;
+  using Pair::Pair;
   static constexpr int lanes = 2 * native::lanes<R>;
-  Register low;
-  Register high;
 
-  Pack() = default;
-  KOBALT_HOST_INLINE Pack(Register l, Register h) : low(l), high(h) {}
   template <class X>
     requires std::is_arithmetic_v<X>
-  KOBALT_HOST_INLINE explicit Pack(X x) : low(native::broadcast(static_cast<R>(x))), high(low) {}
+  KOBALT_HOST_INLINE explicit Pack(X x)
+      : Pair(native::broadcast(static_cast<R>(x)), native::broadcast(static_cast<R>(x))) {}
 
   KOBALT_HOST_INLINE R get(int lane) const { return reinterpret_cast<const R*>(this)[lane]; }
-  KOBALT_HOST_INLINE void set(int lane, R x) { reinterpret_cast<R*>(this)[lane] = x; }
 
   KOBALT_HOST_INLINE friend Pack operator-(Pack a) { return {-a.low, -a.high}; }
   KOBALT_HOST_INLINE friend Pack operator+(Pack a, Pack b) {
@@ -87,6 +108,18 @@ struct Pack {
     return a.map_bits([](Integers bits) { return bits & ~(Integers)Pack(-0.0).low; });
   }
 
+  KOBALT_HOST_INLINE friend int highest(Pack index) {
+    const Register most = index.low > index.high ? index.low : index.high;
+    R top = most[0];
+    KOBALT_UNROLL
+    for (int lane = 1; lane < lanes / 2; ++lane) top = most[lane] > top ? most[lane] : top;
+    return static_cast<int>(top);
+  }
+  KOBALT_HOST_INLINE friend Pack pick(Vector<Pack> x, Pack index) {
+    constexpr auto each = std::make_integer_sequence<int, lanes / 2>{};
+    return {gather(x, index.low, 0, each), gather(x, index.high, lanes / 2, each)};
+  }
+
   // A whole number below 2^fraction_bits, added to that power, lies in the low bits of the sum.
   KOBALT_HOST_INLINE friend Pack exponent_field(Pack a) {
     return a.map_bits([](Integers bits) {
@@ -106,6 +139,11 @@ struct Pack {
   using F = Format<R>;
 
   KOBALT_HOST_INLINE static Pack shifter() { return Pack(std::int64_t{1} << F::fraction_bits); }
+  template <int... Lane>
+  KOBALT_HOST_INLINE static Register gather(Vector<Pack> x, Register index, int first,
+                                            std::integer_sequence<int, Lane...> /*lanes*/) {
+    return Register{x[static_cast<int>(index[Lane])].get(first + Lane)...};
+  }
   template <class Map>
   KOBALT_HOST_INLINE Pack map_bits(const Map& map) const {
     return {(Register)map((Integers)low), (Register)map((Integers)high)};
@@ -127,11 +165,6 @@ struct ComplexPack {
 
   KOBALT_HOST_INLINE Pack<R> real() const { return x; }
   KOBALT_HOST_INLINE Pack<R> imag() const { return y; }
-  KOBALT_HOST_INLINE Kokkos::complex<R> get(int lane) const { return {x.get(lane), y.get(lane)}; }
-  KOBALT_HOST_INLINE void set(int lane, Kokkos::complex<R> z) {
-    x.set(lane, z.real());
-    y.set(lane, z.imag());
-  }
 
   KOBALT_HOST_INLINE friend ComplexPack operator-(const ComplexPack& a) { return {-a.x, -a.y}; }
   KOBALT_HOST_INLINE friend ComplexPack operator+(const ComplexPack& a, const ComplexPack& b) {

@@ -1,5 +1,7 @@
-// Moving matrices between the user's layout and a tile of packs.
+// Moving matrices between the user's layout and a tile of packs, one register of lanes at a time.
 #pragma once
+
+#include <utility>
 
 #include "kobalt/core/batch.hpp"
 #include "kobalt/cpu/pack.hpp"
@@ -12,14 +14,61 @@ struct LaneRange {
   int count;
 };
 
-/// Spare lanes repeat the last matrix, so they never prolong an iteration.
+/// The matrices behind one register. Spare lanes repeat the last matrix: they never prolong an
+/// iteration, and what they store is that matrix's own result again.
+template <class E>
+class LaneMatrices {
+  using R = std::conditional_t<std::is_const_v<E>, const Real<E>, Real<E>>;
+  static constexpr int lanes = native::lanes<Real<E>>;
+
+ public:
+  KOBALT_HOST_INLINE LaneMatrices(const Batch<E>& batch, LaneRange range, int half)
+      : layout_(matrix_at(batch, range.first)) {
+    KOBALT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      const std::int64_t b = range.first + smaller(half * lanes + lane, range.count - 1);
+      start_[lane] = reinterpret_cast<R*>(matrix_at(batch, b).data);
+    }
+  }
+
+  /// f(the tile's register, the offset of its entry) for each part of each entry.
+  template <class P, class F>
+  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, const F& f) const {
+    for (int i = 0; i < tile.rows; ++i) {
+      for (int j = 0; j < tile.cols; ++j) {
+        const std::int64_t at = (i * layout_.row_stride + j * layout_.col_stride) * parts<E>;
+        auto* const registers = reinterpret_cast<native::Register<Real<E>>*>(&tile(i, j));
+        KOBALT_UNROLL
+        for (int part = 0; part < parts<E>; ++part) f(registers[2 * part + half], at + part);
+      }
+    }
+  }
+
+  KOBALT_HOST_INLINE native::Register<Real<E>> gather(std::int64_t at) const {
+    return gather(at, std::make_index_sequence<lanes>{});
+  }
+
+  KOBALT_HOST_INLINE void scatter(std::int64_t at, native::Register<Real<E>> values) const {
+    KOBALT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) start_[lane][at] = values[lane];
+  }
+
+ private:
+  template <std::size_t... Lane>
+  KOBALT_HOST_INLINE native::Register<Real<E>> gather(
+      std::int64_t at, std::index_sequence<Lane...> /*lanes*/) const {
+    return native::Register<Real<E>>{start_[Lane][at]...};
+  }
+
+  Matrix<E> layout_;
+  R* start_[lanes];
+};
+
 template <class E, class P>
 KOBALT_HOST_INLINE void pack_tile(const Batch<E>& batch, LaneRange range, Matrix<P> tile) {
-  for (int lane = 0; lane < P::lanes; ++lane) {
-    const Matrix<E> a = matrix_at(batch, range.first + smaller(lane, range.count - 1));
-    for (int i = 0; i < tile.rows; ++i) {
-      for (int j = 0; j < tile.cols; ++j) tile(i, j).set(lane, a(i, j));
-    }
+  for (int half = 0; half < 2; ++half) {
+    const LaneMatrices<E> from(batch, range, half);
+    from.each_register(tile, half, [&](auto& lanes, std::int64_t at) { lanes = from.gather(at); });
   }
 }
 
@@ -27,11 +76,10 @@ KOBALT_HOST_INLINE void pack_tile(const Batch<E>& batch, LaneRange range, Matrix
 /// rotations by the identity, and the sign of a zero is the one trace that these leave.
 template <class T, class P>
 KOBALT_HOST_INLINE void unpack_tile(Matrix<P> tile, const Batch<T>& batch, LaneRange range) {
-  for (int lane = 0; lane < range.count; ++lane) {
-    const Matrix<T> a = matrix_at(batch, range.first + lane);
-    for (int i = 0; i < tile.rows; ++i) {
-      for (int j = 0; j < tile.cols; ++j) a(i, j) = tile(i, j).get(lane) + T(0);
-    }
+  for (int half = 0; half < 2; ++half) {
+    const LaneMatrices<T> to(batch, range, half);
+    to.each_register(tile, half,
+                     [&](auto& lanes, std::int64_t at) { to.scatter(at, lanes + Real<T>(0)); });
   }
 }
 

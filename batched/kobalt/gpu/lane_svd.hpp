@@ -2,7 +2,8 @@
 //
 // A lane holds two columns, x and y, of A and of V, or one part of their rows. It rotates them
 // without any communication, and then passes on just one: y to the left, and after the next
-// rotation x to the right. This is the odd-even ordering, in which n steps bring all pairs together.
+// rotation x to the right. This is the odd-even ordering, in which n steps bring all pairs
+// together.
 #pragma once
 
 #include "kobalt/algorithm/general_svd.hpp"
@@ -19,7 +20,8 @@ class LaneSvd {
   static constexpr int v_rows = WithV ? N / Parts : 0;
   static constexpr int rows = a_rows + v_rows;
   static_assert(G::width == pairs * Parts);
-  /// Scaled up by this, the product of two squared norms and a squared tolerance is normal in float.
+  /// Scaled up by this, the product of two squared norms and a squared tolerance is normal in
+  /// float.
   static constexpr R headroom = sizeof(R) == 4 ? 4096 : 1;
 
   struct Column {
@@ -49,8 +51,8 @@ class LaneSvd {
       unsettled = running.any(sweep(running, ring, tolerance));
       measure(running);
       ++sweeps;
-    } while (running.stay(unsettled &&
-                          static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
+    } while (
+        running.stay(unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
 
     sort();
     const R top = square_root(largest_across<1, pairs>(group_, larger(x_.norm2, y_.norm2)));
@@ -90,8 +92,8 @@ class LaneSvd {
     const Scaling<T> scaling(largest_across<1, G::width>(group_, top));
     KOBALT_UNROLL
     for (int i = 0; i < a_rows; ++i) {
-      x_.entry[i] = headroom * scaling.apply(x_.entry[i]);
-      y_.entry[i] = headroom * scaling.apply(y_.entry[i]);
+      x_.entry[i] = R(headroom) * scaling.apply(x_.entry[i]);
+      y_.entry[i] = R(headroom) * scaling.apply(y_.entry[i]);
     }
     return scaling;
   }
@@ -167,12 +169,15 @@ class LaneSvd {
     for (int other = 0; other < pairs; ++other) {
       const R x = group_.from(other, x_key);
       const R y = group_.from(other, y_key);
-      x_.place += (other < pair_ ? x >= x_key : x > x_key) + (other < pair_ ? y >= x_key : y > x_key);
-      y_.place += (other <= pair_ ? x >= y_key : x > y_key) + (other < pair_ ? y >= y_key : y > y_key);
+      x_.place +=
+          (other < pair_ ? x >= x_key : x > x_key) + (other < pair_ ? y >= x_key : y > x_key);
+      y_.place +=
+          (other <= pair_ ? x >= y_key : x > y_key) + (other < pair_ ? y >= y_key : y > y_key);
     }
   }
 
-  KOBALT_LANE void store(const Column& column, int first, int count, Matrix<T> to, bool finite) const {
+  KOBALT_LANE void store(const Column& column, int first, int count, Matrix<T> to,
+                         bool finite) const {
     if (column.place >= to.cols) return;
     const Vector<T> target = to.col(column.place);
     KOBALT_UNROLL

@@ -13,10 +13,12 @@ template <Scalar T, int N, bool Vectors>
 struct ThreadSvdKernel {
   static constexpr int max_threads = 128;
   static constexpr int min_blocks = sizeof(T) * N * N > 128 ? 2 : 4;
-  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, N * N);
+  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, N* N);
   TallSvdBatch<T> batch;
 
-  Grid grid() const { return {tasks_for(batch.info.count, max_threads), max_threads, shared_bytes}; }
+  Grid grid() const {
+    return {tasks_for(batch.info.count, max_threads), max_threads, shared_bytes};
+  }
 
   __device__ void operator()(std::int64_t task, void* shared) const {
     const WarpTile tile(task, batch.info.count, shared, shared_bytes);
@@ -41,7 +43,8 @@ struct ThreadSvdKernel {
 /// That is two columns of A and V, or three of A while U is completed.
 template <Scalar T, int M, int N, bool WithV>
 constexpr int lane_svd_parts() {
-  constexpr int registers = larger(2 * (M + (WithV ? N : 0)), 3 * M) * static_cast<int>(sizeof(T)) / 4;
+  constexpr int registers =
+      larger(2 * (M + (WithV ? N : 0)), 3 * M) * static_cast<int>(sizeof(T)) / 4;
   int parts = 1;
   while (registers > 128 * parts) parts *= 2;
   return parts;
@@ -51,7 +54,8 @@ template <Scalar T, int M, int N, bool WithV>
 struct LaneSvdKernel {
   static constexpr int parts = lane_svd_parts<T, M, N, WithV>();
   static constexpr int width = N / 2 * parts;
-  static constexpr int data_registers = (M + (WithV ? N : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
+  static constexpr int data_registers =
+      (M + (WithV ? N : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
   static constexpr int max_threads = 128;
   static constexpr int min_blocks = data_registers > 64 ? 3 : 4;
   TallSvdBatch<T> batch;

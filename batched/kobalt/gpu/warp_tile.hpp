@@ -18,7 +18,8 @@ class WarpTile {
 
   __device__ WarpTile(std::int64_t task, std::int64_t count, void* shared, std::size_t block_bytes)
       : first_(task * blockDim.x + threadIdx.x - warp_.lane()),
-        count_(static_cast<int>(larger<std::int64_t>(smaller<std::int64_t>(count - first_, warp_size), 0))),
+        count_(static_cast<int>(
+            larger<std::int64_t>(smaller<std::int64_t>(count - first_, warp_size), 0))),
         stage_(static_cast<char*>(shared) +
                block_bytes / blockDim.x * (threadIdx.x - warp_.lane())) {}
 
@@ -35,7 +36,8 @@ class WarpTile {
       each_of_stretch<Rows * Cols>([&](int turn, int t, int) { moving[turn] = from[t]; });
       each_of_stretch<Rows * Cols>([&](int turn, int, int slot) { stage[slot] = moving[turn]; });
       warp_.sync();
-      each_own<Rows, Cols>([&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
+      each_own<Rows, Cols>(
+          [&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
       warp_.sync();
     } else {
       const Matrix<E> own = matrix_at(batch, index());

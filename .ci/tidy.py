@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy once on each source of a build, and on the GPU-free headers that they include.
+
+usage: tidy.py BUILD
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def main(build: Path) -> int:
+    commands = json.loads((build / "compile_commands.json").read_text())
+    # A source that is compiled for each scalar type is checked for double. misuse.cpp is wrong
+    # on purpose.
+    others = ("/scalar_s ", "/scalar_c ", "/scalar_z ", "/misuse.cpp")
+    chosen = [entry for entry in commands if not any(word in entry["command"] for word in others)]
+    folder = build / "tidy"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(chosen))
+    jobs = str(os.cpu_count())
+    return subprocess.call(["run-clang-tidy-19", "-quiet", "-j", jobs, "-p", str(folder)])
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,257 @@
+// The main program of every benchmark.
+#include "sweep.hpp"
+
+#include <benchmark/benchmark.h>
+#include <getopt.h>
+#include <unistd.h>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <sstream>
+
+#include "support/npy.hpp"
+#include "support/samples.hpp"
+
+namespace perf {
+namespace {
+
+using support::ScalarKind;
+using Words = std::vector<std::string>;
+
+constexpr const char* usage = R"(Each option takes a list, separated by commas:
+  --sizes=3,8:32:8,30x10    n, a range first:last[:step], or rows x columns
+  --counts=1000             batch lengths (default: enough to fill the machine)
+  --types=float64           float32, float64, complex64, complex128 or all
+  --inputs=random           random, graded or FILE.npy (which sets the size)
+  --layouts=right           right or left, for the batch level
+  --levels=batch,team,serial,peer,floor
+  --jobs=...                the routine's variants, or all
+Google Benchmark's own options follow; --benchmark_format=json or csv among them.
+)";
+
+constexpr int repeats = 5;
+constexpr unsigned seconds_a_row = 120;
+bool all_accurate = true;
+
+std::map<ScalarKind, Routine>& routines() {
+  static std::map<ScalarKind, Routine> offered;
+  return offered;
+}
+
+Words split(const std::string& text, char separator) {
+  Words words;
+  std::istringstream stream(text);
+  for (std::string word; std::getline(stream, word, separator);) words.push_back(word);
+  return words;
+}
+
+template <class I>
+I positive(const std::string& word) {
+  I value = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc{} || end != word.data() + word.size() || value <= 0) {
+    throw std::invalid_argument("'" + word + "' is not a positive whole number");
+  }
+  return value;
+}
+
+std::vector<std::pair<int, int>> parse_sizes(const Words& words) {
+  std::vector<std::pair<int, int>> sizes;
+  for (const std::string& word : words) {
+    const Words sides = split(word, 'x');
+    const Words range = split(word, ':');
+    if (sides.size() == 2) {
+      sizes.emplace_back(positive<int>(sides[0]), positive<int>(sides[1]));
+    } else if (!range.empty() && range.size() <= 3) {
+      const int last = positive<int>(range[range.size() > 1 ? 1 : 0]);
+      const int step = range.size() > 2 ? positive<int>(range[2]) : 1;
+      for (std::int64_t n = positive<int>(range[0]); n <= last; n += step) sizes.emplace_back(n, n);
+    } else {
+      throw std::invalid_argument("'" + word + "' is not a size");
+    }
+  }
+  return sizes;
+}
+
+class Options {
+ public:
+  Options(int argc, char** argv) {
+    std::vector<option> known;
+    for (const auto& entry : lists_)
+      known.push_back({entry.first.c_str(), required_argument, nullptr, 0});
+    known.push_back({});
+    int index = 0;
+    for (int found = 0; (found = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
+      if (found != 0) throw std::invalid_argument("see --help");
+      lists_[known[index].name] = optarg;
+    }
+    if (optind < argc)
+      throw std::invalid_argument(std::string("unexpected '") + argv[optind] + "'");
+  }
+
+  [[nodiscard]] Words list(const std::string& name) const { return split(lists_.at(name), ','); }
+
+  /// A list whose words must be among `allowed`. An empty one stands for the first of those.
+  [[nodiscard]] Words choice(const std::string& name, const Words& allowed) const {
+    const Words words = list(name);
+    if (words.empty()) return {allowed.front()};
+    if (words == Words{"all"}) return allowed;
+    for (const std::string& word : words) {
+      if (std::ranges::count(allowed, word) > 0) continue;
+      std::string message = "--" + name + " has '" + word + "', which is not one of: all";
+      for (const std::string& other : allowed) message += ", " + other;
+      throw std::invalid_argument(message);
+    }
+    return words;
+  }
+
+ private:
+  std::map<std::string, std::string> lists_{
+      {"sizes", "3,4,8,16,32"}, {"counts", ""},    {"types", "float64"}, {"inputs", "random"},
+      {"layouts", ""},          {"levels", "all"}, {"jobs", ""}};
+};
+
+/// One warm-up, then the median of the timed runs.
+void measure(benchmark::State& state, const Row& row) {
+  alarm(seconds_a_row);  // Kokkos Kernels' SVD can loop for ever.
+  const Trial trial = row.prepare();
+  const auto run = [&] {
+    if (trial.restore) trial.restore();
+    Kokkos::fence();
+    const Kokkos::Timer timer;
+    trial.run();
+    Kokkos::fence();
+    return timer.seconds();
+  };
+  run();
+  std::vector<double> times;
+  while (state.KeepRunning()) state.SetIterationTime(times.emplace_back(run()));
+  std::ranges::sort(times);
+  const double error = trial.error();
+  state.counters["ns"] = 1e9 * times[times.size() / 2] / static_cast<double>(trial.count);
+  state.counters["error"] = error <= 1e300 ? error : 1e300;  // JSON has no NaN.
+  state.counters["matrices"] = static_cast<double>(trial.count);
+  if (!(error <= 1)) state.SetLabel("inaccurate");
+  if (!(error <= 1) && row.level != "peer") all_accurate = false;
+  alarm(0);
+}
+
+void add_rows(const Routine& routine, const Case& c, const Words& levels) {
+  std::ostringstream name;
+  name << routine.name << '/' << c.job << '/' << name_of(c.kind) << '/' << c.m << 'x' << c.n << '/'
+       << std::filesystem::path(c.input).stem().string() << '/'
+       << (c.layout_left ? "left" : "right") << '/'
+       << (c.count > 0 ? std::to_string(c.count) : "full") << '/';
+  for (const Row& row : routine.rows(c)) {
+    if (std::ranges::count(levels, row.level) == 0) continue;
+    benchmark::RegisterBenchmark((name.str() + row.name).c_str(), measure, row)
+        ->UseManualTime()
+        ->Iterations(repeats)
+        ->Unit(benchmark::kMillisecond);
+  }
+}
+
+void add_cases(const Routine& routine, ScalarKind kind, const Options& options) {
+  const Words levels = options.choice("levels", {"batch", "team", "serial", "peer", "floor"});
+  std::vector<std::int64_t> counts;
+  for (const std::string& word : options.list("counts"))
+    counts.push_back(positive<std::int64_t>(word));
+  if (counts.empty()) counts.push_back(0);
+  for (const std::string& input : options.list("inputs")) {
+    auto sizes = parse_sizes(options.list("sizes"));
+    if (input != "random" && input != "graded") {
+      const support::NpyBatch file(input);
+      if (file.count() == 0 || file.rows() == 0 || file.cols() == 0) {
+        throw std::invalid_argument(input + ": it holds no entries");
+      }
+      sizes = {{file.rows(), file.cols()}};
+    }
+    for (const auto& [m, n] : sizes) {
+      for (const std::string& layout : options.choice("layouts", {"right", "left"})) {
+        for (const std::string& job : options.choice("jobs", routine.jobs)) {
+          for (const std::int64_t count : counts) {
+            add_rows(routine, {kind, m, n, input, layout == "left", job, count}, levels);
+          }
+        }
+      }
+    }
+  }
+}
+
+int run(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, [] { std::cout << usage; });
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const Options options(argc, argv);
+  Words names;
+  for (const ScalarKind kind : support::all_kinds) names.emplace_back(name_of(kind));
+  const Words types = options.choice("types", names);
+  for (const auto& [kind, routine] : routines()) {
+    if (std::ranges::count(types, name_of(kind)) > 0) add_cases(routine, kind, options);
+  }
+  const Kokkos::DefaultExecutionSpace space;
+  benchmark::AddCustomContext("space", std::string(space.name()));
+  benchmark::AddCustomContext("concurrency", std::to_string(space.concurrency()));
+  std::signal(SIGALRM, [](int) {
+    constexpr std::string_view message = "perf_test: a row did not finish within its time limit\n";
+    _exit(write(STDERR_FILENO, message.data(), message.size()) < 0 ? 4 : 3);
+  });
+  benchmark::RunSpecifiedBenchmarks();
+  return all_accurate ? 0 : 2;
+}
+
+}  // namespace
+
+const std::vector<support::Dense>& Case::samples() const {
+  static std::string key;
+  static std::vector<support::Dense> matrices;
+  const std::string wanted =
+      input + name_of(kind) + '/' + std::to_string(m) + 'x' + std::to_string(n);
+  if (key == wanted) return matrices;
+  matrices.clear();
+  if (input == "random" || input == "graded") {
+    // Too many for a branch predictor to learn, and an odd number, so that neighbours vary.
+    const auto distinct =
+        static_cast<int>(std::clamp(1e6 / m / n / std::min(m, n), 16.0, 4096.0)) | 1;
+    support::Sampler sampler(kind, 1);
+    for (int i = 0; i < distinct; ++i) {
+      matrices.push_back(input == "random" ? sampler.random(m, n) : sampler.graded(m, n, 1e6));
+    }
+  } else {
+    const support::NpyBatch file(input);
+    for (std::int64_t b = 0; b < file.count(); ++b)
+      matrices.push_back(rounded(file.matrix(b), kind));
+  }
+  key = wanted;
+  return matrices;
+}
+
+std::int64_t Case::length(double entries) const {
+  return count > 0 ? count : (static_cast<std::int64_t>(entries / m / n) / 32 + 1) * 32;
+}
+
+std::vector<std::int64_t> Case::checked(std::int64_t length) {
+  const std::int64_t places = std::min<std::int64_t>(length, 24);
+  std::vector<std::int64_t> indices{0};
+  for (std::int64_t i = 1; i < places; ++i) indices.push_back(i * (length - 1) / (places - 1));
+  return indices;
+}
+
+bool offer(ScalarKind kind, Routine routine) {
+  return routines().emplace(kind, std::move(routine)).second;
+}
+
+}  // namespace perf
+
+int main(int argc, char** argv) {
+  try {
+    return perf::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "perf_test: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,58 @@
+find_package(GTest 1.12 REQUIRED)
+
+add_library(kobalt_harness STATIC harness/cases.cpp harness/main.cpp)
+target_include_directories(kobalt_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(kobalt_harness PUBLIC KOBALT_HAS_FUNCTORS=$<BOOL:${KOBALT_HAS_FUNCTORS}>)
+target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt_lapacke GTest::gtest
+  $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels>)
+kobalt_own_target(kobalt_harness)
+
+function(kobalt_test_sources target)
+  target_link_libraries(${target} PRIVATE kobalt_harness)
+  kobalt_own_target(${target})
+endfunction()
+
+# A ctest entry, with the time limit that turns a hang into a failure.
+function(kobalt_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT_MODIFICATION
+    "OMP_NUM_THREADS=set:2;OMP_PROC_BIND=set:false;OPENBLAS_NUM_THREADS=set:1")
+endfunction()
+
+# A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and
+# one for the rest, not one for each case.
+function(kobalt_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PER_SCALAR;SUITES")
+  add_executable(test_${name} ${arg_SOURCES})
+  kobalt_test_sources(test_${name})
+  if(arg_PER_SCALAR)
+    kobalt_add_per_scalar(test_${name} run kobalt_test_sources ${arg_PER_SCALAR})
+  endif()
+  set(others "")
+  foreach(suite IN LISTS arg_SUITES)
+    kobalt_add_test(${name}.${suite} test_${name} --gtest_brief=1 --gtest_filter=*${suite}.*)
+    string(APPEND others "*${suite}.*:")
+  endforeach()
+  kobalt_add_test(${name} test_${name} --gtest_brief=1 --gtest_filter=-${others})
+endfunction()
+
+kobalt_test_program(npy SOURCES npy_test.cpp)
+kobalt_test_program(svd
+  SOURCES svd/accuracy_test.cpp svd/interface_test.cpp svd/judge.cpp svd/promises_test.cpp
+  PER_SCALAR svd/run.cpp
+  SUITES SvdReported SvdShapes SvdSpectra SvdOptions)
+
+add_executable(test_fast_math fast_math_test.cpp)
+target_link_libraries(test_fast_math PRIVATE kobalt::kobalt)
+target_compile_options(test_fast_math PRIVATE -ffast-math $<$<BOOL:${KOBALT_NVCC}>:--use_fast_math>)
+target_link_options(test_fast_math PRIVATE -ffast-math)
+kobalt_warnings(test_fast_math)
+kobalt_add_test(fast_math test_fast_math)
+
+add_library(kobalt_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
+target_link_libraries(kobalt_misuse PRIVATE kobalt::kobalt)
+kobalt_add_test(misuse ${CMAKE_COMMAND} -DBUILD=${CMAKE_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
+
+if(KOBALT_BUILD_EXAMPLES)
+  kobalt_add_test(demo kobalt_demo)
+endif()

@@ -1,0 +1,47 @@
+// The main program of every test, and the choice of levels that this build can run.
+#include <Kokkos_Core.hpp>
+#include <cfenv>
+#include <ostream>
+
+#include "harness/config.hpp"
+
+namespace test {
+
+std::string name_of(const Config& config) {
+  constexpr std::array levels{"batch",    "host_batch",     "serial",       "team",
+                              "shuffled", "serial_functor", "team_functor", "team_vector_functor",
+                              "lanes"};
+  return std::string(support::name_of(config.kind)) + '_' +
+         levels.at(static_cast<std::size_t>(config.level));
+}
+
+std::ostream& operator<<(std::ostream& out, const Config& config) {
+  constexpr std::array layouts{"right", "left", "strided"};
+  return out << name_of(config) << ", layout "
+             << layouts.at(static_cast<std::size_t>(config.layout));
+}
+
+std::vector<Config> configs(const std::vector<Level>& levels) {
+  constexpr bool gpu =
+      !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+  std::vector<Config> all;
+  for (const Level level : levels) {
+    for (const ScalarKind kind : support::all_kinds) {
+      const Config config{kind, level};
+      if (level == (gpu ? Level::lanes : Level::host_batch)) continue;
+      if (!config.is_functor() || KOBALT_HAS_FUNCTORS) all.push_back(config);
+    }
+  }
+  return all;
+}
+
+}  // namespace test
+
+int main(int argc, char** argv) {
+  std::fesetenv(FE_DFL_ENV);  // The user's link flags may have turned on flush-to-zero.
+  testing::InitGoogleTest(&argc, argv);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  const int result = RUN_ALL_TESTS();
+  return testing::UnitTest::GetInstance()->test_to_run_count() > 0 ? result : 1;
+}

@@ -1,0 +1,19 @@
+# Builds misuse.cpp, and expects exactly one error for each of its calls, with these words.
+set(sentences
+  "for a batch, A must be a rank-3 View"
+  "S must be a writable rank-2 View of A's real type"
+  "in a kernel, A must be a rank-2 View or C array")
+
+execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD} --target kobalt_misuse
+  OUTPUT_VARIABLE output ERROR_VARIABLE output)
+foreach(sentence IN LISTS sentences)
+  if(NOT output MATCHES "error[^\n]*${sentence}")
+    message(FATAL_ERROR "No error says \"${sentence}\":\n${output}")
+  endif()
+endforeach()
+string(REGEX MATCHALL "error: " errors "${output}")
+list(LENGTH errors found)
+list(LENGTH sentences expected)
+if(NOT found EQUAL expected)
+  message(FATAL_ERROR "Expected ${expected} errors, but there are ${found}:\n${output}")
+endif()

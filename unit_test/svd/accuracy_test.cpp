@@ -1,0 +1,164 @@
+// The SVD meets its bounds: on the reported matrices, at every shape, and on hard spectra.
+#include "support/accuracy.hpp"
+
+#include "harness/cases.hpp"
+#include "support/lapack.hpp"
+#include "support/reported_matrices.hpp"
+#include "svd/run.hpp"
+
+namespace test {
+namespace {
+
+using enum Factor;
+constexpr std::array<SvdCall, 7> jobs{{{thin, thin},
+                                       {full, full},
+                                       {none, none},
+                                       {thin, none},
+                                       {none, thin},
+                                       {full, none},
+                                       {thin, full}}};
+
+SvdCall varied_job(const Config& config, int turn) {
+  SvdCall call = jobs.at(turn % jobs.size());
+  call.overwrite = !config.is_batch() && config.level != Level::lanes && turn % 2 == 1;
+  return call;
+}
+
+using SvdReported = WithConfig;
+
+TEST_P(SvdReported, GiveTheirExactValues) {
+  const Config config = GetParam();
+  for (const support::ReportedMatrix& reported : support::reported_matrices()) {
+    if (reported.kind != config.kind &&
+        (is_complex(reported.kind) || is_single(config.kind) != is_single(reported.kind)))
+      continue;
+    SCOPED_TRACE(reported.name + " from " + reported.source);
+    for (const Dense& a : {reported.a, transposed(reported.a)}) {
+      for (const SvdCall& call : {jobs[0], jobs[1], jobs[2]}) {
+        const SvdResult result = run_svd(config, {a}, call).at(0);
+        EXPECT_TRUE(all_finite(a) ? is_svd(result, a, config.kind, reported.singular_values)
+                                  : is_reported_non_finite(result));
+      }
+    }
+  }
+}
+
+TEST_P(SvdReported, HoldAtBothEndsOfTheRange) {
+  const Config config = GetParam();
+  int turn = 0;
+  for (const support::ReportedMatrix& reported : support::reported_matrices()) {
+    if (!all_finite(reported.a) ||
+        (config.level == Level::lanes && reported.a.rows * reported.a.cols > 64))
+      continue;
+    SCOPED_TRACE(reported.name + " from " + reported.source);
+    for (const Dense& a : {reported.a, transposed(reported.a)}) {
+      const Matrices batch = across_the_range(a, config.kind);
+      expect_svd(config.varied(++turn), batch);
+      // A functor's tolerance is absolute, so it suits only the matrix at its own scale.
+      const double tolerance = is_single(config.kind) ? 1e-5 : 1e-12;
+      const double unit = config.is_functor() ? largest_part(batch[0]) : 1;
+      expect_svd(config, config.is_functor() ? Matrices{batch[0]} : batch,
+                 {.options = {tolerance * unit}}, tolerance * std::max(a.rows, a.cols));
+    }
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SvdReported,
+                   {Level::batch, Level::host_batch, Level::serial, Level::team, Level::shuffled,
+                    Level::lanes, Level::serial_functor, Level::team_functor,
+                    Level::team_vector_functor});
+
+using SvdShapes = WithConfig;
+
+TEST_P(SvdShapes, EveryShapeTo33) {
+  int turn = 0;
+  for (int m = 0; m <= 33; ++m) {
+    for (int n = 0; n <= 33; ++n, ++turn) {
+      const Config config = GetParam().varied(turn);
+      const Matrices a = random_matrices(config.kind, m, n, config.is_batch() ? 3 : 1, turn);
+      expect_svd(config, a,
+                 config.is_batch() || turn % 2 == 0 ? jobs[0] : varied_job(config, turn / 2));
+      if (config.is_batch()) expect_svd(config, {a[0]}, jobs.at(1 + turn % 6));
+    }
+  }
+}
+
+TEST_P(SvdShapes, LargeAndVeryTall) {
+  int turn = 0;
+  for (const auto& [m, n] : {std::pair{64, 64}, {47, 90}, {130, 129}, {700, 9}, {3, 300}}) {
+    const Config config = GetParam().varied(turn);
+    expect_svd(config, random_matrices(config.kind, m, n, 2, turn));
+    ++turn;
+    expect_svd(config, random_matrices(config.kind, m, n, 1, turn), varied_job(config, turn));
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SvdShapes, own_levels);
+
+using SvdSpectra = WithConfig;
+
+TEST_P(SvdSpectra, HardMatricesOfSmallShapes) {
+  const int largest = GetParam().level == Level::lanes ? 5 : 6;
+  int turn = 0;
+  for (int m = 1; m <= largest; ++m) {
+    for (int n = 1; n <= largest; ++n) {
+      for (int round = 0; round < (m == n && GetParam().level != Level::lanes ? 21 : 3);
+           ++round, ++turn) {
+        SCOPED_TRACE("seed " + std::to_string(turn));
+        const Config config = GetParam().varied(turn / 7);
+        expect_svd(config, hard_matrices(config.kind, m, n, turn),
+                   varied_job(config, round == 0 ? 0 : turn));
+      }
+    }
+  }
+}
+
+TEST_P(SvdSpectra, HardMatricesAtTheKernelsEdges) {
+  int turn = 0;
+  for (const auto& [m, n] : {std::pair{8, 8},
+                             {7, 8},
+                             {9, 9},
+                             {16, 3},
+                             {4, 32},
+                             {16, 8},
+                             {31, 7},
+                             {16, 16},
+                             {17, 17},
+                             {30, 10},
+                             {32, 32},
+                             {33, 31}}) {
+    const Config config = GetParam().varied(++turn);
+    if (config.level == Level::lanes && turn > 3) break;
+    SCOPED_TRACE("seed " + std::to_string(turn));
+    const Matrices a = hard_matrices(config.kind, m, n, turn);
+    expect_svd(config, a);
+    expect_svd(config, a, varied_job(config, turn));
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SvdSpectra,
+                   {Level::batch, Level::host_batch, Level::serial, Level::team, Level::shuffled,
+                    Level::lanes, Level::serial_functor, Level::team_functor,
+                    Level::team_vector_functor});
+
+TEST(SvdJudge, RejectsAPlantedNanOrError) {
+  const Config config{ScalarKind::float64, Level::batch};
+  const Dense a = random_matrices(config.kind, 5, 4, 1, 1)[0];
+  const Dense values = support::lapack_singular_values(a);
+  for (const SvdCall& call : jobs) {
+    const SvdResult good = run_svd(config, {a}, call)[0];
+    ASSERT_TRUE(is_svd(good, a, config.kind, values));
+    for (const auto part : {&SvdResult::u, &SvdResult::s, &SvdResult::vh}) {
+      for (std::size_t i = 0; i < (good.*part).entries.size(); ++i) {
+        for (const double change : {std::nan(""), 1e-11}) {
+          SvdResult bad = good;
+          (bad.*part).entries[i] += change;
+          EXPECT_FALSE(is_svd(bad, a, config.kind, values)) << "entry " << i << " + " << change;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test
