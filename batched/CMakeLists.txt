@@ -1,4 +1,4 @@
-set(routines svd)
+set(routines svd qr)
 
 function(kobalt_library_sources target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
@@ -26,9 +26,13 @@ target_compile_features(kobalt PUBLIC cxx_std_20)
 
 list(TRANSFORM routines REPLACE "(.+)" "src/\\1_host.cpp" OUTPUT_VARIABLE host_sources)
 kobalt_add_per_scalar(kobalt host kobalt_host_kernels ${host_sources})
+add_library(kobalt_gemm_host OBJECT src/gemm_host.cpp)
+kobalt_host_kernels(kobalt_gemm_host)
+target_sources(kobalt PRIVATE $<TARGET_OBJECTS:kobalt_gemm_host>)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(TRANSFORM routines REPLACE "(.+)" "src/\\1_gpu.cpp" OUTPUT_VARIABLE gpu_sources)
   kobalt_add_per_scalar(kobalt gpu kobalt_library_sources ${gpu_sources})
+  target_sources(kobalt PRIVATE src/gemm_gpu.cpp)
 endif()
 
 if(KOBALT_HAS_FUNCTORS)

@@ -3,7 +3,7 @@ target_link_libraries(kobalt_demo PRIVATE kobalt::kobalt kobalt_support)
 kobalt_own_target(kobalt_demo)
 
 # Each example checks its own answer, and exits with 0 only if that is right.
-foreach(example batch_svd team_svd)
+foreach(example batch_svd team_svd fused)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE kobalt::kobalt)
   kobalt_own_target(${example})

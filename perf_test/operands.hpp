@@ -38,13 +38,12 @@ class Operand {
     view_ = Strided(storage_.data(), layout);
   }
 
-  /// Repeats the case's samples, starting at sample `offset`.
-  Operand(const Case& c, std::int64_t count, Order order, int offset = 0)
-      : Operand(count, c.m, c.n, order) {
-    fill(c.samples(), offset);
+  Operand(const Case& c, std::int64_t count, Order order) : Operand(count, c.m, c.n, order) {
+    fill(c.samples());
   }
 
-  void fill(const std::vector<support::Dense>& samples, int offset = 0) const {
+  /// Repeats the samples along the batch.
+  void fill(const std::vector<support::Dense>& samples) const {
     const auto distinct = static_cast<std::int64_t>(samples.size());
     const Kokkos::View<T***, Memory> source("samples", distinct, view_.extent(1), view_.extent(2));
     const auto host = Kokkos::create_mirror_view(source);
@@ -58,7 +57,7 @@ class Operand {
         KOKKOS_LAMBDA(std::int64_t t) {
           const std::int64_t b = t / size;
           const int entry = static_cast<int>(t % size);
-          to(b, entry / n, entry % n) = source((b + offset) % distinct, entry / n, entry % n);
+          to(b, entry / n, entry % n) = source(b % distinct, entry / n, entry % n);
         });
     Kokkos::fence();
   }
@@ -80,6 +79,7 @@ class Operand {
     }
   }
 
+  void clear() const { Kokkos::deep_copy(storage_, T{}); }
   void copy_from(const Operand& other) const { Kokkos::deep_copy(storage_, other.storage_); }
 
   [[nodiscard]] support::Dense at(std::int64_t b) const {
@@ -109,7 +109,8 @@ double worst_of(std::int64_t count, const F& error) {
 }
 
 /// f(b, thread) for each matrix, in equal shares on the host's threads.
-inline void on_host_threads(std::int64_t count, const std::function<void(std::int64_t, int)>& f) {
+template <class F>
+void on_host_threads(std::int64_t count, const F& f) {
   const int threads = HostSpace().concurrency();
   Kokkos::parallel_for(
       "peer", Kokkos::RangePolicy<HostSpace>(0, threads, Kokkos::ChunkSize(1)), [&](int t) {

@@ -5,8 +5,8 @@
 #include <kobalt/svd.hpp>
 #include <memory>
 
+#include "in_kernel.hpp"
 #include "kobalt_scalar.hpp"
-#include "operands.hpp"
 #include "support/accuracy.hpp"
 #include "support/lapack.hpp"
 #include "vendor.hpp"
@@ -106,8 +106,7 @@ struct ThreadEach {
 
 template <class T, bool Kobalt, bool Vectors>
 Trial thread_each(const Case& c) {
-  const Problem<T> p(c, on_gpu ? std::max(entries, 65536.0 * c.m * c.n) : entries / 4, thread_order,
-                     true);
+  const Problem<T> p(c, thread_entries(c, on_gpu ? entries : entries / 4), thread_order, true);
   using Kernel = ThreadEach<T, Kobalt, Vectors>;
   const Kernel kernel{p.a.template as<ThreadLayout>(), p.u.template as<ThreadLayout>(),
                       p.vh.template as<ThreadLayout>(),
@@ -117,7 +116,7 @@ Trial thread_each(const Case& c) {
 }
 
 /// A team a matrix, in scratch memory; the copies in and out are timed.
-template <class T>
+template <class T, bool Vectors>
 struct TeamEach {
   using Member = Kokkos::TeamPolicy<>::member_type;
   template <class Data>
@@ -125,7 +124,6 @@ struct TeamEach {
       Kokkos::View<Data, Kokkos::LayoutRight, Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
   Kokkos::View<T***, Kokkos::LayoutRight> all_a, all_u, all_vh;
   Kokkos::View<support::RealOf<T>**, Kokkos::LayoutRight> all_s;
-  bool vectors;
   int level;
 
   template <class From, class To>
@@ -144,7 +142,7 @@ struct TeamEach {
     const Scratch<T*> work(scratch, m < n ? n : m);
     const Scratch<support::RealOf<T>*> s(scratch, k);
     copy(team, &all_a(b, 0, 0), a);
-    if (vectors) {
+    if constexpr (Vectors) {
       const Scratch<T**> u(scratch, m, k);
       const Scratch<T**> vh(scratch, k, n);
       static_cast<void>(kobalt::svd(team, kobalt::overwrite(a), u, s, vh, work));
@@ -157,22 +155,19 @@ struct TeamEach {
   }
 };
 
-template <class T>
+template <class T, bool Vectors>
 Trial kobalt_team(const Case& c) {
   using Kokkos::LayoutRight;
   const Problem<T> p(c, entries / 4, Order::right);
   const std::size_t bytes =
       sizeof(T) * (c.m * c.n + (p.vectors ? p.k * (c.m + c.n) : 0) + c.m + c.n + 8);
   const int level = bytes <= 30000 ? 0 : 1;
-  const TeamEach<T> kernel{p.a.template as<LayoutRight>(),
-                           p.u.template as<LayoutRight>(),
-                           p.vh.template as<LayoutRight>(),
-                           p.s.template as<LayoutRight, support::RealOf<T>**>(),
-                           p.vectors,
-                           level};
-  Kokkos::TeamPolicy<> policy(static_cast<int>(p.count), 1, on_gpu ? 32 : 1);
-  policy.set_scratch_size(level, Kokkos::PerTeam(bytes));
-  return p.trial([=] { Kokkos::parallel_for("team_each", policy, kernel); });
+  const TeamEach<T, Vectors> kernel{p.a.template as<LayoutRight>(), p.u.template as<LayoutRight>(),
+                                    p.vh.template as<LayoutRight>(),
+                                    p.s.template as<LayoutRight, support::RealOf<T>**>(), level};
+  // The iteration waits on latency, so many teams matter more than many registers for each.
+  using Policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<64, 12>>;
+  return on_best_teams<Policy>(p.trial({}), kernel, level, bytes);
 }
 
 /// A loop of gesvd or gesdd over the host's threads, each with a workspace made beforehand.
@@ -249,18 +244,18 @@ Trial cusolver_trial(const Case& c, bool approximate) {
 template <class T>
 std::vector<Row> rows(const Case& c) {
   const bool vectors = c.job == "vectors";
-  // A thread a matrix needs a batch that would not fit past this, and is far too slow by then.
-  const bool threads_fit = !on_gpu || std::max(c.m, c.n) <= 48 || c.count > 0;
   std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch<T>(c); }},
-                       {"kobalt_team", "team", [=] { return kobalt_team<T>(c); }}};
-  if (threads_fit) {
+                       {"kobalt_team", "team", [=] {
+                          return vectors ? kobalt_team<T, true>(c) : kobalt_team<T, false>(c);
+                        }}};
+  if (threads_fit(c)) {
     all.push_back({"kobalt_serial", "serial", [=] {
                      return vectors ? thread_each<T, true, true>(c)
                                     : thread_each<T, true, false>(c);
                    }});
   }
   if constexpr (!support::is_complex_type<T>) {
-    if (threads_fit && c.input == "random") {  // It hangs on other input.
+    if (threads_fit(c) && c.input == "random") {  // It hangs on other input.
       all.push_back({"kokkos_kernels_serial", "peer", [=] {
                        return vectors ? thread_each<T, false, true>(c)
                                       : thread_each<T, false, false>(c);

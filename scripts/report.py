@@ -49,7 +49,7 @@ def speedup(results: dict[str, Result]) -> str:
         if not name.startswith(("kobalt", "floor", "cusolver_gesvda")) and result.error <= 1
     ]
     ours = results.get("kobalt_batch")
-    return f"{min(peers) / ours.ns:.3g}x" if peers and ours else ""
+    return figure(min(peers) / ours.ns) + "x" if peers and ours else ""
 
 
 def markdown(table: Table) -> str:

@@ -41,10 +41,20 @@ Dense adjoint(const Dense& a) {
   return t;
 }
 
-Dense identity(int n) {
-  Dense a(n, n);
-  for (int i = 0; i < n; ++i) a(i, i) = 1;
+Dense upper_triangle(Dense a) {
+  for (int i = 0; i < a.rows; ++i) {
+    for (int j = 0; j < std::min(i, a.cols); ++j) a(i, j) = 0;
+  }
   return a;
+}
+
+Dense with_columns(const Dense& a, const Dense& columns, int first) {
+  Dense picked(a.rows, columns.rows, NAN);
+  for (int j = 0; j < picked.cols; ++j) {
+    const int from = static_cast<int>(columns(j, 0).real()) - first;
+    for (int i = 0; i < a.rows && from >= 0 && from < a.cols; ++i) picked(i, j) = a(i, from);
+  }
+  return picked;
 }
 
 Dense scaled(Dense a, int exponent) {

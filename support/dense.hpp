@@ -42,7 +42,10 @@ struct Dense {
 
 Dense transposed(const Dense& a);
 Dense adjoint(const Dense& a);
-Dense identity(int n);
+/// With zeros below the diagonal.
+Dense upper_triangle(Dense a);
+/// Column j is column `columns(j, 0) - first` of a, or NaN if a has none such.
+Dense with_columns(const Dense& a, const Dense& columns, int first = 0);
 /// Each entry times 2^exponent.
 Dense scaled(Dense a, int exponent);
 /// Each entry rounded to the scalar type.

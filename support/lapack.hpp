@@ -10,7 +10,7 @@
 #define lapack_complex_double std::complex<double>
 #include <lapacke.h>
 
-#include "support/dense.hpp"
+#include "support/accuracy.hpp"
 
 namespace support {
 
@@ -30,6 +30,19 @@ inline Dense lapack_singular_values(const Dense& a) {
   }
   std::copy_n(s.begin(), k, values.entries.begin());
   return scaled(values, exponent);
+}
+
+/// The first `cols` columns of Q, as LAPACK makes them from reflectors in geqrf's format.
+inline Dense lapack_q(const Dense& qr, const Dense& tau, int cols) {
+  Dense q(qr.rows, cols);
+  for (int i = 0; i < q.rows; ++i) {
+    for (int j = 0; j < std::min(i, tau.rows); ++j) q(i, j) = qr(i, j);
+  }
+  if (!q.entries.empty() && LAPACKE_zungqr(LAPACK_ROW_MAJOR, q.rows, cols, tau.rows,
+                                           q.entries.data(), cols, tau.entries.data()) != 0) {
+    return {q.rows, cols, NAN};  // It refuses NaN.
+  }
+  return q;
 }
 
 }  // namespace support

@@ -41,6 +41,14 @@ kobalt_test_program(svd
   SOURCES svd/accuracy_test.cpp svd/interface_test.cpp svd/judge.cpp svd/promises_test.cpp
   PER_SCALAR svd/run.cpp
   SUITES SvdReported SvdShapes SvdSpectra SvdOptions)
+kobalt_test_program(qr
+  SOURCES qr/interface_test.cpp qr/qr_test.cpp $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:qr/upstream_test.cpp>
+  PER_SCALAR qr/run.cpp
+  SUITES QrShapes QrHard QrQ QrFormQ)
+kobalt_test_program(gemm
+  SOURCES gemm/gemm_test.cpp gemm/interface_test.cpp gemm/run_narrow.cpp
+  PER_SCALAR gemm/run.cpp
+  SUITES GemmSizes)
 
 add_executable(test_fast_math fast_math_test.cpp)
 target_link_libraries(test_fast_math PRIVATE kobalt::kobalt)

@@ -2,4 +2,6 @@
 // Link `kobalt::kokkos_kernels`. The reference is docs/kokkos_kernels.md.
 #pragma once
 
+#include "kobalt/functor/gemm.hpp"
+#include "kobalt/functor/qr.hpp"
 #include "kobalt/functor/svd.hpp"

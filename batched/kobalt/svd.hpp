@@ -40,8 +40,7 @@ void svd_of_views(const char* routine, const Space& space, const A& a, const U& 
     static_assert(Output<S, 2, Real<T>>,
                   "kobalt::svd: S must be a writable rank-2 View of A's real type.");
     static_assert(Output<Infos, 1, Info>, "kobalt::svd: info must be a View<kobalt::Info*>.");
-    static_assert(can_reach<Space, A, U, S, Vh, Infos>,
-                  "kobalt::svd: every View must be in memory that the execution space can reach.");
+    require_reach<Space, A, U, S, Vh, Infos>();
     svd_batch<Space, T>(routine, space,
                         {describe<const T>(a), describe<T>(u), describe<Real<T>>(s),
                          describe<T>(vh), describe<Info>(info)},
@@ -51,7 +50,7 @@ void svd_of_views(const char* routine, const Space& space, const A& a, const U& 
 
 template <Scalar T>
 struct SvdQuery {
-  KOBALT_FUNCTION std::size_t operator()(Shape a) const { return svd_room<T>(a); }
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const { return svd_room<T>(a); }
 };
 
 }  // namespace KOBALT_ABI
@@ -59,29 +58,8 @@ struct SvdQuery {
 
 namespace kobalt {
 
-/// Scalars of `work` for the SVD of one m x n matrix, with any options and any team.
-template <Scalar T>
-KOBALT_FUNCTION constexpr std::size_t svd_workspace(int m, int n) {
-  impl::require_extents(m, n);
-  return impl::svd_room<T>({m, n});
-}
-
-/// The sum and the largest of that query over a `View<Shape*>`. Waits for `space`.
-template <Scalar T, ExecutionSpace Space, class Shapes>
-WorkspaceSize svd_workspace(const Space& space, const Shapes& shapes) {
-  return impl::reduce_workspace("kobalt::svd_workspace", space, shapes, impl::SvdQuery<T>{});
-}
-
-/// `svd_values` needs the same workspace as `svd`.
-template <Scalar T>
-KOBALT_FUNCTION constexpr std::size_t svd_values_workspace(int m, int n) {
-  return svd_workspace<T>(m, n);
-}
-
-template <Scalar T, ExecutionSpace Space, class Shapes>
-WorkspaceSize svd_values_workspace(const Space& space, const Shapes& shapes) {
-  return svd_workspace<T>(space, shapes);
-}
+KOBALT_WORKSPACE_QUERY(svd_workspace, impl::SvdQuery<T>)
+KOBALT_WORKSPACE_QUERY(svd_values_workspace, impl::SvdQuery<T>)
 
 /// The whole batch, enqueued on `space`. Throws std::invalid_argument before it writes anything.
 template <ExecutionSpace Space, class A, class U, class S, class Vh, class Infos>

@@ -17,21 +17,17 @@ class Checks {
   /// An input may have one matrix, which then serves the whole batch.
   template <class T>
   void input(const char* name, const Batch<T>& batch) const {
-    check(name, erased(batch), false);
+    check(name, viewed_as<const void>(batch), false);
   }
   template <class T>
   void output(const char* name, const Batch<T>& batch) const {
-    check(name, erased(batch), true);
+    check(name, viewed_as<const void>(batch), true);
   }
   void shapes(const Misfit& misfit) const;
   void options(const IterationOptions& options) const;
   [[noreturn]] void refuse(const std::string& why) const;
 
  private:
-  template <class T>
-  static Batch<const void> erased(const Batch<T>& b) {
-    return {b.data, b.count, b.rows, b.cols, b.batch_stride, b.row_stride, b.col_stride, b.rank};
-  }
   void check(const std::string& name, const Batch<const void>& batch, bool written) const;
 
   const char* routine_;

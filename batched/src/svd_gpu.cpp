@@ -1,6 +1,7 @@
 // The choice of SVD kernel on a GPU. Compiled once for each KOBALT_SCALAR.
 #include "kobalt/gpu/block.hpp"
 #include "kobalt/gpu/svd_kernels.hpp"
+#include "kobalt/gpu/warp_tile.hpp"
 #include "svd_entry.hpp"
 
 namespace kobalt::impl {
@@ -23,8 +24,11 @@ struct SvdLaunch {
   template <int N>
   bool try_thread() const {
     if (shape_of(batch.a) != Shape{N, N}) return false;
-    return batch.has_vectors() ? run<gpu::ThreadSvdKernel<T, N, true>>()
-                               : run<gpu::ThreadSvdKernel<T, N, false>>();
+    const auto run = [&](const auto& job) {
+      gpu::launch_threads<T>(label, space, batch.info.count, job);
+    };
+    batch.has_vectors() ? run(TinySvdJob<T, N, true>{batch}) : run(TinySvdJob<T, N, false>{batch});
+    return true;
   }
 
   template <int M, int N, bool WithV>

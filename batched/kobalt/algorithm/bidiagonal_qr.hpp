@@ -6,7 +6,7 @@
 
 #include "kobalt/algorithm/iteration.hpp"
 #include "kobalt/algorithm/rotation.hpp"
-#include "kobalt/core/worker.hpp"
+#include "kobalt/core/loops.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -81,7 +81,7 @@ KOBALT_INLINE void first_direction(const Bidiagonal<R>& b, const Window<R>& w, R
   const R half_gap = R(0.5) * mul_add(upper_d - corner_d, upper_d + corner_d, corner_e * corner_e);
   const R coupling2 = select(w.singular, R(1), abs2(corner_e * corner_d));
   const R radius = roots(mul_add(half_gap, half_gap, coupling2)).root;
-  const R pull = coupling2 / (half_gap + select(half_gap < R(0), -radius, radius));
+  const R pull = coupling2 / (half_gap + negate_if(half_gap < R(0), radius));
   f = select(w.singular, top_d, mul_add(top_d - corner_d, top_d + corner_d, pull));
   g = select(w.singular, top_e, top_d * top_e);
 }
@@ -151,7 +151,7 @@ KOBALT_INLINE void rotate_rows(Matrix<T> rows, const RotationList<Real<T>>& rota
 template <Worker W, Number T>
 KOBALT_INLINE void rotate_vectors(const W& worker, const VectorSide<T>& left,
                                   const VectorSide<T>& right, int first, int last) {
-  if constexpr (Lone<W>) {
+  if constexpr (Coarse<W>) {
     constexpr int together = sizeof(T) <= 16 ? 4 : (sizeof(T) <= 64 ? 2 : 1);
     for (int side = 0; side < 2; ++side) {
       const VectorSide<T> target = side == 0 ? left : right;

@@ -41,8 +41,8 @@ KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Bidiagonal<
 /// neighbouring entries, or they meet in one bank of shared memory.
 template <Worker W, Number T>
 KOBALT_INLINE bool worth_turning(Matrix<T> q) {
-  return !Lone<W> && q.rows == q.cols && q.rows >= 8 && smaller(q.row_stride, q.col_stride) == 1 &&
-         larger(q.row_stride, q.col_stride) % 2 == 0;
+  return !Coarse<W> && q.rows == q.cols && q.rows >= 8 &&
+         smaller(q.row_stride, q.col_stride) == 1 && larger(q.row_stride, q.col_stride) % 2 == 0;
 }
 
 /// Moves the square q to the transposed places in its own memory, and returns it as it then is.
@@ -63,19 +63,8 @@ KOBALT_INLINE Matrix<T> expand_side(const W& worker, Matrix<T> a, int side, Matr
   if (turned && q.col_stride != 1) q = q.transposed();
   const Matrix<const T> reflectors = reflectors_of(a, side).as_const();
   set_identity(worker, q);
-  multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), true);
+  multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), QProduct::formed);
   return turned ? turn(worker, q) : q;
-}
-
-template <Worker W, Number T>
-KOBALT_INLINE void swap_columns_if(const W& worker, const Mask<T>& mask, Matrix<T> a, int i,
-                                   int j) {
-  worker.for_each(a.rows, [&](int r) {
-    const T x = a(r, i);
-    const T y = a(r, j);
-    a(r, i) = select(mask, y, x);
-    a(r, j) = select(mask, x, y);
-  });
 }
 
 /// Makes the values non-negative and descending, and the vectors follow them.
@@ -91,21 +80,14 @@ KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
   worker.for_each(s.size, [&](int i) { s[i] = magnitude(s[i]); });
   worker.sync();
   for (int i = 0; i + 1 < s.size; ++i) {
-    R best = s[i];
-    I place(i);
-    for (int j = i + 1; j < s.size; ++j) {
-      place = select(s[j] > best, I(j), place);
-      best = larger(s[j], best);
-    }
+    const I place = place_of_largest(s, i);
     if (all(place == I(i))) continue;
     worker.sync();
-    for (int j = i + 1; j < s.size; ++j) {
-      const Mask<T> here = place == I(j);
-      if (!any(here)) continue;
+    for_each_place(place, i, s.size, [&](const Mask<T>& here, int j) {
       swap_columns_if(worker, here, out.u, i, j);
       swap_columns_if(worker, here, out.v, i, j);
       swap_columns_if(worker, here, as_column(s).transposed(), i, j);
-    }
+    });
     worker.sync();
   }
 }

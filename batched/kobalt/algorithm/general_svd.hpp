@@ -70,7 +70,7 @@ KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input, con
   Outcome<T> outcome =
       bidiagonal_svd(worker, qr_first ? room.r : room.a, room.work, core, stopping);
   if (qr_first && !out.u.empty()) {
-    multiply_by_q(worker, room.a.as_const(), room.tau.as_const(), out.u);
+    multiply_by_q(worker, room.a.as_const(), room.tau, out.u, QProduct::plain);
   }
   outcome.finite = restore_scale(worker, scaling, out);
   return outcome;

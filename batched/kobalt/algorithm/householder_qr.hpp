@@ -5,24 +5,35 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// QR of a scaled matrix in place: R on and above the diagonal, the reflectors' tails below it.
-template <int Bound = 0, Worker W, Number T>
-KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
-  in_order<Bound>(tau.size, [&](int k) {
-    eliminate_column(worker, a.from(k, k), [&](const Real<T>& beta, const T& t) {
-      a(k, k) = T(beta);
-      tau[k] = t;
-    });
+template <Worker W, Number T>
+KOBALT_INLINE void qr_step(const W& worker, Matrix<T> a, Vector<T> tau, int k) {
+  eliminate_column(worker, a.from(k, k), [&](const Real<T>& beta, const T& t) {
+    a(k, k) = T(beta);
+    tau[k] = t;
   });
 }
 
-/// c = Q c. With `from_identity`, c holds the identity, whose zeros each reflector can skip.
+/// QR of a scaled matrix in place: R on and above the diagonal, the reflectors' tails below it.
 template <int Bound = 0, Worker W, Number T>
-KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, Vector<const T> tau,
-                                 Matrix<T> c, bool from_identity = false) {
+KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
+  in_order<Bound>(tau.size, [&](int k) { qr_step(worker, a, tau, k); });
+}
+
+enum class QProduct : unsigned char {
+  plain,    ///< c = Q c
+  adjoint,  ///< c = Q^H c
+  formed    ///< c = Q c where c holds the identity, whose zeros each reflector can skip
+};
+
+/// `tau` is anything with a `size` and a subscript.
+template <int Bound = 0, Worker W, Number T, class Taus>
+KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus& tau, Matrix<T> c,
+                                 QProduct how) {
   in_order<Bound>(tau.size, [&](int step) {
-    const int k = tau.size - 1 - step;
-    reflect_left(worker, qr.col(k).from(k + 1), tau[k], c.from(k, from_identity ? k : 0));
+    const int k = how == QProduct::adjoint ? step : tau.size - 1 - step;
+    const T t = tau[k];
+    reflect_left(worker, qr.col(k).from(k + 1), how == QProduct::adjoint ? conjugate(t) : t,
+                 c.from(k, how == QProduct::formed ? k : 0));
     worker.sync();
   });
 }
@@ -37,7 +48,7 @@ KOBALT_INLINE void set_identity(const W& worker, Matrix<T> a) {
 template <int Bound = 0, Worker W, Number T>
 KOBALT_INLINE void expand_q(const W& worker, Matrix<const T> qr, Vector<const T> tau, Matrix<T> q) {
   set_identity(worker, q);
-  multiply_by_q<Bound>(worker, qr, tau, q, true);
+  multiply_by_q<Bound>(worker, qr, tau, q, QProduct::formed);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -51,16 +51,17 @@ struct Outcome {
   Index<T> sweeps;
   Mask<T> converged;
   Mask<T> finite;
+  Index<T> rank{-1};
 };
 
-KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite) {
+KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1) {
   if (!finite) return {Status::non_finite, sweeps, -1};
-  return {converged ? Status::success : Status::not_converged, sweeps, -1};
+  return {converged ? Status::success : Status::not_converged, sweeps, rank};
 }
 
 template <Scalar T>
 KOBALT_INLINE Info make_info(const Outcome<T>& outcome) {
-  return make_info(outcome.sweeps, outcome.converged, outcome.finite);
+  return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,7 +1,8 @@
 // Householder reflectors in LAPACK's convention: H = I - tau v v^H, with v = (1, tail).
 #pragma once
 
-#include "kobalt/core/worker.hpp"
+#include "kobalt/core/bits.hpp"
+#include "kobalt/core/run.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -20,12 +21,12 @@ KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) 
   using R = Real<T>;
   const R norm2 = add_abs2(alpha, tail2);
   const R off_axis2 = ComplexNumber<T> ? add_abs2(im(alpha), tail2) : tail2;
-  const Mask<T> needed = off_axis2 > R(0) && norm2 > R(safe_square<T>);
+  const Mask<T> needed = !(off_axis2 == R(0) || norm2 < R(safe_square<T>));  // so NaN spreads
   const Roots<R> norm = roots(select(needed, norm2, R(1)));
   const Mask<T> negative = re(alpha) < R(0);
-  const R beta = select(negative, norm.root, -norm.root);
+  const R beta = negate_if(!negative, norm.root);
   const T head = alpha - T(beta);
-  const T tau = select(negative, -norm.inverse, norm.inverse) * head;
+  const T tau = negate_if(negative, norm.inverse) * head;
   T scale;
   if constexpr (ComplexNumber<T>) {
     scale = (R(1) / abs2(head)) * conjugate(head);
@@ -37,15 +38,15 @@ KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) 
 
 /// Columns that a lone thread reflects together: their sums must fit in its registers.
 template <Number T>
-inline constexpr int reflected_together = sizeof(T) <= 64 ? 4 : 2;
+inline constexpr int reflected_together =
+    !on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2);
 
 /// a = (I - tau v v^H) a. The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
   const auto lanes = worker.inner();
   if constexpr (!Lone<std::remove_const_t<decltype(lanes)>>) {
-    // Few long columns would leave most lanes idle, so there the lanes share a column.
-    if (a.rows > 4 * static_cast<std::int64_t>(a.cols)) {
+    if (shares_columns(worker, a.shape())) {
       worker.split(a.cols, [&](int j) {
         const Vector<T> column = a.col(j);
         const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
@@ -59,26 +60,22 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
   }
   for_each_strip<reflected_together<T>>(worker, a.cols, [&](int first, auto width) {
     constexpr int count = decltype(width)::value;
-    const Matrix<T> strip = a.from(0, first);
-    T w[count];
-    unrolled<count>([&](int j) { w[j] = strip(0, j); });
-    for (int i = 0; i < tail.size; ++i) {
-      const T v = conjugate(tail[i]);
-      unrolled<count>([&](int j) { w[j] = mul_add(v, strip(i + 1, j), w[j]); });
-    }
-    unrolled<count>([&](int j) {
-      w[j] = product(-tau, w[j]);
-      strip(0, j) = strip(0, j) + w[j];
-    });
+    using Row = Run<T, count>;
+    const auto load = [&](int i) { return Row::load(&a(i, first), a.col_stride); };
+    Row sum = load(0);
+    for (int i = 0; i < tail.size; ++i) sum.add(conjugate(tail[i]), load(i + 1));
+    const Row w = sum.times(-tau);
+    Row top = load(0);
+    top.add(T(1), w);
+    top.store(&a(0, first), a.col_stride);
     in_runs<run_length<T, count>>(0, tail.size, [&](int i, auto run) {
       constexpr int length = decltype(run)::value;
-      T updated[length][count];
+      Row rows[length];
       unrolled<length>([&](int t) {
-        const T v = tail[i + t];
-        unrolled<count>([&](int j) { updated[t][j] = mul_add(v, w[j], strip(i + t + 1, j)); });
+        rows[t] = load(i + t + 1);
+        rows[t].add(tail[i + t], w);
       });
-      unrolled<length>(
-          [&](int t) { unrolled<count>([&](int j) { strip(i + t + 1, j) = updated[t][j]; }); });
+      unrolled<length>([&](int t) { rows[t].store(&a(i + t + 1, first), a.col_stride); });
     });
   });
 }
@@ -87,11 +84,8 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
 /// reflector's tail below that, and applies H^H to the other columns. `keep(beta, tau)` runs once.
 template <Worker W, Number T, class Keep>
 KOBALT_INLINE void eliminate_column(const W& worker, Matrix<T> a, const Keep& keep) {
-  using R = Real<T>;
   const Vector<T> tail = a.col(0).from(1);
-  const R tail2 = worker.inner().template sum<R>(
-      tail.size, [&](int i, R& sum) { sum = add_abs2(tail[i], sum); });
-  const Reflector<T> h = make_reflector(a(0, 0), tail2);
+  const Reflector<T> h = make_reflector(a(0, 0), squared_norm(worker.inner(), tail));
   worker.sync();
   worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
   worker.once([&] { keep(h.beta, h.tau); });

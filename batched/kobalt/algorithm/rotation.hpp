@@ -1,7 +1,7 @@
 // Plane rotations: Givens' for bidiagonal QR, and Jacobi's for a pair of columns.
 #pragma once
 
-#include "kobalt/core/scalar.hpp"
+#include "kobalt/core/bits.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -52,8 +52,8 @@ struct ColumnPair {
     const R unit = roots(mul_add(run, run, coupling2)).inverse;
     const Mask<T> y_larger = gap < R(0);
     const Rotation<T> rotation{select(needed, run * unit, R(1)),
-                               select(needed, select(y_larger, -unit, unit), R(0)) * twice};
-    const R moved = abs2(rotation.s) * select(y_larger, -radius, radius);
+                               select(needed, negate_if(y_larger, unit), R(0)) * twice};
+    const R moved = abs2(rotation.s) * negate_if(y_larger, radius);
     xx = xx + moved;
     yy = yy - moved;
     return rotation;

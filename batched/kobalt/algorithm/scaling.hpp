@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kobalt/core/bits.hpp"
-#include "kobalt/core/worker.hpp"
+#include "kobalt/core/loops.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 

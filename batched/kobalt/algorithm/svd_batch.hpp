@@ -1,8 +1,8 @@
-// A checked batch of SVDs, as the kernels of every back end see it.
+// A checked batch of SVDs, as the jobs that the kernels of every back end run; see job.hpp.
 #pragma once
 
-#include "kobalt/algorithm/general_svd.hpp"
-#include "kobalt/core/batch.hpp"
+#include "kobalt/algorithm/job.hpp"
+#include "kobalt/algorithm/tiny_svd.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -22,36 +22,47 @@ struct TallSvdBatch {
     return {matrix_at(u, b), vector_at(s, b), matrix_at(v, b)};
   }
 
-  /// Numbers that an `SvdRoom` and `staged_factors` take together.
   KOBALT_INLINE std::size_t staged_size() const {
-    const auto size = [](Shape shape) { return Arena<T>::matrix_size(shape.rows, shape.cols); };
-    return SvdRoom<T>::size(shape_of(a)) + size(shape_of(u)) + size(shape_of(v)) + s.rows;
+    return SvdRoom<T>::size(shape_of(a)) + staged_size_of(u) + staged_size_of(v) + s.rows;
   }
 
-  /// One matrix's factors in a kernel's own memory, whose layout and speed it knows.
-  template <Number X>
-  KOBALT_INLINE SvdFactors<X> staged_factors(Arena<X>& arena) const {
-    return {arena.matrix(shape_of(u).rows, shape_of(u).cols),
-            real_parts(arena.vector(shape_of(s).rows)),
-            arena.matrix(shape_of(v).rows, shape_of(v).cols)};
+  template <Worker W, class Mover, Number X>
+  KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
+    const SvdRoom<X> room = SvdRoom<X>::take(arena, shape_of(a));
+    const SvdFactors<X> out{stage(arena, u), real_parts(arena.vector(room.a.cols)),
+                            stage(arena, v)};
+    mover.load(a, room.a);
+    const Outcome<X> outcome = general_svd(worker, room.a.as_const(), room, out, stopping);
+    worker.sync();
+    mover.store(out.u, u);
+    mover.store(as_column(out.s), s);
+    mover.store(out.v.transposed(), transpose_each(v));
+    mover.report(outcome, info);
   }
+};
 
-  /// Factors matrix b within `staged_size()` scalars at `memory`, and copies the results out.
-  template <Worker W>
-  KOBALT_FLATTEN void solve_staged(const W& worker, std::int64_t b, T* memory) const {
-    Arena<T> arena(memory);
-    const SvdRoom<T> room = SvdRoom<T>::take(arena, shape_of(a));
-    const SvdFactors<T> staged = staged_factors(arena);
-    copy_matrix(worker, matrix_at(a, b), room.a);
-    worker.sync();
-    const Outcome<T> outcome = general_svd(worker, room.a.as_const(), room, staged, stopping);
-    worker.sync();
-    const SvdFactors<T> out = factors(b);
-    copy_matrix(worker, staged.u.as_const(), out.u);
-    copy_matrix(worker, as_column(staged.s).as_const(), as_column(out.s));
-    copy_matrix(worker, staged.v.transposed().as_const(), out.v.transposed());
-    worker.once([&] { scalar_at(info, b) = make_info(outcome); });
-    worker.sync();
+template <Scalar T, int N, bool Vectors>
+struct TinySvdJob {
+  static constexpr int entries = N * N;
+  static constexpr int live_entries = (Vectors ? 2 : 1) * entries;
+  TallSvdBatch<T> batch;
+
+  template <Number X, class Mover>
+  KOBALT_INLINE void solve(const Mover& mover) const {
+    X a[N][N];
+    X u[N][N];
+    X vh[N][N];
+    Real<X> s[N][1];
+    mover.load(batch.a, a);
+    SvdFactors<X> out{{}, slice(s).col(0), {}};
+    if constexpr (Vectors) out = {slice(u), out.s, slice(vh).transposed()};
+    const Outcome<X> outcome = tiny_svd<N, Vectors>(slice(a).as_const(), out, batch.stopping);
+    mover.store(s, batch.s);
+    if constexpr (Vectors) {
+      if (batch.u.rows > 0) mover.store(u, batch.u);
+      if (batch.v.rows > 0) mover.store(vh, transpose_each(batch.v));
+    }
+    mover.report(outcome, batch.info);
   }
 };
 

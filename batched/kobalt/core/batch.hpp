@@ -39,6 +39,13 @@ concept ReachableFrom =
 template <class Space, class... Views>
 inline constexpr bool can_reach = (ReachableFrom<Views, Space> && ...);
 
+template <class Space, class... Views>
+constexpr void require_reach() {
+  static_assert(
+      can_reach<Space, Views...>,
+      "kobalt: every View of a batch call must be in memory that its execution space can reach.");
+}
+
 /// A View of the wrong type is described as empty: a static_assert has already said what is wrong.
 template <class T, class V>
 Batch<T> describe(const V& view) {
@@ -51,12 +58,25 @@ Batch<T> describe(const V& view) {
              extent(0),
              rank > 1 ? extent(1) : 1,
              rank > 2 ? extent(2) : 1,
-             extent(0) == 1 ? 0 : stride(0),
+             extent(0) == 1 && std::is_const_v<T> ? 0 : stride(0),
              rank > 1 ? stride(1) : 0,
              rank > 2 ? stride(2) : 0,
              rank};
   }
   return batch;
+}
+
+/// The same memory as another type of the same size, or as `const void` for its extents alone.
+template <class To, class T>
+Batch<To> viewed_as(const Batch<T>& b) {
+  return {reinterpret_cast<To*>(b.data),
+          b.count,
+          b.rows,
+          b.cols,
+          b.batch_stride,
+          b.row_stride,
+          b.col_stride,
+          b.rank};
 }
 
 /// The shape of a batch whose extents have been checked.

@@ -40,6 +40,14 @@ KOBALT_INLINE Index<T> exponent_field(const T& x) {
   return larger(exponent_field(part[0]), exponent_field(part[1]));
 }
 
+/// Without a branch, which a random sign would mispredict half the time.
+template <std::floating_point R>
+KOBALT_INLINE R negate_if(bool mask, R x) {
+  using Bits = typename Format<R>::Bits;
+  return bits_as<R>(
+      static_cast<Bits>(bits_as<Bits>(x) ^ static_cast<Bits>(mask) << (8 * sizeof(R) - 1)));
+}
+
 /// The power of two that has the given exponent field.
 template <std::floating_point R>
 KOBALT_INLINE R power_of_two(int field, std::type_identity<R> /*result*/) {

@@ -1,6 +1,8 @@
 // Operands whose shapes do not fit. Each routine states its rules once, for all three levels.
 #pragma once
 
+#include <Kokkos_Abort.hpp>
+
 #include "kobalt/core/config.hpp"
 #include "kobalt/core/types.hpp"
 
@@ -24,7 +26,9 @@ class Message {
  public:
   KOBALT_FUNCTION Message(const char* routine, const Misfit& misfit) {
     *this << routine << ": " << misfit.operand << " is " << misfit.shape << ", but must be "
-          << misfit.rule << ", where " << misfit.reference << " is " << misfit.reference_shape;
+          << misfit.rule;
+    if (misfit.reference == nullptr) return;
+    *this << ", where " << misfit.reference << " is " << misfit.reference_shape;
   }
 
   KOBALT_FUNCTION const char* text() const { return text_; }
@@ -54,5 +58,15 @@ class Message {
   char text_[capacity];
   int length_ = 0;
 };
+
+/// How an in-kernel routine that returns nothing refuses a call.
+__attribute__((noinline, cold)) KOBALT_FUNCTION void abort_call(const char* routine,
+                                                                Misfit misfit) {
+  Kokkos::abort(Message(routine, misfit).text());
+}
+
+KOBALT_INLINE void require_fit(const char* routine, const Misfit& misfit) {
+  if (misfit) abort_call(routine, misfit);
+}
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "kobalt/core/matrix.hpp"
+#include "kobalt/core/misfit.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -64,10 +65,15 @@ inline constexpr bool is_overwritten = false;
 template <class T, int Rows, int Cols>
 inline constexpr bool is_overwritten<Overwritten<T, Rows, Cols>> = true;
 
+/// What `transposed` and `adjoint` return. Only GEMM takes these.
+template <class X>
+concept Flipped = requires { std::remove_cvref_t<X>::conjugated; };
 template <class X>
 concept IsNone = std::same_as<std::remove_cvref_t<X>, None>;
 template <class X, int Rank>
-concept Input = Traits<X>::rank == Rank && Scalar<Value<X>>;
+concept Input = Traits<X>::rank == Rank && Scalar<Value<X>> && !Flipped<X>;
+template <class X, int Rank, class T>
+concept InputOf = Input<X, Rank> && std::same_as<Value<X>, T>;
 template <class X, int Rank, class T>
 concept Output = Traits<X>::rank == Rank && std::same_as<Element<X>, T>;
 template <class X, int Rank, class T>
@@ -110,6 +116,21 @@ KOBALT_INLINE bool lacks_data(Vector<T> x) {
   return x.data == nullptr && x.size > 0;
 }
 
+/// A vector as one column, or a matrix as it is.
+template <class X>
+KOBALT_INLINE auto columns_of(X& operand) {
+  if constexpr (Traits<X>::rank == 1) {
+    return as_column(slice(operand));
+  } else {
+    return slice(operand);
+  }
+}
+
+template <class T>
+KOBALT_INLINE void require_data(const char* routine, const char* name, Matrix<T> a) {
+  if (lacks_data(a)) abort_call(routine, {name, a.shape(), "backed by a pointer that is not null"});
+}
+
 /// Whether `work` has room for `size` scalars. Unlike a matrix's extents, its length is 64-bit.
 template <class X>
 KOBALT_INLINE bool has_room(X& work, std::size_t size) {
@@ -118,6 +139,13 @@ KOBALT_INLINE bool has_room(X& work, std::size_t size) {
   } else {
     return work.extent(0) >= size && (size == 0 || work.data() != nullptr);
   }
+}
+
+template <class X>
+KOBALT_INLINE void require_room(const char* routine, X& work, std::size_t size, Shape shape) {
+  if (has_room(work, size)) return;
+  abort_call(routine, {"work", of_length(slice(work).size), "as long as its query says",
+                       "the matrix", shape});
 }
 
 template <class X>

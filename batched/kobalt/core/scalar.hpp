@@ -182,7 +182,7 @@ KOBALT_INLINE T mul_add(const Real<T>& a, const T& b, const T& c) {
   return T(mul_add(a, b.real(), c.real()), mul_add(a, b.imag(), c.imag()));
 }
 
-template <Number T>
+template <class T>
 KOBALT_INLINE T product(const T& a, const T& b) {
   if constexpr (ComplexNumber<T>) {
     return mul_add(a.real(), b, a.imag() * T(-b.imag(), b.real()));

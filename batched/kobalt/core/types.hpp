@@ -27,6 +27,15 @@ struct IterationOptions {
   int max_sweeps = 0;    ///< 0 asks for a cap that convergence does not reach
 };
 
+struct RankOptions {
+  double rcond = -1;  ///< relative to the largest value; negative asks for max(m, n) epsilon
+};
+
+// NOLINTBEGIN(performance-enum-size): the sizes are part of the interface
+enum class Side { left, right };
+enum class Op { none, adjoint };
+// NOLINTEND(performance-enum-size)
+
 struct Shape {
   int rows;
   int cols;

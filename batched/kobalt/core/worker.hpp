@@ -56,6 +56,16 @@ struct Alone {
 template <class W>
 concept Lone = std::same_as<W, Alone>;
 
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+inline constexpr bool on_device = true;
+#else
+inline constexpr bool on_device = false;
+#endif
+
+/// A worker whose threads are few and strong, so that each should take several rows or columns.
+template <class W>
+concept Coarse = Lone<W> || W::on_host;
+
 /// The vector lanes of one thread of a Kokkos team.
 template <class Member>
 struct VectorLanes {
@@ -79,9 +89,15 @@ struct VectorLanes {
   }
 };
 
+template <class Member>
+inline constexpr bool runs_on_host =
+    Kokkos::SpaceAccessibility<typename Member::execution_space, Kokkos::HostSpace>::accessible !=
+    0;
+
 /// A Kokkos team: its threads and their vector lanes.
 template <class Member>
 struct WholeTeam {
+  static constexpr bool on_host = runs_on_host<Member>;
   const Member& member;
 
   template <std::integral I, class F>
@@ -93,8 +109,7 @@ struct WholeTeam {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(member, n), f);
   }
   KOBALT_INLINE auto inner() const {
-    if constexpr (Kokkos::SpaceAccessibility<typename Member::execution_space,
-                                             Kokkos::HostSpace>::accessible) {
+    if constexpr (on_host) {
       return Alone{};  // A host thread's lanes are a plain loop.
     } else {
       return VectorLanes<Member>{member};
@@ -112,6 +127,7 @@ template <class Member>
 struct TeamThreads {
   /// A barrier takes in the other lanes too, so their number must not depend on the data.
   static constexpr bool shares_barriers = true;
+  static constexpr bool on_host = runs_on_host<Member>;
   const Member& member;
 
   template <std::integral I, class F>
@@ -145,82 +161,6 @@ KOBALT_INLINE auto worker_for(const C& caller) {
     return caller;
   } else {
     return WholeTeam<C>{caller};
-  }
-}
-
-/// f(0) to f(n - 1), in order. A static `Bound` on n unrolls the loop, so that a small matrix can
-/// stay in registers.
-template <int Bound, class F>
-KOBALT_INLINE void in_order(int n, const F& f) {
-  if constexpr (Bound > 0) {
-    KOBALT_UNROLL
-    for (int i = 0; i < Bound; ++i) {
-      if (i < n) f(i);
-    }
-  } else {
-    for (int i = 0; i < n; ++i) f(i);
-  }
-}
-
-/// f(i, j) for each entry of a matrix of the given shape.
-template <Worker W, class F>
-KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
-  if constexpr (Lone<W>) {
-    for (int i = 0; i < shape.rows; ++i) {
-      for (int j = 0; j < shape.cols; ++j) f(i, j);
-    }
-  } else {
-    // Bands of rows keep the flat index in 32 bits, where a GPU divides much faster.
-    if (shape.cols == 0) return;
-    const int band = larger((1 << 30) / shape.cols, 1);
-    for (std::int64_t top = 0; top < shape.rows; top += band) {
-      const int height = static_cast<int>(smaller<std::int64_t>(band, shape.rows - top));
-      worker.for_each(height * shape.cols,
-                      [&](int t) { f(static_cast<int>(top) + t / shape.cols, t % shape.cols); });
-    }
-  }
-}
-
-template <Worker W, class T>
-KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to) {
-  for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = from(i, j); });
-}
-
-template <int N>
-inline constexpr std::integral_constant<int, N> fixed;
-
-template <int N, class F>
-KOBALT_INLINE void unrolled(const F& f) {
-  in_order<N>(N, f);
-}
-
-/// Covers first <= i < last in order, with calls f(i, fixed<Length>) and then f(i, fixed<1>).
-template <int Length, class F>
-KOBALT_INLINE void in_runs(int first, int last, const F& f) {
-  if constexpr (Length > 1) {
-    for (; first + Length <= last; first += Length) f(first, std::integral_constant<int, Length>{});
-  }
-  for (; first < last; ++first) f(first, std::integral_constant<int, 1>{});
-}
-
-/// Steps of an update, on `Width` entries each, whose loads should all come before their stores.
-/// A GPU thread issues in order, and no compiler moves a load past a store that may alias it.
-template <class T, int Width>
-inline constexpr int run_length =
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    Width == 1 ? 4 : (sizeof(T) <= 8 ? 2 : 1);
-#else
-    1;
-#endif
-
-/// Covers 0 <= i < n with calls f(i, width), where the width is a compile-time constant. A lone
-/// thread takes `Width` at a time, to overlap their chains of dependent operations.
-template <int Width, Worker W, class F>
-KOBALT_INLINE void for_each_strip(const W& worker, int n, const F& f) {
-  if constexpr (Lone<W>) {
-    in_runs<Width>(0, n, f);
-  } else {
-    worker.for_each(n, [&](int i) { f(i, std::integral_constant<int, 1>{}); });
   }
 }
 

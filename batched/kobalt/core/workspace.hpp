@@ -84,3 +84,17 @@ WorkspaceSize reduce_workspace(const char* routine, const Space& space, const Sh
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
+
+/// Defines a routine's query, in every form, from the function object `Query`, which may name T:
+///   name<T>(m, n)           the scalars of `work` for one matrix, with any options and any team
+///   name<T>(space, shapes)  their sum and the largest over a `View<Shape*>`; waits for `space`
+#define KOBALT_WORKSPACE_QUERY(name, Query)                                  \
+  template <Scalar T>                                                        \
+  KOBALT_FUNCTION constexpr std::size_t name(int m, int n) {                 \
+    impl::require_extents(m, n);                                             \
+    return Query{}(Shape{m, n});                                             \
+  }                                                                          \
+  template <Scalar T, ExecutionSpace Space, class Shapes>                    \
+  WorkspaceSize name(const Space& space, const Shapes& shapes) {             \
+    return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{}); \
+  }

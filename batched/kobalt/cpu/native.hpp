@@ -29,13 +29,19 @@ inline constexpr int bytes = 16;
 inline constexpr int bytes = 16;
 #endif
 
-template <class E>
+inline constexpr int registers = bytes == 64 ? 32 : 16;
+
+template <class E, int Bytes>
 struct VectorOf {
-  typedef E Type __attribute__((vector_size(bytes)));  // NOLINT(modernize-use-using): GCC needs it
+  typedef E Type __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using): GCC needs it
 };
 
 template <class E>
-using Register = typename VectorOf<E>::Type;
+using Register = typename VectorOf<E, bytes>::Type;
+/// Part of a register, down to one plain number.
+template <class E, int Lanes>
+using Short = std::conditional_t<Lanes == 1, E,
+                                 typename VectorOf<E, sizeof(E) * (Lanes == 1 ? 2 : Lanes)>::Type>;
 /// Signed integers as wide as R. A comparison sets all of a lane's bits, or none.
 template <class R>
 using Integer = std::make_signed_t<typename Format<R>::Bits>;
@@ -69,18 +75,27 @@ KOBALT_HOST_INLINE Register<R> sqrt(Register<R> x) {
 #endif
 }
 
-template <class R>
-KOBALT_HOST_INLINE Register<R> mul_add(Register<R> a, Register<R> b, Register<R> c) {
-#if defined(__FMA__)
-  if constexpr (sizeof(R) == 8) {
+/// a b + c on a vector of E, in one rounding where the machine has that for this length.
+template <class E, class V>
+KOBALT_HOST_INLINE V fused(V a, V b, V c) {
+#ifdef __FMA__
+  constexpr int length = std::floating_point<E> ? sizeof(V) : 0;
+  if constexpr (length == bytes && sizeof(E) == 8)
     return KOBALT_X86(fmadd_pd)(a, b, c);
-  } else {
+  else if constexpr (length == bytes)
     return KOBALT_X86(fmadd_ps)(a, b, c);
-  }
-#else
-  for (int i = 0; i < lanes<R>; ++i) c[i] = impl::mul_add<R>(a[i], b[i], c[i]);
-  return c;
+  else if constexpr (length == 32 && sizeof(E) == 8)
+    return _mm256_fmadd_pd(a, b, c);
+  else if constexpr (length == 32)
+    return _mm256_fmadd_ps(a, b, c);
+  else
+#elif defined(__ARM_FEATURE_FMA)
+  if constexpr (sizeof(V) > sizeof(E)) {
+    for (unsigned i = 0; i < sizeof(V) / sizeof(E); ++i) c[i] = impl::mul_add<E>(a[i], b[i], c[i]);
+    return c;
+  } else
 #endif
+    return a * b + c;
 }
 
 template <class R>

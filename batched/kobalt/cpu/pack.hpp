@@ -95,11 +95,12 @@ struct Pack : RegisterPair<R> {
     return {native::select<R>(mask.low, yes.low, no.low),
             native::select<R>(mask.high, yes.high, no.high)};
   }
+  KOBALT_HOST_INLINE friend Pack negate_if(PackMask<R> mask, Pack x) { return select(mask, -x, x); }
   KOBALT_HOST_INLINE friend Pack larger(Pack a, Pack b) {
     return {a.low > b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
   }
   KOBALT_HOST_INLINE friend Pack mul_add(Pack a, Pack b, Pack c) {
-    return {native::mul_add<R>(a.low, b.low, c.low), native::mul_add<R>(a.high, b.high, c.high)};
+    return {native::fused<R>(a.low, b.low, c.low), native::fused<R>(a.high, b.high, c.high)};
   }
   KOBALT_HOST_INLINE friend Pack square_root(Pack a) {
     return {native::sqrt<R>(a.low), native::sqrt<R>(a.high)};

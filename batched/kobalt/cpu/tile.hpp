@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "kobalt/core/batch.hpp"
+#include "kobalt/algorithm/job.hpp"
 #include "kobalt/cpu/pack.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -64,23 +64,57 @@ class LaneMatrices {
   R* start_[lanes];
 };
 
-template <class E, class P>
-KOBALT_HOST_INLINE void pack_tile(const Batch<E>& batch, LaneRange range, Matrix<P> tile) {
-  for (int half = 0; half < 2; ++half) {
-    const LaneMatrices<E> from(batch, range, half);
-    from.each_register(tile, half, [&](auto& lanes, std::int64_t at) { lanes = from.gather(at); });
-  }
-}
+/// The mover for a job that runs on packs.
+struct PackMover {
+  LaneRange range;
 
-/// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
-/// rotations by the identity, and the sign of a zero is the one trace that these leave.
-template <class T, class P>
-KOBALT_HOST_INLINE void unpack_tile(Matrix<P> tile, const Batch<T>& batch, LaneRange range) {
-  for (int half = 0; half < 2; ++half) {
-    const LaneMatrices<T> to(batch, range, half);
-    to.each_register(tile, half,
-                     [&](auto& lanes, std::int64_t at) { to.scatter(at, lanes + Real<T>(0)); });
+  template <class E, class P>
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile) const {
+    for (int half = 0; half < 2; ++half) {
+      const LaneMatrices<E> from(batch, range, half);
+      from.each_register(tile, half,
+                         [&](auto& lanes, std::int64_t at) { lanes = from.gather(at); });
+    }
   }
-}
+
+  /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
+  /// rotations by the identity, and the sign of a zero is the one trace that these leave.
+  template <Scalar T, class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch) const {
+    if (tile.empty()) return;
+    for (int half = 0; half < 2; ++half) {
+      const LaneMatrices<T> to(batch, range, half);
+      to.each_register(tile, half,
+                       [&](auto& lanes, std::int64_t at) { to.scatter(at, lanes + Real<T>(0)); });
+    }
+  }
+
+  template <class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch) const {
+    for (int lane = 0; lane < range.count; ++lane) {
+      const Vector<int> to = vector_at(batch, range.first + lane);
+      for (int i = 0; i < to.size; ++i) to[i] = static_cast<int>(indices(i, 0).get(lane));
+    }
+  }
+
+  template <class E, class P, int Rows, int Cols>
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols]) const {
+    load(batch, slice(tile));
+  }
+
+  template <class T, class P, int Rows, int Cols>
+  KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch) const {
+    store(slice(tile), batch);
+  }
+
+  template <class P>
+  KOBALT_HOST_INLINE void report(const Outcome<P>& outcome, const Batch<Info>& info) const {
+    for (int lane = 0; lane < range.count; ++lane) {
+      scalar_at(info, range.first + lane) =
+          make_info(static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane],
+                    outcome.finite[lane], static_cast<int>(outcome.rank.get(lane)));
+    }
+  }
+};
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

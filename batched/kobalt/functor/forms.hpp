@@ -1,6 +1,7 @@
 // What the functors share: their three forms, and their wider choice of operands.
 #pragma once
 
+#include <KokkosBatched_Util.hpp>
 #include <Kokkos_DynRankView.hpp>
 
 #include "kobalt/core/operand.hpp"
@@ -34,6 +35,16 @@ struct TeamVectorForm {
     return Body::run(WholeTeam<std::remove_cvref_t<Member>>{member}, arguments...);
   }
 };
+
+template <class Tag>
+KOBALT_INLINE constexpr bool is_transposed() {
+  using Trans = KokkosBatched::Trans;
+  constexpr bool transposed =
+      std::same_as<Tag, Trans::Transpose> || std::same_as<Tag, Trans::ConjTranspose>;
+  static_assert(transposed || std::same_as<Tag, Trans::NoTranspose>,
+                "kobalt: this is not a Trans tag.");
+  return transposed;
+}
 
 /// A View as it is, and a DynRankView as a View of the given rank. One of a higher rank comes
 /// out with no data, which every routine refuses.

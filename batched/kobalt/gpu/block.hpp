@@ -1,7 +1,7 @@
 // A block a matrix: the worker, and a launch that gives each block its room.
 #pragma once
 
-#include "kobalt/core/worker.hpp"
+#include "kobalt/algorithm/job.hpp"
 #include "kobalt/gpu/lane_group.hpp"
 #include "kobalt/gpu/lane_reduce.hpp"
 #include "kobalt/gpu/launch.hpp"
@@ -58,7 +58,7 @@ struct OnChipKernel {
   Job job;
 
   __device__ void operator()(std::int64_t b, void* shared) const {
-    job.solve_staged(Block{}, b, static_cast<T*>(shared));
+    solve_one(Block{}, job, b, static_cast<T*>(shared));
   }
 };
 
@@ -73,13 +73,13 @@ struct OffChipKernel {
 
   __device__ void operator()(std::int64_t block, void* /*shared*/) const {
     for (std::int64_t b = block; b < count; b += gridDim.x) {
-      job.solve_staged(Block{}, b, rooms + block * job.staged_size());
+      solve_one(Block{}, job, b, rooms + block * job.staged_size());
     }
   }
 };
 
-/// Runs `job.solve_staged(worker, b, room)` for `count` matrices, with a thread for each of `width`
-/// rows or columns. The room is `job.staged_size()` scalars: shared memory where that is enough.
+/// Runs a staged job on `count` matrices, with a thread for each of `width` rows or columns. Its
+/// room is shared memory where that is enough.
 template <class T, class Job>
 void launch_blocks(const char* label, const Space& space, std::int64_t count, std::int64_t width,
                    const Job& job) {

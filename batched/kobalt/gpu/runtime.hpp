@@ -12,6 +12,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 #if defined(KOKKOS_ENABLE_CUDA)
 #define KOBALT_GPU(name) cuda##name
 using Space = Kokkos::Cuda;
+inline constexpr bool on_hip = false;
 inline constexpr int warp_size = 32;
 inline cudaStream_t stream_of(const Space& space) { return space.cuda_stream(); }
 inline int device_of(const Space& space) { return space.cuda_device(); }
@@ -24,6 +25,7 @@ inline std::size_t shared_limit(const Space& space) {
 #else
 #define KOBALT_GPU(name) hip##name
 using Space = Kokkos::HIP;
+inline constexpr bool on_hip = true;
 inline constexpr int warp_size = Kokkos::Impl::HIPTraits::WarpSize;
 inline hipStream_t stream_of(const Space& space) { return space.hip_stream(); }
 inline int device_of(const Space& space) { return space.hip_device(); }

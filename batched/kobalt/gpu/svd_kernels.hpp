@@ -1,43 +1,12 @@
-// The batched SVD in a GPU's registers: a thread a matrix, or a group of lanes a matrix.
+// The batched SVD in a GPU's registers, a group of lanes a matrix.
 #pragma once
 
 #include "kobalt/algorithm/svd_batch.hpp"
-#include "kobalt/algorithm/tiny_svd.hpp"
+#include "kobalt/gpu/lane_group.hpp"
 #include "kobalt/gpu/lane_svd.hpp"
 #include "kobalt/gpu/launch.hpp"
-#include "kobalt/gpu/warp_tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
-
-template <Scalar T, int N, bool Vectors>
-struct ThreadSvdKernel {
-  static constexpr int max_threads = 128;
-  static constexpr int min_blocks = sizeof(T) * N * N > 128 ? 2 : 4;
-  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, N* N);
-  TallSvdBatch<T> batch;
-
-  Grid grid() const {
-    return {tasks_for(batch.info.count, max_threads), max_threads, shared_bytes};
-  }
-
-  __device__ void operator()(std::int64_t task, void* shared) const {
-    const WarpTile tile(task, batch.info.count, shared, shared_bytes);
-    T a[N][N];
-    T u[N][N];
-    T vh[N][N];
-    Real<T> s[N][1];
-    tile.load(batch.a, a);
-    SvdFactors<T> out{{}, slice(s).col(0), {}};
-    if constexpr (Vectors) out = {slice(u), out.s, slice(vh).transposed()};
-    const Info info = make_info(tiny_svd<N, Vectors>(slice(a).as_const(), out, batch.stopping));
-    tile.store(s, batch.s);
-    if constexpr (Vectors) {
-      if (batch.u.rows > 0) tile.store(u, batch.u);
-      if (batch.v.rows > 0) tile.store(vh, transpose_each(batch.v));
-    }
-    if (tile.has_matrix()) scalar_at(batch.info, tile.index()) = info;
-  }
-};
 
 /// Lanes over which the rows are split: as few as leave a lane at most 128 registers of data.
 /// That is two columns of A and V, or three of A while U is completed.

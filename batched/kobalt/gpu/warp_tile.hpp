@@ -1,8 +1,9 @@
-// Loads and stores for kernels in which each thread has a tiny matrix of its own.
+// A thread a tiny matrix: the mover, and the kernel that runs a tiny job with it.
 #pragma once
 
-#include "kobalt/core/batch.hpp"
+#include "kobalt/algorithm/job.hpp"
 #include "kobalt/gpu/lane_group.hpp"
+#include "kobalt/gpu/launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -60,6 +61,11 @@ class WarpTile {
     }
   }
 
+  template <Scalar T>
+  __device__ void report(const Outcome<T>& outcome, const Batch<Info>& info) const {
+    if (has_matrix()) scalar_at(info, index()) = make_info(outcome);
+  }
+
  private:
   template <int Rows, int Cols, class E>
   __device__ static bool is_packed(const Batch<E>& batch) {
@@ -90,5 +96,26 @@ class WarpTile {
   int count_;
   void* stage_;
 };
+
+template <Scalar T, class Job>
+struct ThreadKernel {
+  static constexpr int max_threads = 128;
+  static constexpr int min_blocks = sizeof(T) * Job::live_entries > 256 ? 2 : 4;
+  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, Job::entries);
+  Job job;
+  std::int64_t count;
+
+  __device__ void operator()(std::int64_t task, void* shared) const {
+    job.template solve<T>(WarpTile(task, count, shared, shared_bytes));
+  }
+};
+
+template <Scalar T, class Job>
+void launch_threads(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  using Kernel = ThreadKernel<T, Job>;
+  launch(label, space,
+         {tasks_for(count, Kernel::max_threads), Kernel::max_threads, Kernel::shared_bytes},
+         Kernel{job, count});
+}
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

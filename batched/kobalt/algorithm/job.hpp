@@ -1,0 +1,67 @@
+// Jobs: a routine at the batch level, written once for every kernel that copies a matrix into its
+// own memory, works there, and copies the results out.
+//
+// A staged job takes any shape. It has `staged_size()`, the numbers of room that it needs, and
+// `solve(worker, mover, arena)`. A tiny job has static sizes and its own arrays: `entries` is its
+// largest, `live_entries` what it holds at once, and it runs as `solve<Number>(mover)`.
+//
+// The mover knows which matrices are at hand, and how to carry them: `load(batch, to)`,
+// `store(from, batch)` and `report(outcome, info)`.
+#pragma once
+
+#include "kobalt/algorithm/iteration.hpp"
+#include "kobalt/core/batch.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class T>
+KOBALT_INLINE std::size_t staged_size_of(const Batch<T>& batch) {
+  return Arena<T>::matrix_size(shape_of(batch).rows, shape_of(batch).cols);
+}
+
+template <Number X, class T>
+KOBALT_INLINE Matrix<X> stage(Arena<X>& arena, const Batch<T>& batch) {
+  return arena.matrix(shape_of(batch).rows, shape_of(batch).cols);
+}
+
+/// The mover for a worker that has matrix b to itself.
+template <Worker W>
+struct CopyMover {
+  const W& worker;
+  std::int64_t b;
+
+  template <class E, class T>
+  KOBALT_INLINE void load(const Batch<E>& batch, Matrix<T> to) const {
+    copy_matrix(worker, matrix_at(batch, b).as_const(), to);
+    worker.sync();
+  }
+  template <class T>
+  KOBALT_INLINE void store(Matrix<T> from, const Batch<T>& batch) const {
+    copy_matrix(worker, from.as_const(), matrix_at(batch, b));
+  }
+  template <Scalar T>
+  KOBALT_INLINE void report(const Outcome<T>& outcome, const Batch<Info>& info) const {
+    worker.once([&] { scalar_at(info, b) = make_info(outcome); });
+  }
+};
+
+template <Worker W, class Job, Scalar T>
+KOBALT_FLATTEN void solve_one(const W& worker, const Job& job, std::int64_t b, T* room) {
+  job.solve(worker, CopyMover<W>{worker, b}, Arena<T>(room));
+  worker.sync();
+}
+
+/// Calls `run(job)` with the tiny job for this batch, if it is square and from 2 to `Largest`.
+template <int Largest, template <class, int> class Tiny, template <class> class Job, Scalar T,
+          class Run>
+bool try_tiny(const Job<T>& job, Shape shape, const Run& run) {
+  if constexpr (Largest < 2) {
+    return false;
+  } else {
+    if (shape != Shape{Largest, Largest}) return try_tiny<Largest - 1, Tiny>(job, shape, run);
+    run(Tiny<T, Largest>{job});
+    return true;
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,110 @@
+// Householder QR with column pivoting.
+#pragma once
+
+#include "kobalt/algorithm/householder_qr.hpp"
+#include "kobalt/algorithm/iteration.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The squared norms of what is left of each column: `now`, and as last `computed` in full.
+template <RealNumber R>
+struct ColumnNorms {
+  Vector<R> now;
+  Vector<R> computed;
+
+  /// Takes row k - 1 out of the columns from k on, or computes all of them if k is 0. Each
+  /// subtraction leaves an error of epsilon times `computed`, so a norm that has lost half its
+  /// digits to them is computed afresh.
+  template <Worker W, Number T>
+  KOBALT_INLINE void start_step(const W& worker, Matrix<T> a, int k) const {
+    const R spoiled_below(square_root(epsilon<T>));
+    const Matrix<T> rest = a.from(k, k);
+    for_each_column(worker, rest.shape(), [&](const auto& inner, int offset) {
+      const int j = k + offset;
+      const R left = k == 0 ? R(0) : now[j] - abs2(a(k - 1, j));
+      const R reference = k == 0 ? R(1) : computed[j];
+      const Mask<T> spoiled = left < spoiled_below * reference;
+      // Even an empty reduction makes every lane read the norms before one of them writes.
+      const R fresh = squared_norm(inner, rest.col(offset).first(any(spoiled) ? rest.rows : 0));
+      inner.for_each(1, [&](int) {
+        now[j] = select(spoiled, fresh, left);
+        computed[j] = select(spoiled, fresh, reference);
+      });
+    });
+    worker.sync();
+  }
+};
+
+struct Pivoting {
+  double rcond;       ///< |R(j, j)| counts towards the rank if it is above this times the largest
+  bool stop_at_rank;  ///< after the first pivot that does not count, columns stay where they are
+};
+
+/// A = Q R P^T in place, with all min(m, n) steps. `note(k, place)` runs once for each, with the
+/// column that was exchanged with column k. If the input or R is not finite, all becomes NaN.
+template <Worker W, Number T, class Note>
+KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
+                                    const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
+                                    const Note& note) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const Scaling<T> scaling = copy_scaled(worker, a.as_const(), a);
+  const R rcond(static_cast<Float<T>>(smaller(pivoting.rcond, 1.0)));
+  R largest(0);
+  Mask<T> pivots(true);
+  for (int k = 0; k < tau.size; ++k) {
+    norms.start_step(worker, a, k);
+    const I place = select(pivots, place_of_largest(norms.now, k), I(k));
+    worker.sync();
+    for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
+      swap_columns_if(worker, here, a, k, j);
+      swap_columns_if(worker, here, as_column(norms.now).transposed(), k, j);
+      swap_columns_if(worker, here, as_column(norms.computed).transposed(), k, j);
+    });
+    worker.once([&] { note(k, place); });
+    worker.sync();
+    qr_step(worker, a, tau, k);
+    const R pivot = magnitude(re(a(k, k)));
+    largest = larger(largest, pivot);
+    if (pivoting.stop_at_rank) pivots = pivots && pivot > rcond * largest;
+  }
+
+  I rank(0);
+  for (int k = 0; k < tau.size; ++k) {
+    rank = rank + select(magnitude(re(a(k, k))) > rcond * largest, I(1), I(0));
+  }
+  // No entry of R is larger than its largest pivot.
+  const Mask<T> finite = scaling.can_restore(exponent_field(largest));
+  worker.sync();
+  const R up = select(finite, scaling.up(), R(0));
+  for_each_entry(worker, a.shape(), [&](int i, int j) {
+    if (i <= j) a(i, j) = up * a(i, j);
+    set_nan_if(!finite, a(i, j));
+  });
+  fill_nan_if(worker, !finite, as_column(tau));
+  return {I(0), Mask<T>(true), finite, rank};
+}
+
+KOBALT_INLINE bool is_valid(const RankOptions& options) {
+  return exponent_field(options.rcond) != Format<double>::special;
+}
+
+/// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
+template <Worker W, Number T>
+KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
+                                     Vector<Index<T>> columns, Arena<T> room,
+                                     const RankOptions& options) {
+  using I = Index<T>;
+  const ColumnNorms<Real<T>> norms{real_parts(room.vector(a.cols)),
+                                   real_parts(room.vector(a.cols))};
+  const double rcond =
+      options.rcond < 0 ? larger(a.rows, a.cols) * static_cast<double>(epsilon<T>) : options.rcond;
+  worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
+  return pivoted_qr(worker, a, tau, norms, {rcond, false}, [&](int k, const I& place) {
+    for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
+      swap_columns_if(Alone{}, here, as_column(columns).transposed(), k, j);
+    });
+  });
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,73 @@
+// `transposed` and `adjoint`: operands read with their strides exchanged, and perhaps conjugated.
+#pragma once
+
+#include "kobalt/core/operand.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// One matrix, whose strides are exchanged already.
+template <class T, int Rows, int Cols, bool Conjugated>
+struct FlippedMatrix {
+  using IsOperand = void;
+  using Element = const T;
+  static constexpr int rank = 2;
+  static constexpr Shape static_shape{Rows, Cols};
+  static constexpr bool conjugated = Conjugated;
+  Matrix<const T> matrix;
+};
+
+template <class V, bool Exchanged, bool Conjugated>
+struct FlippedBatch {
+  using IsOperand = void;
+  using Element = typename V::const_value_type;
+  static constexpr int rank = 3;
+  static constexpr Shape static_shape{0, 0};
+  static constexpr bool exchanged = Exchanged;
+  static constexpr bool conjugated = Conjugated;
+  V view;
+};
+
+template <class T, int Rows, int Cols, bool Conjugated>
+KOBALT_INLINE Matrix<const T> slice(const FlippedMatrix<T, Rows, Cols, Conjugated>& operand) {
+  return operand.matrix;
+}
+
+template <class X>
+inline constexpr bool is_conjugated = false;
+template <Flipped X>
+inline constexpr bool is_conjugated<X> = std::remove_cvref_t<X>::conjugated;
+
+template <bool Conjugate, class X>
+KOBALT_INLINE auto flip(const X& x) {
+  constexpr int rank = Traits<const X>::rank;
+  constexpr bool conjugated = Conjugate != is_conjugated<X>;
+  static_assert(rank == 2 || rank == 3,
+                "kobalt::transposed and adjoint take a matrix, or a rank-3 View of matrices.");
+  if constexpr (rank == 2) {
+    constexpr Shape known = Traits<const X>::static_shape;
+    return FlippedMatrix<Value<const X>, known.cols, known.rows, conjugated>{
+        slice(x).as_const().transposed()};
+  } else if constexpr (Flipped<X>) {
+    return FlippedBatch<decltype(x.view), !X::exchanged, conjugated>{x.view};
+  } else {
+    return FlippedBatch<X, true, conjugated>{x};
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
+
+namespace kobalt {
+
+/// A matrix, or each matrix of a batch, transposed. Nothing is copied.
+template <class A>
+KOBALT_INLINE auto transposed(const A& a) {
+  return impl::flip<false>(a);
+}
+
+/// The same, and conjugated if it is complex.
+template <class A>
+KOBALT_INLINE auto adjoint(const A& a) {
+  return impl::flip<true>(a);
+}
+
+}  // namespace kobalt

@@ -1,0 +1,150 @@
+// Loops over a worker that the algorithms share.
+#pragma once
+
+#include "kobalt/core/worker.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// f(0) to f(n - 1), in order. A static `Bound` on n unrolls the loop, so that a small matrix can
+/// stay in registers.
+template <int Bound, class F>
+KOBALT_INLINE void in_order(int n, const F& f) {
+  if constexpr (Bound > 0) {
+    KOBALT_UNROLL
+    for (int i = 0; i < Bound; ++i) {
+      if (i < n) f(i);
+    }
+  } else {
+    for (int i = 0; i < n; ++i) f(i);
+  }
+}
+
+/// f(i, j) for each entry of a matrix of the given shape.
+template <Worker W, class F>
+KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
+  if constexpr (Lone<W>) {
+    for (int i = 0; i < shape.rows; ++i) {
+      for (int j = 0; j < shape.cols; ++j) f(i, j);
+    }
+  } else if constexpr (Coarse<W>) {
+    worker.for_each(shape.rows, [&](int i) {
+      for (int j = 0; j < shape.cols; ++j) f(i, j);
+    });
+  } else {
+    // Bands of rows keep the flat index in 32 bits, where a GPU divides much faster.
+    if (shape.cols == 0) return;
+    const int band = larger((1 << 30) / shape.cols, 1);
+    for (std::int64_t top = 0; top < shape.rows; top += band) {
+      const int height = static_cast<int>(smaller<std::int64_t>(band, shape.rows - top));
+      worker.for_each(height * shape.cols,
+                      [&](int t) { f(static_cast<int>(top) + t / shape.cols, t % shape.cols); });
+    }
+  }
+}
+
+template <Worker W, class T>
+KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to) {
+  for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = from(i, j); });
+}
+
+template <int N>
+inline constexpr std::integral_constant<int, N> fixed;
+
+template <int N, class F>
+KOBALT_INLINE void unrolled(const F& f) {
+  in_order<N>(N, f);
+}
+
+/// Covers first <= i < last in order, with calls f(i, fixed<Length>), then at most one of half that
+/// if it is still 4 long, and then f(i, fixed<1>).
+template <int Length, class F>
+KOBALT_INLINE void in_runs(int first, int last, const F& f) {
+  if constexpr (Length > 1) {
+    for (; first + Length <= last; first += Length) f(first, std::integral_constant<int, Length>{});
+  }
+  if constexpr (Length >= 8) {
+    in_runs<Length / 2>(first, last, f);
+  } else {
+    for (; first < last; ++first) f(first, std::integral_constant<int, 1>{});
+  }
+}
+
+/// Steps of an update, on `Width` entries each, whose loads should all come before their stores.
+/// A GPU thread issues in order, and no compiler moves a load past a store that may alias it.
+template <class T, int Width>
+inline constexpr int run_length = !on_device ? 1 : (Width == 1 ? 4 : (sizeof(T) <= 8 ? 2 : 1));
+
+/// Covers 0 <= i < n with calls f(i, width), where the width is a compile-time constant. A coarse
+/// worker's thread takes `Width` at a time, to overlap their chains of dependent operations.
+template <int Width, Worker W, class F>
+KOBALT_INLINE void for_each_strip(const W& worker, int n, const F& f) {
+  if constexpr (Lone<W>) {
+    in_runs<Width>(0, n, f);
+  } else if constexpr (Coarse<W>) {
+    worker.for_each(n / Width + 1, [&](int strip) {
+      in_runs<Width>(strip * Width, strip * Width + smaller(Width, n - strip * Width), f);
+    });
+  } else {
+    worker.for_each(n, [&](int i) { f(i, std::integral_constant<int, 1>{}); });
+  }
+}
+
+/// Whether a thread's lanes should share a column: few long ones would leave most lanes idle.
+template <Worker W>
+KOBALT_INLINE bool shares_columns(const W& worker, Shape shape) {
+  return !Lone<decltype(worker.inner())> && shape.rows > 4 * static_cast<std::int64_t>(shape.cols);
+}
+
+/// f(inner, j) for each column, where the inner worker is for the loops down that column.
+template <Worker W, class F>
+KOBALT_INLINE void for_each_column(const W& worker, Shape shape, const F& f) {
+  if constexpr (!Lone<decltype(worker.inner())>) {
+    if (shares_columns(worker, shape)) {
+      return worker.split(shape.cols, [&](int j) { f(worker.inner(), j); });
+    }
+  }
+  worker.for_each(shape.cols, [&](int j) { f(Alone{}, j); });
+}
+
+template <class Inner, Number T>
+KOBALT_INLINE Real<T> squared_norm(const Inner& inner, Vector<T> x) {
+  return inner.template sum<Real<T>>(x.size,
+                                     [&](int i, Real<T>& sum) { sum = add_abs2(x[i], sum); });
+}
+
+/// Exchanges two columns of the matrices that `mask` picks.
+template <Worker W, class M, class T>
+KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, int i, int j) {
+  worker.for_each(a.rows, [&](int r) {
+    const T x = a(r, i);
+    const T y = a(r, j);
+    a(r, i) = select(mask, y, x);
+    a(r, j) = select(mask, x, y);
+  });
+}
+
+/// The place of the first largest entry of x, from `first` on.
+template <RealNumber R>
+KOBALT_INLINE Index<R> place_of_largest(Vector<R> x, int first) {
+  R best = x[first];
+  Index<R> place(first);
+  for (int j = first + 1; j < x.size; ++j) {
+    place = select(x[j] > best, Index<R>(j), place);
+    best = larger(x[j], best);
+  }
+  return place;
+}
+
+/// f(mask, j) for each j in (first, n) that is some matrix's `place`.
+template <class I, class F>
+KOBALT_INLINE void for_each_place(const I& place, int first, [[maybe_unused]] int n, const F& f) {
+  if constexpr (std::integral<I>) {
+    if (place != first) f(true, place);
+  } else {
+    for (int j = first + 1; j < n; ++j) {
+      if (const auto here = place == I(j); any(here)) f(here, j);
+    }
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,170 @@
+// The batched GEMM on a CPU. Every product becomes a real one with contiguous rows, and only an
+// operand that is not of that form already is copied.
+//
+// A complex product is a real one of twice the width: A's parts lie side by side, and B has the
+// two rows b and i b for each of its own.
+#pragma once
+
+#include "kobalt/algorithm/gemm.hpp"
+#include "kobalt/algorithm/gemm_batch.hpp"
+#include "kobalt/cpu/gemm_panel.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class T>
+struct PartOf : std::type_identity<T> {};
+template <ComplexNumber T>
+struct PartOf<T> : std::type_identity<Real<T>> {};
+
+template <class In>
+class GemmKernel {
+  using T = Accumulator<In>;
+  using E = typename PartOf<T>::type;
+  static constexpr bool complex = ComplexNumber<T>;
+  static constexpr int spread = complex ? 2 : 1;
+  static constexpr bool narrow = !std::same_as<In, T>;
+
+ public:
+  static constexpr int width = 1;
+
+  /// C must not be empty.
+  explicit GemmKernel(const GemmBatch<In>& batch)
+      : batch_(batch),
+        m_(shape_of(batch.c).rows),
+        n_(shape_of(batch.c).cols),
+        k_(shape_of(batch.a).cols),
+        copies_a_(narrow || (complex && (batch.conjugate_a || !has_rows(batch.a)))),
+        copies_b_(narrow || complex || !has_rows(batch.b)),
+        copies_c_(!has_rows(batch.c)),
+        plan_(spread * n_) {}
+
+  std::size_t room_bytes() const {
+    return sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
+  }
+
+  __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
+    T* const room = static_cast<T*>(memory);
+    Prefetcher ahead = prefetcher();
+    const std::int64_t distance = 1 + 2048 / (sizeof(T) * size(m_, n_));  // for memory to answer
+    for (std::int64_t index = first; index < last; ++index) {
+      const Matrix<T> c = matrix_at(batch_.c, index);
+      const Matrix<T> target = copies_c_ ? Matrix<T>{room + a_room() + b_room(), m_, n_, n_, 1} : c;
+      RowProduct<E> product{left(index, room), right(index, room + a_room()), as_parts(target),
+                            E(1), E(0)};
+      if (batch_.beta != T(0) && copies_c_) copy_matrix(Alone{}, c.as_const(), target);
+      if constexpr (complex) {
+        if (batch_.beta != T(0)) {
+          for_each_entry(Alone{}, c.shape(), [&](int i, int j) { target(i, j) *= batch_.beta; });
+          product.beta = 1;
+        }
+      } else {
+        product.alpha = batch_.alpha;
+        product.beta = batch_.beta;
+      }
+      if (ahead.lines_a_tile > 0) aim(ahead, smaller(index + distance, batch_.c.count - 1));
+      plan_.run(product, ahead);
+      if (copies_c_) copy_matrix(Alone{}, target.as_const(), c);
+    }
+  }
+
+ private:
+  template <class X>
+  static bool has_rows(const Batch<X>& x) {
+    return x.col_stride == 1 || x.cols == 1;
+  }
+  static std::size_t size(std::size_t rows, std::size_t cols) { return rows * cols; }
+  std::size_t a_room() const { return copies_a_ ? size(m_, k_) : 0; }
+  std::size_t b_room() const { return copies_b_ ? spread * size(k_, n_) : 0; }
+
+  template <class X>
+  static auto as_parts(Matrix<X> x) {
+    using Part = std::conditional_t<std::is_const_v<X>, const E, E>;
+    return Matrix<Part>{reinterpret_cast<Part*>(x.data), x.rows, spread * x.cols,
+                        spread * x.row_stride, complex ? 1 : x.col_stride};
+  }
+
+  /// put(i, j, entry), in loops that vectorise where the rows are contiguous.
+  template <class Put>
+  static void widen(Matrix<const In> x, bool conjugated, const Put& put) {
+    for (int i = 0; i < x.rows; ++i) {
+      const In* const row = x.row(i).data;
+      if (x.col_stride == 1) {
+        for (int j = 0; j < x.cols; ++j) put(i, j, widened(row[j], conjugated));
+      } else {
+        for (int j = 0; j < x.cols; ++j) put(i, j, widened(row[j * x.col_stride], conjugated));
+      }
+    }
+  }
+
+  Matrix<const E> left(std::int64_t index, T* room) const {
+    const Matrix<const In> a = matrix_at(batch_.a, index);
+    if constexpr (!narrow) {
+      if (!copies_a_) return as_parts(a);
+    }
+    const Matrix<T> copy{room, m_, k_, k_, 1};
+    widen(a, batch_.conjugate_a, [&](int i, int j, const T& x) { copy(i, j) = x; });
+    return as_parts(copy.as_const());
+  }
+
+  Matrix<const E> right(std::int64_t index, T* room) const {
+    const Matrix<const In> b = matrix_at(batch_.b, index);
+    if constexpr (!narrow && !complex) {
+      if (!copies_b_) return b;
+    }
+    const Matrix<T> copy{room, spread * k_, n_, n_, 1};
+    const T alpha = batch_.alpha;
+    widen(b, batch_.conjugate_b, [&](int i, int j, const T& x) {
+      if constexpr (complex) {
+        const T scaled = alpha * x;
+        copy(2 * i, j) = scaled;
+        copy(2 * i + 1, j) = T(-scaled.imag(), scaled.real());
+      } else {
+        copy(i, j) = x;
+      }
+    });
+    return as_parts(copy.as_const());
+  }
+
+  /// It runs over as many bytes of each operand as the smallest has. The hardware alone keeps up
+  /// with tiny matrices, and large ones take long enough.
+  Prefetcher prefetcher() const {
+    const auto bytes = []<class X>(const Batch<X>& x) {
+      return x.rows * x.cols * static_cast<int>(sizeof(X));
+    };
+    Prefetcher ahead;
+    ahead.bytes = smaller(smaller(bytes(batch_.a), bytes(batch_.b)), bytes(batch_.c));
+    if (ahead.bytes >= 256 && ahead.bytes <= 1 << 16) {
+      ahead.lines_a_tile = static_cast<int>((ahead.bytes - 1) / 64 / plan_.tiles(m_)) + 1;
+    }
+    return ahead;
+  }
+
+  void aim(Prefetcher& ahead, std::int64_t index) const {
+    ahead.next[0] = reinterpret_cast<const char*>(matrix_at(batch_.a, index).data);
+    ahead.next[1] = reinterpret_cast<const char*>(matrix_at(batch_.b, index).data);
+    ahead.next[2] = reinterpret_cast<const char*>(matrix_at(batch_.c, index).data);
+    ahead.done = 0;
+  }
+
+  GemmBatch<In> batch_;
+  int m_;
+  int n_;
+  int k_;
+  bool copies_a_;
+  bool copies_b_;
+  bool copies_c_;
+  PanelPlan<E> plan_;
+};
+
+template <std::floating_point T, int N>
+struct TinyGemmKernel {
+  static constexpr int width = 1;
+  GemmBatch<T> batch;
+
+  static std::size_t room_bytes() { return 0; }
+  void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    tiny_products<T, N>(batch, first, last);
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

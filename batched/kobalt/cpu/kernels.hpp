@@ -1,0 +1,65 @@
+// The CPU's ways to run a job: a matrix a SIMD lane, or a matrix a thread.
+#pragma once
+
+#include "kobalt/cpu/launch.hpp"
+#include "kobalt/cpu/tile.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <Scalar T, class Job>
+struct ScalarKernel {
+  static constexpr int width = 1;
+  Job job;
+
+  std::size_t room_bytes() const { return sizeof(T) * job.staged_size(); }
+
+  void run(std::int64_t first, std::int64_t last, void* room) const {
+    for (std::int64_t b = first; b < last; ++b) solve_one(Alone{}, job, b, static_cast<T*>(room));
+  }
+};
+
+template <Scalar T, class Job, bool Tiny>
+struct PackedKernel {
+  using P = PackOf<T>;
+  static constexpr int width = P::lanes;
+  Job job;
+
+  std::size_t room_bytes() const {
+    if constexpr (Tiny) {
+      return 0;
+    } else {
+      return sizeof(P) * job.staged_size();
+    }
+  }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last,
+                              [[maybe_unused]] void* room) const {
+    const Job own = job;  // No store to a tile can change a local copy, so it stays in registers.
+    for (; first < last; first += width) {
+      const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
+      if constexpr (Tiny) {
+        own.template solve<P>(mover);
+      } else {
+        own.solve(Alone{}, mover, Arena<P>(static_cast<P*>(room)));
+      }
+    }
+  }
+};
+
+template <Scalar T, ExecutionSpace Space, class Job>
+void launch_tiny(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  launch_on_host(label, space, count, PackedKernel<T, Job, true>{job});
+}
+
+/// Packs, while they stay in cache.
+template <Scalar T, ExecutionSpace Space, class Job>
+void launch_staged(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  constexpr std::size_t cache_bytes = std::size_t{2} << 20;
+  if (job.staged_size() <= cache_bytes / sizeof(PackOf<T>)) {
+    launch_on_host(label, space, count, PackedKernel<T, Job, false>{job});
+  } else {
+    launch_on_host(label, space, count, ScalarKernel<T, Job>{job});
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,45 @@
+// The Gemm functors.
+#pragma once
+
+#include "kobalt/algorithm/gemm_call.hpp"
+#include "kobalt/functor/forms.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class TransA, class TransB>
+struct GemmFunctor {
+  template <Worker W, class Alpha, class A, class B, class Beta, class C>
+  KOBALT_INLINE static int run(const W& worker, const Alpha& alpha, const A& a, const B& b,
+                               const Beta& beta, const C& c) {
+    const auto& plain_a = with_rank<2>(a);
+    const auto& plain_b = with_rank<2>(b);
+    const auto& op_a = as_tagged<TransA>(plain_a);
+    const auto& op_b = as_tagged<TransB>(plain_b);
+    const auto& target = with_rank<2>(c);
+    gemm_in_kernel(worker, alpha, op_a, op_b, beta, target);
+    return 0;
+  }
+
+ private:
+  template <class Tag, class X>
+  KOBALT_INLINE static decltype(auto) as_tagged(const X& x) {
+    if constexpr (is_transposed<Tag>()) {
+      return flip<std::same_as<Tag, KokkosBatched::Trans::ConjTranspose>>(x);
+    } else {
+      return (x);
+    }
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
+
+namespace kobalt {
+
+template <class TransA, class TransB, class Algo>
+struct SerialGemm : impl::SerialForm<impl::GemmFunctor<TransA, TransB>> {};
+template <class Member, class TransA, class TransB, class Algo>
+struct TeamGemm : impl::TeamForm<Member, impl::GemmFunctor<TransA, TransB>> {};
+template <class Member, class TransA, class TransB, class Algo>
+struct TeamVectorGemm : impl::TeamVectorForm<Member, impl::GemmFunctor<TransA, TransB>> {};
+
+}  // namespace kobalt

@@ -1,0 +1,36 @@
+// The choice of GEMM kernel on a GPU, for all input types.
+#include "gemm_entry.hpp"
+#include "kobalt/gpu/gemm_direct.hpp"
+#include "kobalt/gpu/gemm_tiled.hpp"
+#include "kobalt/gpu/gemm_tiny.hpp"
+#include "kobalt/gpu/warp_tile.hpp"
+
+namespace kobalt::impl {
+
+template <class Space, class In>
+void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch) {
+  const auto run = [&](const auto& kernel) { gpu::launch(label, space, kernel.grid(), kernel); };
+  const std::int64_t entries = batch.c.rows * batch.c.cols;
+  const bool across = batch.c.batch_stride == 1;
+  if constexpr (std::floating_point<In>) {
+    const auto run_tiny = [&](const auto& job) {
+      gpu::launch_threads<In>(label, space, batch.c.count, job);
+    };
+    if (try_tiny<6, gpu::TinyGemmJob>(batch, packed_square(batch), run_tiny)) return;
+  }
+  if (entries <= (across ? gpu::DirectGemmKernel<In>::most_entries : 40)) {
+    return run(gpu::DirectGemmKernel<In>(batch));
+  }
+  if constexpr (sizeof(In) <= 8) {
+    // The larger part reads shared memory half as often, unless much of it would be padding.
+    const auto padded = [&](int side) {
+      return gpu::tasks_for(batch.c.rows, side) * gpu::tasks_for(batch.c.cols, side) * side * side;
+    };
+    if (2 * padded(32) < 3 * padded(16)) return run(gpu::TiledGemmKernel<In, 32>(batch));
+  }
+  run(gpu::TiledGemmKernel<In, 16>(batch));
+}
+
+}  // namespace kobalt::impl
+
+KOBALT_GPU_SPACES(KOBALT_INSTANTIATE_GEMM)

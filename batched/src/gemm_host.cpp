@@ -1,0 +1,23 @@
+// GEMM on a CPU, for all input types at once, since they share their micro-kernels.
+#include "host_only.hpp"
+#ifdef KOBALT_HOST_PASS
+#include "gemm_entry.hpp"
+#include "kobalt/algorithm/job.hpp"
+#include "kobalt/cpu/gemm_kernel.hpp"
+#include "kobalt/cpu/launch.hpp"
+
+namespace kobalt::impl {
+
+template <class Space, class In>
+void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch) {
+  const auto run = [&](const auto& kernel) { launch_on_host(label, space, batch.c.count, kernel); };
+  if constexpr (std::floating_point<In>) {
+    if (try_tiny<8, TinyGemmKernel>(batch, packed_square(batch), run)) return;
+  }
+  run(GemmKernel<In>(batch));
+}
+
+}  // namespace kobalt::impl
+
+KOBALT_HOST_SPACES(KOBALT_INSTANTIATE_GEMM)
+#endif

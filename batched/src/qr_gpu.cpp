@@ -1,0 +1,63 @@
+// The choice of QR kernel on a GPU. Compiled once for each KOBALT_SCALAR.
+#include "kobalt/gpu/block.hpp"
+#include "kobalt/gpu/lane_qr.hpp"
+#include "kobalt/gpu/warp_tile.hpp"
+#include "qr_entry.hpp"
+
+namespace kobalt::impl {
+namespace {
+
+template <Scalar T>
+constexpr int largest_for_a_thread = RealNumber<T> ? 7 : 4;
+
+/// Lanes for the `rows` x `cols` matrices that they would hold, or else a block a matrix.
+template <Scalar T, class Job>
+void run_by_columns(const char* label, const gpu::Space& space, const Batch<T>& held,
+                    std::int64_t cols, const Job& job) {
+  const auto try_lanes = [&]<int M, int N>(std::integral_constant<int, M>,
+                                           std::integral_constant<int, N>) {
+    const gpu::LaneQrKernel<T, M, N, Job> kernel{job, held.count};
+    if (held.rows > M || cols > N || kernel.grid().shared_bytes > gpu::shared_limit(space))
+      return false;
+    gpu::launch(label, space, kernel.grid(), kernel);
+    return true;
+  };
+  if (try_lanes(fixed<8>, fixed<8>) || try_lanes(fixed<16>, fixed<8>) ||
+      try_lanes(fixed<12>, fixed<12>) || try_lanes(fixed<16>, fixed<16>) ||
+      try_lanes(fixed<32>, fixed<8>) || try_lanes(fixed<32>, fixed<16>) ||
+      try_lanes(fixed<32>, fixed<32>)) {
+    return;
+  }
+  gpu::launch_blocks<T>(label, space, held.count, larger(held.cols, held.rows / 2), job);
+}
+
+}  // namespace
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const QrJob<T>& job) {
+  const auto run = [&](const auto& tiny) {
+    gpu::launch_threads<T>(label, space, job.a.count, tiny);
+  };
+  if (try_tiny<largest_for_a_thread<T>, TinyQrJob>(job, shape_of(job.a), run)) return;
+  run_by_columns(label, space, job.a, job.a.cols, job);
+}
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) {
+  gpu::launch_blocks<T>(label, space, job.a.count, larger(job.a.cols, job.a.rows / 2), job);
+}
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const QJob<T>& job) {
+  const auto run = [&](const auto& tiny) {
+    gpu::launch_threads<T>(label, space, job.c.count, tiny);
+  };
+  if (try_tiny<largest_for_a_thread<T>, TinyFormQJob>(job, tiny_shape(job), run)) return;
+  // The lanes take a wide C in strips, and enough of them share the loading of the reflectors.
+  run_by_columns(label, space, job.c, smaller<std::int64_t>(larger(job.c.cols, job.qr.cols), 32),
+                 job);
+}
+
+}  // namespace kobalt::impl
+
+KOBALT_GPU_SPACES(KOBALT_INSTANTIATE_QR)

@@ -1,0 +1,31 @@
+// The choice of QR kernel on a CPU. Compiled once for each KOBALT_SCALAR.
+#include "host_only.hpp"
+#ifdef KOBALT_HOST_PASS
+#include "kobalt/cpu/kernels.hpp"
+#include "qr_entry.hpp"
+
+namespace kobalt::impl {
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const QrJob<T>& job) {
+  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.a.count, tiny); };
+  if (try_tiny<4, TinyQrJob>(job, shape_of(job.a), run)) return;
+  launch_staged<T>(label, space, job.a.count, job);
+}
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) {
+  launch_staged<T>(label, space, job.a.count, job);
+}
+
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const QJob<T>& job) {
+  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.c.count, tiny); };
+  if (try_tiny<4, TinyFormQJob>(job, tiny_shape(job), run)) return;
+  launch_staged<T>(label, space, job.c.count, job);
+}
+
+}  // namespace kobalt::impl
+
+KOBALT_HOST_SPACES(KOBALT_INSTANTIATE_QR)
+#endif

@@ -1,0 +1,209 @@
+// GEMM at every size up to just past each tile, SIMD width and change of kernel. Entries are small
+// whole numbers where they can be, so that every type must give the exact answer.
+#include <kobalt/core/narrow.hpp>
+
+#include "gemm/run.hpp"
+#include "support/accuracy.hpp"
+#include "support/samples.hpp"
+
+namespace test {
+namespace {
+
+struct Type {
+  const char* name;
+  ScalarKind kind;  // of the sums; int32's fit in float64
+  int digits;       // of the inputs
+  GemmRunner* run;
+};
+
+const std::array<Type, 7> types{
+    {{"float32", ScalarKind::float32, 24, run_gemm_as<float>},
+     {"float64", ScalarKind::float64, 53, run_gemm_as<double>},
+     {"complex64", ScalarKind::complex64, 24, run_gemm_as<Kokkos::complex<float>>},
+     {"complex128", ScalarKind::complex128, 53, run_gemm_as<Kokkos::complex<double>>},
+     {"half", ScalarKind::float32, 11, run_gemm_as<kobalt::Half>},
+     {"bfloat16", ScalarKind::float32, 8, run_gemm_as<kobalt::BFloat16>},
+     {"int8", ScalarKind::float64, 7, run_gemm_as<std::int8_t>}}};
+
+struct Target {
+  Type type;
+  Config config;
+
+  [[nodiscard]] bool is_integer() const { return type.digits == 7; }
+  [[nodiscard]] std::string name() const {
+    const std::string whole = name_of(config);
+    return type.name + whole.substr(whole.find('_'));
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Target& target) {
+    return out << target.name();
+  }
+};
+
+std::vector<Target> targets(const std::vector<Level>& levels, std::size_t type_count) {
+  std::vector<Target> all;
+  for (const Config& config : configs(levels)) {
+    for (std::size_t t = 0; t < type_count; ++t) {
+      if (types.at(t).kind == config.kind) all.push_back({types.at(t), config});
+    }
+  }
+  return all;
+}
+
+Dense flipped(const Dense& a, Flip flip) {
+  return flip == Flip::none ? a : (flip == Flip::transposed ? transposed(a) : adjoint(a));
+}
+
+struct Gemm : testing::TestWithParam<Target> {
+  support::Sampler sampler{GetParam().type.kind, 1};
+
+  /// Whole numbers below 2^digits in size.
+  Matrices whole(int count, int m, int n, int digits, Flip flip = Flip::none) {
+    Matrices all;
+    for (int i = 0; i < count; ++i) {
+      Dense a = scaled(sampler.random(m, n), digits);
+      for (Complex& x : a.entries) x = {std::trunc(x.real()), std::trunc(x.imag())};
+      all.push_back(flipped(a, flip));
+    }
+    return all;
+  }
+
+  GemmOperands operands(int count, int m, int n, int k, const GemmCall& call, int digits = 5) {
+    const double unread = GetParam().is_integer() ? 12345 : NAN;
+    return {whole(count, m, k, digits, call.a), whole(count, k, n, digits, call.b),
+            call.beta == 0.0 ? Matrices(count, Dense(m, n, unread)) : whole(count, m, n, 5)};
+  }
+
+  static void expect(Layout layout, const GemmOperands& x, const GemmCall& call,
+                     double relative = 0) {
+    const Config config = GetParam().config.with(layout);
+    const Matrices results = GetParam().type.run(config, x, call);
+    for (std::size_t i = 0; i < x.c.size(); ++i) {
+      const Dense a = flipped(x.a[i % x.a.size()], call.a);
+      const Dense b = flipped(x.b[i % x.b.size()], call.b);
+      Dense expected = call.alpha == 0.0 ? Dense(a.rows, b.cols) : support::product(a, b);
+      for (std::size_t t = 0; t < expected.entries.size(); ++t) {
+        expected.entries[t] = call.alpha * expected.entries[t] +
+                              (call.beta == 0.0 ? 0 : call.beta * x.c[i].entries[t]);
+      }
+      ASSERT_LE(support::largest_difference(results[i], expected),
+                relative * largest_part(expected))
+          << config << ", m = " << a.rows << ", n = " << b.cols << ", k = " << a.cols << ", matrix "
+          << i;
+    }
+  }
+
+  /// Over successive turns, each layout meets each transposition and both kinds of beta.
+  void expect_exact(int m, int n, int k, int turn, int count) {
+    const Complex unit = is_complex(GetParam().type.kind) ? Complex(1, 2) : 1;
+    GemmCall call{2.0 * unit, turn % 2 == 0 ? 0 : -3.0 * unit};
+    if (GetParam().config.is_batch()) {
+      call.a = static_cast<Flip>(turn / 3 % 3);
+      call.b = static_cast<Flip>(turn / 9 % 3);
+    } else if (turn / 6 % 2 == 1) {
+      call.a = Flip::adjoint;
+      call.b = Flip::transposed;
+    }
+    expect(static_cast<Layout>(turn % 3), operands(count, m, n, k, call), call);
+  }
+
+  /// One of m, n and k takes every size, against several pairs of the other two.
+  void sweep(int dimension) {
+    const bool batch = GetParam().config.is_batch();
+    int turn = 0;
+    for (int size = 0; size <= (batch ? 130 : 34); size += size == 66 ? 61 : 1) {
+      for (const auto& [p, q] : {std::pair{1, 3}, {7, 5}, {16, 8}, {33, 18}, {24, 32}}) {
+        std::array sizes{size, p, q};
+        std::rotate(sizes.begin(), sizes.end() - dimension, sizes.end());
+        expect_exact(sizes[0], sizes[1], sizes[2], turn++, batch && p < 20 ? 5 : 1);
+      }
+    }
+  }
+};
+
+using GemmSizes = Gemm;
+
+TEST_P(GemmSizes, EveryM) { sweep(0); }
+TEST_P(GemmSizes, EveryN) { sweep(1); }
+TEST_P(GemmSizes, EveryK) { sweep(2); }
+
+TEST_P(GemmSizes, EverySquare) {
+  for (int n = 1; n <= (GetParam().config.is_batch() ? 66 : 33); ++n) {
+    expect_exact(n, n, n, 0, n < 12 && GetParam().config.is_batch() ? 300 / n : 3);
+    expect_exact(n, n, n, 1 + n % 53, 1);
+  }
+}
+
+using GemmValues = Gemm;
+
+TEST_P(GemmValues, KeepsAllOfTheAccumulatorsDigits) {
+  // In float, TF32 would be off by a thousand times this; int8 is exact at its whole range.
+  for (const int n : {3, 16, 40, 70}) {
+    const GemmOperands x = operands(2, n, n, 2 * n, {}, GetParam().type.digits);
+    expect(Layout::right, x, {},
+           GetParam().is_integer() ? 0 : 12 * limits_of(GetParam().type.kind).epsilon);
+  }
+}
+
+TEST_P(GemmValues, Vectors) {
+  for (const int m : {1, 5, 70}) {
+    for (const int k : {0, 4, 37}) {
+      const GemmCall call{-1, 2,
+                          GetParam().config.is_batch() && k == 4 ? Flip::adjoint : Flip::none,
+                          Flip::none, true};
+      expect(static_cast<Layout>((m + k) % 3), operands(3, m, 1, k, call), call);
+    }
+  }
+}
+
+TEST_P(GemmValues, NanStaysInItsOwnRowAndAlphaZeroReadsNoInput) {
+  if (GetParam().is_integer()) GTEST_SKIP() << "int8 has no NaN";
+  for (const int n : {3, 13, 35}) {
+    GemmOperands x = operands(3, n, n, n, {1, 1});
+    x.a[1](n - 1, n - 1) = NAN;
+    expect(Layout::right, x, {0, 2});
+    const Matrices results = GetParam().type.run(GetParam().config, x, {1, 1});
+    for (int t = 0; t < 3 * n * n; ++t) {
+      ASSERT_EQ(std::isnan(results[t / n / n].entries[t % (n * n)].real()), t / n == 2 * n - 1)
+          << n << ", " << t;
+    }
+  }
+}
+
+using GemmBatches = Gemm;
+
+TEST_P(GemmBatches, OneOperandServesTheWholeBatch) {
+  for (const int n : {2, 12, 40}) {
+    for (const auto shared : std::array{&GemmOperands::a, &GemmOperands::b}) {
+      GemmOperands x = operands(7, n, n + 2, n + 1, {});
+      (x.*shared).resize(1);
+      expect(static_cast<Layout>(n % 3), x, {});
+    }
+  }
+}
+
+TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
+
+TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
+  for (const Layout layout : {Layout::right, Layout::left, Layout::strided}) {
+    for (const auto& [m, n] : {std::pair{3, 3}, {13, 13}, {36, 35}, {90, 1}, {1, 20}}) {
+      const GemmCall call{3, 5};
+      const GemmOperands x = operands(9, m, n, 21, call, GetParam().type.digits);
+      const Config config = GetParam().config.with(layout);
+      const Matrices alone = GetParam().type.run(config, {{x.a[6]}, {x.b[6]}, {x.c[6]}}, call);
+      EXPECT_TRUE(same_bits(GetParam().type.run(config, x, call)[6], alone[0]))
+          << config << ", " << m << " x " << n;
+    }
+  }
+}
+
+std::string target_name(const testing::TestParamInfo<Target>& info) { return info.param.name(); }
+
+INSTANTIATE_TEST_SUITE_P(Own, GemmSizes, testing::ValuesIn(targets(own_levels, 7)), target_name);
+INSTANTIATE_TEST_SUITE_P(Functors, GemmSizes, testing::ValuesIn(targets(functor_levels, 4)),
+                         target_name);
+INSTANTIATE_TEST_SUITE_P(Own, GemmValues, testing::ValuesIn(targets(own_levels, 7)), target_name);
+INSTANTIATE_TEST_SUITE_P(Own, GemmBatches, testing::ValuesIn(targets(batch_levels, 7)),
+                         target_name);
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,330 @@
+// QR, pivoted QR and their Q, judged through LAPACK's own reading of the reflectors.
+#include <kobalt/summary.hpp>
+#include <set>
+
+#include "harness/cases.hpp"
+#include "qr/run.hpp"
+#include "support/lapack.hpp"
+#include "support/reported_matrices.hpp"
+#include "support/samples.hpp"
+#include "support/views.hpp"
+
+namespace test {
+namespace {
+
+using kobalt::Op;
+using kobalt::Side;
+using kobalt::Status;
+using support::lapack_q;
+using support::Wide;
+using testing::AssertionFailure;
+
+/// Both sides of each kernel's limits.
+constexpr std::array<std::pair<int, int>, 19> edges{{{1, 1},
+                                                     {2, 2},
+                                                     {3, 3},
+                                                     {4, 4},
+                                                     {5, 5},
+                                                     {6, 6},
+                                                     {7, 7},
+                                                     {1, 4},
+                                                     {5, 1},
+                                                     {8, 8},
+                                                     {9, 8},
+                                                     {6, 9},
+                                                     {16, 16},
+                                                     {17, 5},
+                                                     {30, 10},
+                                                     {3, 32},
+                                                     {32, 32},
+                                                     {33, 34},
+                                                     {70, 3}}};
+
+QrResults run_qr(const Config& config, const Matrices& a, const QrCall& call = {}) {
+  return support::with_scalar(config.kind,
+                              [&]<class T>(T) { return run_qr_as<T>(config, a, call); });
+}
+
+testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKind kind,
+                               bool pivoted) {
+  const int k = std::min(a.rows, a.cols);
+  const auto [e, d] = support::bounds_for(a, kind);
+  std::set<double> distinct;
+  for (const Complex j : result.columns.entries) distinct.insert(j.real());
+  if (result.info.status != Status::success) return AssertionFailure() << result.info.status;
+  if (std::ssize(distinct) != a.cols) return AssertionFailure() << "a column is repeated";
+  const Dense q = lapack_q(result.qr, result.tau, k);
+  const Dense r = upper_triangle(result.qr);
+  const Wide residual = support::residual(with_columns(a, result.columns), q, Dense(k, 1, 1), r);
+  if (!(residual <= d))
+    return AssertionFailure() << "the residual is " << residual << ", above " << d;
+  const Wide departure = support::orthogonality_error(q);
+  if (!(departure <= e))
+    return AssertionFailure() << "Q is off by " << departure << ", above " << e;
+  // Each pivot was the longest column left, as far as norms with half their digits can tell.
+  for (int j = 0; j < a.cols; ++j) {
+    Wide length2 = 0;
+    for (int i = std::min(j, k - 1); i >= 0; --i) {
+      if (r(i, i).imag() != 0) return AssertionFailure() << "R's diagonal is not real";
+      length2 += std::norm(std::complex<Wide>(r(i, j)));
+      if (pivoted && std::sqrt(length2) > std::abs(r(i, i).real()) * (1 + std::sqrt(e)) + d) {
+        return AssertionFailure() << "column " << j << " was longer than pivot " << i;
+      }
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+void expect_qr(const Config& config, const Matrices& a) {
+  for (const bool pivoted : {false, true}) {
+    const QrResults results = run_qr(config, a, {pivoted});
+    for (std::size_t b = 0; b < a.size(); ++b) {
+      EXPECT_TRUE(is_qr(results[b], a[b], config.kind, pivoted))
+          << (pivoted ? "qr_pivoted, " : "qr, ") << config << ", " << a[b].rows << " x "
+          << a[b].cols << ", matrix " << b;
+    }
+  }
+}
+
+using QrShapes = WithConfig;
+
+TEST_P(QrShapes, EveryShapeTo33) {
+  for (int m = 0; m <= 33; ++m) {
+    for (int n = 0; n <= 33; ++n) {
+      if (!GetParam().is_batch() && std::min(m, n) > 5 && (m + n) % 4 != 0)
+        continue;  // One kernel has them all.
+      expect_qr(GetParam().varied(m + n), random_matrices(GetParam().kind, m, n, 2, 34 * m + n));
+    }
+  }
+}
+
+TEST_P(QrShapes, LargeAndVeryTall) {
+  for (const auto& [m, n] : {std::pair{64, 64}, {40, 90}, {175, 171}, {900, 7}}) {
+    expect_qr(GetParam().varied(m), random_matrices(GetParam().kind, m, n, 1, m));
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, QrShapes, own_levels);
+
+using QrHard = WithConfig;
+
+TEST_P(QrHard, ReportedMatricesAtBothEndsOfTheRange) {
+  for (const support::ReportedMatrix& reported : support::reported_matrices()) {
+    if (!all_finite(reported.a)) continue;
+    SCOPED_TRACE(reported.name + " from " + reported.source);
+    expect_qr(GetParam(), across_the_range(reported.a, GetParam().kind));
+    expect_qr(GetParam().with(Layout::strided),
+              across_the_range(transposed(reported.a), GetParam().kind));
+  }
+}
+
+TEST_P(QrHard, HardMatrices) {
+  for (const auto& [m, n] : edges)
+    expect_qr(GetParam().varied(m), hard_matrices(GetParam().kind, m, n, m));
+}
+
+TEST_P(QrHard, ScalingAColumnScalesOnlyItsColumnOfR) {
+  const Config config = GetParam();
+  const int far = is_single(config.kind) ? 90 : 900;
+  for (const auto& [m, n] : edges) {
+    const Dense a = random_matrices(config.kind, m, n, 1, 2)[0];
+    const auto graded = [&](Dense x, int sign, bool only_r) {
+      for (int i = 0; i < x.rows; ++i) {
+        for (int j = only_r ? i : 0; j < x.cols; ++j)
+          x(i, j) *= std::ldexp(1.0, sign * far * (j % 3 - 1));
+      }
+      return x;
+    };
+    const QrResults results = run_qr(config, {a, graded(a, 1, false)});
+    EXPECT_LE(support::largest_difference(graded(results[1].qr, -1, true), results[0].qr),
+              support::bounds_for(a, config.kind).d)
+        << m << " x " << n;
+  }
+}
+
+TEST_P(QrHard, NanAndInfStayInTheirOwnMatrix) {
+  const Config config = GetParam();
+  for (const auto& [m, n] : edges) {
+    const Dense good = random_matrices(config.kind, m, n, 1, 3)[0];
+    Matrices batch;
+    for (const Dense& bad : poisoned(good, config.kind)) batch.insert(batch.end(), {bad, good});
+    for (const bool pivoted : {false, true}) {
+      const QrResults results = run_qr(config, batch, {pivoted});
+      for (std::size_t b = 0; b < batch.size(); b += 2) {
+        EXPECT_FALSE(all_finite(results[b].qr)) << m << " x " << n << ", matrix " << b;
+        EXPECT_EQ(results[b].info.status, pivoted ? Status::non_finite : Status::success);
+        EXPECT_TRUE(all_finite(with_columns(good, results[b].columns)))
+            << "a column is out of range";
+        EXPECT_TRUE(is_qr(results[b + 1], good, config.kind, pivoted));
+      }
+    }
+  }
+}
+
+TEST_P(QrHard, PivotingFindsTheRank) {
+  const Config config = GetParam();
+  support::Sampler sampler(config.kind, 4);
+  for (const auto& [m, n] : edges) {
+    const int k = std::min(m, n);
+    Dense half = sampler.random(m, n);  // Its last rows are exactly zero.
+    std::fill(half.entries.begin() + k / 2 * n, half.entries.end(), 0.0);
+    const QrResults results =
+        run_qr(config, {Dense(m, n), half, sampler.graded(m, n, 100)}, {true});
+    EXPECT_EQ(results[0].info.rank, 0);
+    EXPECT_EQ(results[1].info.rank, k / 2);
+    EXPECT_EQ(results[2].info.rank, k);
+  }
+  const Dense overflowing = rounded(Dense(4, 2, 0.75 * limits_of(config.kind).max), config.kind);
+  EXPECT_EQ(run_qr(config, {overflowing}, {true})[0].info.status, Status::non_finite);
+}
+
+TEST_P(QrHard, PivotingRecomputesSpoiledNorms) {
+  // After the first step, subtraction alone leaves every norm at zero.
+  const Config config = GetParam();
+  const double small = std::sqrt(limits_of(config.kind).epsilon) / 16;
+  Dense a(4, 4);
+  a.entries = {2, 1, 1, 1, 0, small, 0, 0, 0, 0, 3 * small, 0, 0, 0, 0, 2 * small};
+  EXPECT_EQ(run_qr(config, {rounded(a, config.kind)}, {true})[0].columns.entries,
+            (std::vector<Complex>{0, 2, 3, 1}));
+}
+
+KOBALT_TEST_LEVELS(Own, QrHard, own_levels);
+KOBALT_TEST_LEVELS(Functors, QrHard, functor_levels);
+
+using QrPromises = WithConfig;
+
+TEST_P(QrPromises, AgreesWithGeqrfEntryByEntry) {
+  const Config config = GetParam();
+  for (const auto& [m, n] : edges) {
+    Dense a = support::Sampler(config.kind, 6).graded(m, n, 2);
+    const QrResult result = run_qr(config, {a})[0];
+    Dense tau(std::min(m, n), 1);
+    const Wide d = support::bounds_for(a, config.kind).d;
+    ASSERT_EQ(LAPACKE_zgeqrf(LAPACK_ROW_MAJOR, m, n, a.entries.data(), n, tau.entries.data()), 0);
+    EXPECT_LE(support::largest_difference(result.qr, a), d) << m << " x " << n;
+    EXPECT_LE(support::largest_difference(result.tau, tau), d) << m << " x " << n;
+  }
+}
+
+TEST_P(QrPromises, RcondSetsTheRankStrictly) {
+  Dense a(5, 4);
+  for (int j = 0; j < 4; ++j) a(j, j) = std::ldexp(1.0, 4 * j);
+  for (const auto& [rcond, rank] :
+       {std::pair{0.0, 4}, {0x1p-12, 3}, {0.01, 2}, {0.5, 1}, {1.0, 0}, {1e300, 0}}) {
+    EXPECT_EQ(run_qr(GetParam(), {a}, {true, {rcond}})[0].info.rank, rank) << rcond;
+  }
+}
+
+TEST_P(QrPromises, ResultsDoNotDependOnNeighboursPlaceOrLength) {
+  for (const auto& [m, n] : edges) {
+    const Config config = GetParam().varied(n);
+    const Matrices pool = hard_matrices(config.kind, m, n, 8);
+    for (const bool pivoted : {false, true}) {
+      const QrResults together = run_qr(config, pool, {pivoted});
+      for (const std::size_t length : {1, config.is_batch() && m < 10 ? 261 : 11}) {
+        Matrices batch;
+        for (std::size_t b = 0; b < length; ++b) batch.push_back(pool[(5 * b + 24) % pool.size()]);
+        const QrResults results = run_qr(config, batch, {pivoted});
+        for (std::size_t b = 0; b < length; ++b) {
+          const QrResult& expected = together[(5 * b + 24) % pool.size()];
+          EXPECT_TRUE(same_bits(results[b].qr, expected.qr) &&
+                      same_bits(results[b].tau, expected.tau))
+              << m << " x " << n << ", " << b << " of " << length;
+        }
+      }
+    }
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, QrPromises, own_levels);
+
+using QrInKernel = WithConfig;
+
+TEST_P(QrInKernel, TooLittleWorkOrABadOptionWritesNothing) {
+  const Matrices a = random_matrices(GetParam().kind, 4, 6, 1, 1);
+  for (const QrCall& call : {QrCall{true, {}, 1}, QrCall{true, {std::nan("")}}}) {
+    const QrResult result = run_qr(GetParam(), a, call)[0];
+    EXPECT_EQ(result.info.status, Status::invalid_argument);
+    EXPECT_TRUE(same_bits(result.qr, a[0]) && all_nan(result.tau));
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, QrInKernel, kernel_levels);
+
+struct QrQ : WithConfig {
+  /// Holds the call against LAPACK's Q, on targets of the given shape.
+  static void expect(int m, int n, int rows, int cols, const QCall& call) {
+    const Config config = GetParam().varied(m + rows + cols);
+    const int count = config.is_batch() ? 19 : 2;
+    Matrices qr;
+    Matrices tau;
+    for (const QrResult& result : run_qr(config, random_matrices(config.kind, m, n, count, 1))) {
+      qr.push_back(result.qr);
+      tau.push_back(result.tau);
+    }
+    const Matrices c = call.form ? Matrices(count, Dense(rows, cols, NAN))
+                                 : random_matrices(config.kind, rows, cols, count, 2);
+    const Matrices results = support::with_scalar(
+        config.kind, [&]<class T>(T) { return run_q_as<T>(config, qr, tau, c, call); });
+    for (const int b : {0, count - 1}) {
+      Dense expected = lapack_q(qr[b], tau[b], call.form ? cols : m);
+      if (call.op == Op::adjoint) expected = adjoint(expected);
+      if (!call.form && call.side == Side::left) expected = support::product(expected, c[b]);
+      if (!call.form && call.side == Side::right) {
+        expected = call.as_vector ? transposed(support::product(transposed(c[b]), expected))
+                                  : support::product(c[b], expected);
+      }
+      EXPECT_LE(support::largest_difference(results[b], expected),
+                support::bounds_for(qr[b], config.kind).e)
+          << config << ", QR " << m << " x " << n << ", target " << rows << " x " << cols;
+    }
+  }
+};
+
+TEST_P(QrQ, AppliesFromEitherSide) {
+  for (const auto& [m, n] : edges) {
+    for (const Op op : {Op::none, Op::adjoint}) {
+      for (const int width : {0, 3, 37}) {
+        expect(m, n, m, width, {false, Side::left, op});
+        expect(m, n, width, m, {false, Side::right, op});
+      }
+    }
+    expect(m, n, m, 1, {false, Side::left, Op::adjoint, true});
+    if (!GetParam().is_functor()) expect(m, n, m, 1, {false, Side::right, Op::none, true});
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, QrQ, own_levels);
+KOBALT_TEST_LEVELS(Functors, QrQ, functor_levels);
+
+using QrFormQ = QrQ;
+
+TEST_P(QrFormQ, ThinAndFull) {
+  for (int m = 0; m <= 34; ++m) {
+    for (const int n : {0, 1, m / 2, m, m + 3}) {
+      expect(m, n, m, std::min(m, n), {true});
+      if (n < m) expect(m, n, m, m, {true});
+    }
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, QrFormQ, own_levels);
+
+TEST(QrJudge, RejectsAPlantedNanOrError) {
+  const Config config{ScalarKind::float64, Level::batch};
+  const Dense a = random_matrices(config.kind, 5, 4, 1, 1)[0];
+  const QrResult good = run_qr(config, {a})[0];
+  EXPECT_FALSE(
+      is_qr(run_qr(config, {support::with_columns(a, run_qr(config, {a}, {true})[0].columns)})[0],
+            a, config.kind, true));
+  for (std::size_t i = 0; i < good.qr.entries.size(); ++i) {
+    for (const double change : {std::nan(""), 1e-11}) {
+      QrResult bad = good;
+      bad.qr.entries[i] += change;
+      EXPECT_FALSE(is_qr(bad, a, config.kind, false)) << "entry " << i << " + " << change;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test
