@@ -31,7 +31,7 @@ Kokkos::View<double**> singular_values(int count) {
         const Matrix small(team.team_scratch(0), n, n);
         const Vector tau(team.team_scratch(0), n);
         const Vector work(team.team_scratch(0), work_size);
-        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, n), [&](int j) {
+        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, small.extent_int(1)), [&](int j) {
           const double angle = std::numbers::pi * (j + 1) / (m + 1);
           for (int i = 0; i < m; ++i)
             waves(i, j) = std::sqrt(2.0 / (m + 1)) * std::sin(angle * (i + 1));
@@ -40,7 +40,7 @@ Kokkos::View<double**> singular_values(int count) {
 
         kobalt::gemm(team, 1, waves, small, 0, product);
         kobalt::qr(team, product, tau, work);
-        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, n), [&](int j) {
+        Kokkos::parallel_for(Kokkos::TeamVectorRange(team, small.extent_int(1)), [&](int j) {
           for (int i = 0; i < n; ++i) small(i, j) = i <= j ? product(i, j) : 0;
         });
         const kobalt::Info info = kobalt::svd_values(team, kobalt::overwrite(small),

@@ -166,7 +166,7 @@ Trial kobalt_team(const Case& c) {
                                     p.vh.template as<LayoutRight>(),
                                     p.s.template as<LayoutRight, support::RealOf<T>**>(), level};
   // The iteration waits on latency, so many teams matter more than many registers for each.
-  using Policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<64, 12>>;
+  using Policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<128, 6>>;
   return on_best_teams<Policy>(p.trial({}), kernel, level, bytes);
 }
 

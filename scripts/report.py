@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns perf_test's JSON output into Markdown tables: one line a case, one column a row.
+"""Turns perf_test's JSON output into Markdown: a table a file, in nanoseconds a matrix.
 
 usage: report.py RUN.json...
 """
@@ -21,13 +21,12 @@ Table = dict[Case, dict[str, Result]]
 FIELDS = ("routine", "job", "type", "shape", "input", "layout", "batch")
 
 
-def read(paths: list[Path]) -> Table:
+def read(path: Path) -> Table:
     table: Table = {}
-    for path in paths:
-        for row in json.loads(path.read_text())["benchmarks"]:
-            words = row["name"].split("/")
-            results = table.setdefault(tuple(words[: len(FIELDS)]), {})
-            results[words[len(FIELDS)]] = Result(row["ns"], row["error"])
+    for row in json.loads(path.read_text())["benchmarks"]:
+        words = row["name"].split("/")
+        results = table.setdefault(tuple(words[: len(FIELDS)]), {})
+        results[words[len(FIELDS)]] = Result(row["ns"], row["error"])
     return table
 
 
@@ -52,18 +51,30 @@ def speedup(results: dict[str, Result]) -> str:
     return figure(min(peers) / ours.ns) + "x" if peers and ours else ""
 
 
+def over_floor(results: dict[str, Result]) -> str:
+    if "floor" not in results or "kobalt_batch" not in results:
+        return ""
+    return f"{results['kobalt_batch'].ns / results['floor'].ns:.2f}"
+
+
 def markdown(table: Table) -> str:
     varying = [i for i in range(len(FIELDS)) if len({case[i] for case in table}) > 1] or [3]
     names = list(dict.fromkeys(name for results in table.values() for name in results))
-    lines = [[*(FIELDS[i] for i in varying), *(n.replace("_", " ") for n in names), "speed-up"]]
+    ratios = {
+        title: ratio
+        for title, ratio in (("speed-up", speedup), ("batch / floor", over_floor))
+        if any(ratio(results) for results in table.values())
+    }
+    lines = [[*(FIELDS[i] for i in varying), *(n.replace("_", " ") for n in names), *ratios]]
     lines.append(["---"] * len(lines[0]))
     for case, results in table.items():
         cells = [cell(results.get(name)) for name in names]
-        lines.append([*(case[i] for i in varying), *cells, speedup(results)])
+        lines.append([*(case[i] for i in varying), *cells, *(f(results) for f in ratios.values())])
     return "\n".join("| " + " | ".join(line) + " |" for line in lines)
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    print(markdown(read([Path(word) for word in sys.argv[1:]])))
+    for word in sys.argv[1:]:
+        print(f"### {Path(word).stem}\n\n{markdown(read(Path(word)))}\n")

@@ -16,17 +16,19 @@ void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch)
     const auto run_tiny = [&](const auto& job) {
       gpu::launch_threads<In>(label, space, batch.c.count, job);
     };
-    if (try_tiny<6, gpu::TinyGemmJob>(batch, packed_square(batch), run_tiny)) return;
+    if (try_tiny<7, gpu::TinyGemmJob>(batch, packed_square(batch), run_tiny)) return;
   }
   if (entries <= (across ? gpu::DirectGemmKernel<In>::most_entries : 40)) {
     return run(gpu::DirectGemmKernel<In>(batch));
   }
   if constexpr (sizeof(In) <= 8) {
     // The larger part reads shared memory half as often, unless much of it would be padding.
+    // On narrow types the tensor cores make padding cheap.
     const auto padded = [&](int side) {
       return gpu::tasks_for(batch.c.rows, side) * gpu::tasks_for(batch.c.cols, side) * side * side;
     };
-    if (2 * padded(32) < 3 * padded(16)) return run(gpu::TiledGemmKernel<In, 32>(batch));
+    const bool large = sizeof(In) < 4 ? padded(16) > 512 : 2 * padded(32) < 3 * padded(16);
+    if (large) return run(gpu::TiledGemmKernel<In, 32>(batch));
   }
   run(gpu::TiledGemmKernel<In, 16>(batch));
 }

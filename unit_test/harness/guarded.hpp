@@ -14,6 +14,10 @@ template <class Data>
 using AnyView =
     Kokkos::View<Data, Kokkos::LayoutStride, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
 
+/// Device memory that is reused once its last copy is gone. Allocating takes longer than most
+/// tests.
+Kokkos::View<char*> lease_device_bytes(std::size_t size);
+
 template <class T>
 class Guarded {
  public:
@@ -34,7 +38,7 @@ class Guarded {
       : Guarded(config, values, values.at(0).rows, values.at(0).cols) {}
 
   [[nodiscard]] AnyView<T***> view() const {
-    return over(device_.is_allocated() ? device_.data() : host_.data());
+    return over(lease_.is_allocated() ? device_.data() : host_.data());
   }
 
   /// For a batch of single columns.
@@ -46,8 +50,9 @@ class Guarded {
 
   /// The entries, on the host. Fails the test if anything around them has changed.
   [[nodiscard]] AnyView<T***> download() const {
-    Kokkos::fence();
-    if (device_.is_allocated()) Kokkos::deep_copy(host_, device_);
+    const Kokkos::DefaultExecutionSpace space;
+    if (lease_.is_allocated()) Kokkos::deep_copy(space, host_, device_);
+    space.fence();
     std::vector<unsigned char> bytes(host_.size() * sizeof(T));
     std::memcpy(bytes.data(), host_.data(), bytes.size());
     each_entry([&](std::size_t at) { std::memset(&bytes[at * sizeof(T)], guard, sizeof(T)); });
@@ -82,7 +87,12 @@ class Guarded {
   }
 
   void upload(const Config& config) {
-    if (!config.on_host()) device_ = Kokkos::create_mirror_view_and_copy(Memory{}, host_);
+    if constexpr (!std::is_same_v<Memory, Kokkos::HostSpace>) {
+      if (config.on_host()) return;
+      lease_ = lease_device_bytes(host_.size() * sizeof(T));
+      device_ = decltype(device_)(reinterpret_cast<T*>(lease_.data()), host_.size());
+      Kokkos::deep_copy(Kokkos::DefaultExecutionSpace{}, device_, host_);
+    }
   }
 
   [[nodiscard]] AnyView<T***> over(T* buffer) const {
@@ -104,7 +114,8 @@ class Guarded {
   Kokkos::LayoutStride layout_;
   std::size_t margin_ = 0;
   Kokkos::View<T*, Kokkos::LayoutRight, Kokkos::HostSpace> host_;
-  Kokkos::View<T*, Kokkos::LayoutRight, Memory> device_;
+  Kokkos::View<char*> lease_;
+  Kokkos::View<T*, Kokkos::LayoutRight, Memory, Kokkos::MemoryUnmanaged> device_;
 };
 
 /// A `View<Info*>`, or any other with one plain value a matrix.

@@ -1,9 +1,11 @@
-// The main program of every test, and the choice of levels that this build can run.
+// The main program of every test, the levels that this build can run, and its device memory.
 #include <Kokkos_Core.hpp>
+#include <bit>
 #include <cfenv>
+#include <map>
 #include <ostream>
 
-#include "harness/config.hpp"
+#include "harness/guarded.hpp"
 
 namespace test {
 
@@ -33,6 +35,16 @@ std::vector<Config> configs(const std::vector<Level>& levels) {
     }
   }
   return all;
+}
+
+Kokkos::View<char*> lease_device_bytes(std::size_t size) {
+  static std::map<std::size_t, std::vector<Kokkos::View<char*>>> pool;
+  if (pool.empty()) Kokkos::push_finalize_hook([] { pool.clear(); });
+  size = std::bit_ceil(size);
+  for (const Kokkos::View<char*>& buffer : pool[size]) {
+    if (buffer.use_count() == 1) return buffer;
+  }
+  return pool[size].emplace_back("operand", size);
 }
 
 }  // namespace test

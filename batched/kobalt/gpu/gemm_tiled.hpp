@@ -163,13 +163,15 @@ class TiledGemmKernel {
       };
       constexpr int stride = 4 * mma::run<In>;
       int k = 0;
-#pragma unroll(ByRows ? 2 : 1)
+      constexpr int together = ByRows ? 2 : 1;
+#pragma unroll together
       for (; k + stride <= depth; k += stride) step(k, std::false_type{});
       if (k < depth) step(k, std::true_type{});
     } else {
       const In* b[2 * across];
       unrolled<2 * across>([&](int s) { b[s] = b_line(8 * (s / 2) + column(lane_col(), s % 2)); });
-#pragma unroll(ByRows ? 4 : 1)
+      constexpr int together = ByRows ? 4 : 1;
+#pragma unroll together
       for (int k = 0; k < depth; ++k) {
         T left[down];
         unrolled<down>([&](int r) { left[r] = widened(a[r][k * a_step], batch_.conjugate_a); });

@@ -20,11 +20,9 @@ struct TinyGemmJob {
     mover.load(batch.b, b);
     // Each row of the product takes the place of its row of A, and then C that of B.
     unrolled<N>([&](int i) {
-      T row[1][N];
-      Product<T, false, false>{
-          slice(a).block(i, 0, 1, N).as_const(), slice(b).as_const(), slice(row), {T(1), T(0)}}
-          .template run<1, N>(Alone{});
-      unrolled<N>([&](int j) { a[i][j] = row[0][j]; });
+      auto row = Run<T, N>::load(b[0], 1).times(a[i][0]);
+      unrolled<N - 1>([&](int k) { row.add(a[i][k + 1], Run<T, N>::load(b[k + 1], 1)); });
+      row.store(a[i], 1);
     });
     const Blend<T> blend{batch.alpha, batch.beta};
     if (blend.reads_c()) mover.load(batch.c, b);
