@@ -98,7 +98,7 @@ class Options {
 
   /// A list whose words must be among `allowed`. An empty one stands for the first of those.
   [[nodiscard]] Words choice(const std::string& name, const Words& allowed) const {
-    const Words words = list(name);
+    Words words = list(name);
     if (words.empty()) return {allowed.front()};
     if (words == Words{"all"}) return allowed;
     for (const std::string& word : words) {
@@ -117,7 +117,7 @@ class Options {
 };
 
 /// One warm-up, then the median of the timed runs.
-void measure(benchmark::State& state, const Row& row) {
+void time_row(benchmark::State& state, const Row& row) {
   alarm(seconds_a_row);  // Kokkos Kernels' SVD can loop for ever.
   const Trial trial = row.prepare();
   const auto run = [&] {
@@ -139,6 +139,16 @@ void measure(benchmark::State& state, const Row& row) {
   if (!(error <= 1)) state.SetLabel("inaccurate");
   if (!(error <= 1) && row.level != "peer") all_accurate = false;
   alarm(0);
+}
+
+/// A peer that refuses a case loses only its own row.
+void measure(benchmark::State& state, const Row& row) {
+  try {
+    time_row(state, row);
+  } catch (const std::runtime_error& error) {
+    state.SkipWithError(error.what());
+    if (row.level != "peer") all_accurate = false;
+  }
 }
 
 void add_rows(const Routine& routine, const Case& c, const Words& levels) {

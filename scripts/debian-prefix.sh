@@ -20,9 +20,9 @@ command -v apt-get >/dev/null ||
   fail "this is not a Debian system: set Kokkos_ROOT and KokkosKernels_ROOT to your own installations"
 
 # shellcheck disable=SC2016  # $(REPO_URI) is apt's own field syntax
-mirror=${KOBALT_DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' \
-  'Origin: Debian' 'Label: Debian' 'Identifier: Packages' | sed -n 1p)}
-[ -n "$mirror" ] || fail "apt knows no Debian mirror: run 'apt-get update', or set KOBALT_DEBIAN_MIRROR"
+mirror=${KOBALT_DEBIAN_MIRROR:-$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+  'Identifier: Packages' | awk '/debian(\.list)?\/?$/ && !found++')}
+[ -n "$mirror" ] || fail "apt's sources name no Debian mirror: set KOBALT_DEBIAN_MIRROR to one"
 
 # The prefix appears by one rename at the end, so an interrupted run leaves no half of one.
 mkdir -p "$(dirname "$prefix")"

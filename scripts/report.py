@@ -24,6 +24,9 @@ FIELDS = ("routine", "job", "type", "shape", "input", "layout", "batch")
 def read(path: Path) -> Table:
     table: Table = {}
     for row in json.loads(path.read_text())["benchmarks"]:
+        if row.get("error_occurred"):
+            print(f"{row['name']}: {row['error_message']}", file=sys.stderr)
+            continue
         words = row["name"].split("/")
         results = table.setdefault(tuple(words[: len(FIELDS)]), {})
         results[words[len(FIELDS)]] = Result(row["ns"], row["error"])

@@ -18,9 +18,11 @@ else
   library='lapacke|blas|xsmm' gemm_sizes=2,3,4,5,8,9,13,16,24,32,64
 fi
 
+status=0
 # table NAME ROWS OPTION...: NAME starts with the routine, and ROWS is a pattern for its rows.
 table() {
-  "$build/perf_test/perf_${1%%_*}" --benchmark_filter="$2" --benchmark_format=json "${@:3}" >"$out/$1.json"
+  "$build/perf_test/perf_${1%%_*}" --benchmark_filter="$2" --benchmark_format=json "${@:3}" >"$out/$1.json" ||
+    status=1
   "$(dirname "$0")/report.py" "$out/$1.json"
 }
 batch="batch|kokkos_kernels_serial|$library"
@@ -39,3 +41,4 @@ table qr_in_kernel "$in_kernel" --sizes=3,4,8,16,32
 table gemm "batch|$library|floor" --sizes=$gemm_sizes
 table gemm_types "batch|$library" --sizes=4,8,16,32,48,63,64 --types=$others --jobs=all
 table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+exit $status

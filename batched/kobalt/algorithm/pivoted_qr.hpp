@@ -24,8 +24,8 @@ struct ColumnNorms {
       const R left = k == 0 ? R(0) : now[j] - abs2(a(k - 1, j));
       const R reference = k == 0 ? R(1) : computed[j];
       const Mask<T> spoiled = left < spoiled_below * reference;
-      // Even an empty reduction makes every lane read the norms before one of them writes.
-      const R fresh = squared_norm(inner, rest.col(offset).first(any(spoiled) ? rest.rows : 0));
+      const R fresh = any(spoiled) ? squared_norm(inner, rest.col(offset)) : left;
+      inner.sync();
       inner.for_each(1, [&](int) {
         now[j] = select(spoiled, fresh, left);
         computed[j] = select(spoiled, fresh, reference);

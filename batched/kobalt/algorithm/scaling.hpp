@@ -19,7 +19,7 @@ class Scaling {
   static constexpr Float<T> least_norm = 0.25;
 
   /// `top` is the largest exponent field in the matrix.
-  KOBALT_INLINE explicit Scaling(I top)
+  KOBALT_INLINE explicit Scaling(const I& top)
       : finite_(top < I(F::special)), field_(larger(smaller(top, I(F::special - 2)), I(1))) {}
 
   KOBALT_INLINE Mask<T> finite() const { return finite_; }
@@ -38,7 +38,7 @@ class Scaling {
   }
 
   /// Whether a result with this exponent field stays finite when it is scaled back.
-  KOBALT_INLINE Mask<T> can_restore(I field) const {
+  KOBALT_INLINE Mask<T> can_restore(const I& field) const {
     return finite_ && field + field_ < I(F::special + F::bias);
   }
 

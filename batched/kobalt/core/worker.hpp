@@ -75,6 +75,10 @@ struct VectorLanes {
   KOBALT_INLINE void for_each(int n, const F& f) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, n), f);
   }
+  /// Kokkos has no barrier for lanes alone, but ends each `single` with one.
+  KOBALT_INLINE void sync() const {
+    Kokkos::single(Kokkos::PerThread(member), [] {});
+  }
   template <class T, class F>
   KOBALT_INLINE T sum(int n, const F& add) const {
     T total(0);

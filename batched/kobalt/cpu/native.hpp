@@ -79,23 +79,28 @@ KOBALT_HOST_INLINE Register<R> sqrt(Register<R> x) {
 template <class E, class V>
 KOBALT_HOST_INLINE V fused(V a, V b, V c) {
 #ifdef __FMA__
-  constexpr int length = std::floating_point<E> ? sizeof(V) : 0;
-  if constexpr (length == bytes && sizeof(E) == 8)
-    return KOBALT_X86(fmadd_pd)(a, b, c);
-  else if constexpr (length == bytes)
-    return KOBALT_X86(fmadd_ps)(a, b, c);
-  else if constexpr (length == 32 && sizeof(E) == 8)
-    return _mm256_fmadd_pd(a, b, c);
-  else if constexpr (length == 32)
-    return _mm256_fmadd_ps(a, b, c);
-  else
+  if constexpr (std::floating_point<E> && sizeof(V) == 64) {
+    if constexpr (sizeof(E) == 8) {
+      return _mm512_fmadd_pd(a, b, c);
+    } else {
+      return _mm512_fmadd_ps(a, b, c);
+    }
+  } else if constexpr (std::floating_point<E> && sizeof(V) == 32) {
+    if constexpr (sizeof(E) == 8) {
+      return _mm256_fmadd_pd(a, b, c);
+    } else {
+      return _mm256_fmadd_ps(a, b, c);
+    }
+  } else
 #elif defined(__ARM_FEATURE_FMA)
   if constexpr (sizeof(V) > sizeof(E)) {
     for (unsigned i = 0; i < sizeof(V) / sizeof(E); ++i) c[i] = impl::mul_add<E>(a[i], b[i], c[i]);
     return c;
   } else
 #endif
+  {
     return a * b + c;
+  }
 }
 
 template <class R>

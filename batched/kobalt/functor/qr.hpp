@@ -130,14 +130,13 @@ struct TeamApplyQ : impl::TeamForm<Member, impl::ApplyQFunctor<ArgSide, ArgTrans
 template <class Member, class ArgSide, class ArgTrans, class Algo>
 struct TeamVectorApplyQ : impl::TeamVectorForm<Member, impl::ApplyQFunctor<ArgSide, ArgTrans>> {};
 
+// NOLINTBEGIN(readability-identifier-naming): upstream's names
 template <class Algo>
-struct SerialQR_WithColumnPivoting : impl::SerialForm<impl::PivotedQrFunctor> {
-};  // NOLINT(*-naming)
+struct SerialQR_WithColumnPivoting : impl::SerialForm<impl::PivotedQrFunctor> {};
 template <class Member, class Algo>
-struct TeamQR_WithColumnPivoting : impl::TeamForm<Member, impl::PivotedQrFunctor> {
-};  // NOLINT(*-naming)
+struct TeamQR_WithColumnPivoting : impl::TeamForm<Member, impl::PivotedQrFunctor> {};
 template <class Member, class Algo>
-struct TeamVectorQR_WithColumnPivoting  // NOLINT(*-naming)
-    : impl::TeamVectorForm<Member, impl::PivotedQrFunctor> {};
+struct TeamVectorQR_WithColumnPivoting : impl::TeamVectorForm<Member, impl::PivotedQrFunctor> {};
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace kobalt

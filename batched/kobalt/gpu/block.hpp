@@ -10,6 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// The lanes of a warp, as an inner worker.
 struct WarpLanes {
+  KOBALT_LANE void sync() const { LaneGroup<warp_size>{}.sync(); }
   template <class F>
   KOBALT_LANE void for_each(int n, const F& f) const {
     for (int i = LaneGroup<warp_size>{}.lane(); i < n; i += warp_size) f(i);

@@ -20,8 +20,8 @@ struct TinyGemmJob {
     mover.load(batch.b, b);
     // Each row of the product takes the place of its row of A, and then C that of B.
     unrolled<N>([&](int i) {
-      auto row = Run<T, N>::load(b[0], 1).times(a[i][0]);
-      unrolled<N - 1>([&](int k) { row.add(a[i][k + 1], Run<T, N>::load(b[k + 1], 1)); });
+      Run<T, N> row = {};
+      unrolled<N>([&](int k) { row.add(a[i][k], Run<T, N>::load(b[k], 1)); });
       row.store(a[i], 1);
     });
     const Blend<T> blend{batch.alpha, batch.beta};
