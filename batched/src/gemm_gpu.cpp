@@ -1,9 +1,9 @@
 // The choice of GEMM kernel on a GPU, for all input types.
 #include "gemm_entry.hpp"
+#include "kobalt/algorithm/job.hpp"
 #include "kobalt/gpu/gemm_direct.hpp"
 #include "kobalt/gpu/gemm_tiled.hpp"
 #include "kobalt/gpu/gemm_tiny.hpp"
-#include "kobalt/gpu/warp_tile.hpp"
 
 namespace kobalt::impl {
 
@@ -13,10 +13,7 @@ void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch)
   const std::int64_t entries = batch.c.rows * batch.c.cols;
   const bool across = batch.c.batch_stride == 1;
   if constexpr (std::floating_point<In>) {
-    const auto run_tiny = [&](const auto& job) {
-      gpu::launch_threads<In>(label, space, batch.c.count, job);
-    };
-    if (try_tiny<7, gpu::TinyGemmJob>(batch, packed_square(batch), run_tiny)) return;
+    if (try_tiny<8, gpu::TinyGemmKernel>(batch, packed_square(batch), run)) return;
   }
   if (entries <= (across ? gpu::DirectGemmKernel<In>::most_entries : 40)) {
     return run(gpu::DirectGemmKernel<In>(batch));

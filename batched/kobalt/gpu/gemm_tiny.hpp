@@ -1,33 +1,57 @@
-// GEMM on tiny real matrices, as a job for a thread a matrix; see algorithm/job.hpp.
+// GEMM on tiny real N x N matrices whose rows lie back to back. A block copies a run of them into
+// shared memory, a thread computes each row of a product, and the block copies the results out.
 #pragma once
 
 #include "kobalt/algorithm/gemm.hpp"
 #include "kobalt/algorithm/gemm_batch.hpp"
+#include "kobalt/gpu/gemm_panel.hpp"
+#include "kobalt/gpu/launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 template <std::floating_point T, int N>
-struct TinyGemmJob {
-  static constexpr int entries = N * N;
-  static constexpr int live_entries = 2 * entries;
+struct TinyGemmKernel {
+  static constexpr int max_threads = 256;
+  static constexpr int min_blocks = 4;
+  static constexpr int matrices = max_threads / N;
+  static constexpr int pitch = N * N | 1;  // odd, so that neighbours fall in different banks
   GemmBatch<T> batch;
 
-  template <class X, class Mover>
-  __device__ void solve(const Mover& mover) const {
-    T a[N][N];
-    T b[N][N];
-    mover.load(batch.a, a);
-    mover.load(batch.b, b);
-    // Each row of the product takes the place of its row of A, and then C that of B.
-    unrolled<N>([&](int i) {
-      Run<T, N> row = {};
-      unrolled<N>([&](int k) { row.add(a[i][k], Run<T, N>::load(b[k], 1)); });
-      row.store(a[i], 1);
+  Grid grid() const {
+    return {tasks_for(batch.c.count, matrices), max_threads, sizeof(T) * 2 * matrices * pitch};
+  }
+
+  __device__ void operator()(std::int64_t task, void* shared) const {
+    const int thread = static_cast<int>(threadIdx.x);
+    const std::int64_t first = task * matrices;
+    const auto count = static_cast<int>(smaller<std::int64_t>(matrices, batch.c.count - first));
+    T* const a = static_cast<T*>(shared);
+    T* const b = a + matrices * pitch;
+    // f(matrix, entry, place in shared memory), neighbouring threads on neighbouring entries
+    const auto each_entry = [&](const auto& f) {
+      unrolled<N>([&](int turn) {
+        const int t = turn * max_threads + thread;
+        const int own = t / (N * N);
+        if (own < count) f(first + own, t % (N * N), t + own * (pitch - N * N));
+      });
+    };
+
+    each_entry([&](std::int64_t index, int entry, int place) {
+      start_copy<sizeof(T)>(a + place, matrix_at(batch.a, index).data + entry);
+      start_copy<sizeof(T)>(b + place, matrix_at(batch.b, index).data + entry);
     });
-    const Blend<T> blend{batch.alpha, batch.beta};
-    if (blend.reads_c()) mover.load(batch.c, b);
-    unrolled<N * N>([&](int t) { blend.into(b[t / N][t % N], a[t / N][t % N]); });
-    mover.store(b, batch.c);
+    finish_copies();
+    __syncthreads();
+    if (const int own = thread / N; own < count) {
+      T* const row = a + own * pitch + thread % N * N;  // The product's row takes its place.
+      Run<T, N> sum = {};
+      unrolled<N>([&](int k) { sum.add(row[k], Run<T, N>::load(b + own * pitch + k * N, 1)); });
+      sum.store(row, 1);
+    }
+    __syncthreads();
+    each_entry([&](std::int64_t index, int entry, int place) {
+      Blend<T>{batch.alpha, batch.beta}.into(matrix_at(batch.c, index).data[entry], a[place]);
+    });
   }
 };
 
