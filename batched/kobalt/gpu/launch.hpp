@@ -16,9 +16,9 @@ struct Grid {
 };
 
 /// A kernel has `max_threads` and `min_blocks` for its launch bounds, and is called as
-/// `kernel(task, shared_memory)`.
+/// `kernel(task, shared_memory)`. HIP would read the second bound as wavefronts a SIMD unit.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::max_threads, Kernel::min_blocks)
+__global__ void __launch_bounds__(Kernel::max_threads, on_hip ? 1 : Kernel::min_blocks)
     run_tasks(const Kernel kernel, std::int64_t first) {
   extern __shared__ double2 shared_memory[];
   kernel(first + blockIdx.x, static_cast<void*>(shared_memory));
