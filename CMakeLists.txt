@@ -22,7 +22,7 @@ add_subdirectory(batched)
 include(cmake/Install.cmake)
 
 if(KOBALT_BUILD_TESTS)
-  enable_testing()
+  include(cmake/Testing.cmake)
 endif()
 if(KOBALT_BUILD_EXAMPLES OR KOBALT_BUILD_TESTS OR KOBALT_BUILD_BENCHMARKS)
   add_subdirectory(support)

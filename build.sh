@@ -6,7 +6,8 @@ root=$(dirname "$(realpath "$0")")
 usage() {
   cat <<'TEXT'
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and run the demo
-       ./build.sh test [openmp|serial|cuda]          build, and run the tests
+       ./build.sh test [openmp|serial|cuda]          build, and run the quick tests
+       ./build.sh test openmp -L stress              the tests past 2^31 entries; they need 18 GB
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
 Set Kokkos_ROOT and KokkosKernels_ROOT to use your own installations.
 TEXT
@@ -53,7 +54,9 @@ case ${1:-} in
     preset=${2:-openmp}
     get_dependencies "$preset" libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev
     build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BUILD_BENCHMARKS=ON
-    cd "$root" && exec ctest --preset "$preset" "${@:3}"
+    labels=(-L quick)
+    [[ " ${*:3}" != *" -L"* ]] || labels=()
+    exec ctest --test-dir "$root/build/$preset" --output-on-failure --no-tests=error "${labels[@]}" "${@:3}"
     ;;
   install)
     [ $# -eq 2 ] || { usage >&2 && exit 2; }

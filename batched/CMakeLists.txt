@@ -17,7 +17,8 @@ function(kobalt_host_kernels target)
   target_compile_options(${target} PRIVATE -ffp-contract=off)
 endfunction()
 
-add_library(kobalt src/checks.cpp src/summary.cpp)
+add_library(kobalt src/call.cpp src/numerics_check.cpp src/print.cpp src/ragged_index.cpp
+  src/summary.cpp)
 add_library(kobalt::kobalt ALIAS kobalt)
 kobalt_library_sources(kobalt)
 target_include_directories(kobalt PUBLIC
@@ -26,13 +27,13 @@ target_compile_features(kobalt PUBLIC cxx_std_20)
 
 list(TRANSFORM routines REPLACE "(.+)" "src/\\1_host.cpp" OUTPUT_VARIABLE host_sources)
 kobalt_add_per_scalar(kobalt host kobalt_host_kernels ${host_sources})
-add_library(kobalt_gemm_host OBJECT src/gemm_host.cpp)
-kobalt_host_kernels(kobalt_gemm_host)
-target_sources(kobalt PRIVATE $<TARGET_OBJECTS:kobalt_gemm_host>)
+add_library(kobalt_host_any OBJECT src/gemm_host.cpp src/numerics_host.cpp)
+kobalt_host_kernels(kobalt_host_any)
+target_sources(kobalt PRIVATE $<TARGET_OBJECTS:kobalt_host_any>)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   list(TRANSFORM routines REPLACE "(.+)" "src/\\1_gpu.cpp" OUTPUT_VARIABLE gpu_sources)
   kobalt_add_per_scalar(kobalt gpu kobalt_library_sources ${gpu_sources})
-  target_sources(kobalt PRIVATE src/gemm_gpu.cpp)
+  target_sources(kobalt PRIVATE src/gemm_gpu.cpp src/numerics_gpu.cpp)
 endif()
 
 if(KOBALT_HAS_FUNCTORS)

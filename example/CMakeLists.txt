@@ -3,11 +3,11 @@ target_link_libraries(kobalt_demo PRIVATE kobalt::kobalt kobalt_support)
 kobalt_own_target(kobalt_demo)
 
 # Each example checks its own answer, and exits with 0 only if that is right.
-foreach(example batch_svd team_svd fused)
+foreach(example batch_svd team_svd fused mixed_sizes)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE kobalt::kobalt)
   kobalt_own_target(${example})
   if(KOBALT_BUILD_TESTS)
-    add_test(NAME example.${example} COMMAND ${example})
+    kobalt_add_test(example.${example} ${example})
   endif()
 endforeach()

@@ -27,8 +27,15 @@ Limits limits_of(ScalarKind kind) {
                          : Limits{D::epsilon(), D::denorm_min(), D::max()};
 }
 
+Dense identity(int n) {
+  Dense a(n, n);
+  for (int i = 0; i < n; ++i) a(i, i) = 1;
+  return a;
+}
+
 Dense transposed(const Dense& a) {
   Dense t(a.cols, a.rows);
+  t.seed = a.seed;
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) t(j, i) = a(i, j);
   }

@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace support {
@@ -30,7 +31,8 @@ Limits limits_of(ScalarKind kind);
 struct Dense {
   int rows = 0;
   int cols = 0;
-  std::vector<Complex> entries;  ///< row by row
+  std::vector<Complex> entries;       ///< row by row
+  std::optional<std::uint64_t> seed;  ///< of the sampler that it came from
 
   Dense() = default;
   Dense(int m, int n, Complex fill = 0)
@@ -40,6 +42,7 @@ struct Dense {
   Complex operator()(int i, int j) const { return entries[static_cast<std::size_t>(i) * cols + j]; }
 };
 
+Dense identity(int n);
 Dense transposed(const Dense& a);
 Dense adjoint(const Dense& a);
 /// With zeros below the diagonal.

@@ -19,6 +19,7 @@ Complex Sampler::entry() {
 
 Dense Sampler::random(int m, int n) {
   Dense a(m, n);
+  a.seed = seed_;
   for (Complex& x : a.entries) x = entry();
   return rounded(a, kind_);
 }
@@ -38,6 +39,7 @@ void Sampler::reflect_at_random(Dense& a) {
 Dense Sampler::with_spectrum(int m, int n, const std::vector<double>& values) {
   const int k = std::min(m, n);
   Dense a(m, n);
+  a.seed = seed_;
   for (int i = 0; i < k; ++i) a(i, i) = values.at(i);
   for (int side = 0; side < 2; ++side) {
     for (int i = 0; i < k; ++i) reflect_at_random(a);

@@ -9,7 +9,7 @@ namespace support {
 
 class Sampler {
  public:
-  Sampler(ScalarKind kind, std::uint64_t seed) : kind_(kind), engine_(seed) {}
+  Sampler(ScalarKind kind, std::uint64_t seed) : kind_(kind), seed_(seed), engine_(seed) {}
 
   /// In (-1, 1).
   double uniform();
@@ -27,6 +27,7 @@ class Sampler {
   void reflect_at_random(Dense& a);
 
   ScalarKind kind_;
+  std::uint64_t seed_;
   std::mt19937_64 engine_;
 };
 

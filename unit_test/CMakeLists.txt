@@ -1,6 +1,7 @@
 find_package(GTest 1.12 REQUIRED)
 
-add_library(kobalt_harness STATIC harness/cases.cpp harness/main.cpp)
+add_library(kobalt_harness STATIC harness/cases.cpp harness/main.cpp harness/replay.cpp
+  harness/verdict.cpp)
 target_include_directories(kobalt_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(kobalt_harness PUBLIC KOBALT_HAS_FUNCTORS=$<BOOL:${KOBALT_HAS_FUNCTORS}>)
 target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt_lapacke GTest::gtest
@@ -10,13 +11,6 @@ kobalt_own_target(kobalt_harness)
 function(kobalt_test_sources target)
   target_link_libraries(${target} PRIVATE kobalt_harness)
   kobalt_own_target(${target})
-endfunction()
-
-# A ctest entry, with the time limit that turns a hang into a failure.
-function(kobalt_add_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT_MODIFICATION
-    "OMP_NUM_THREADS=set:2;OMP_PROC_BIND=set:false;OPENBLAS_NUM_THREADS=set:1")
 endfunction()
 
 # A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and
@@ -49,6 +43,19 @@ kobalt_test_program(gemm
   SOURCES gemm/gemm_test.cpp gemm/interface_test.cpp gemm/run_narrow.cpp
   PER_SCALAR gemm/run.cpp
   SUITES GemmSizes)
+
+kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
+kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp)
+
+add_executable(test_lengths lengths_test.cpp)
+kobalt_test_sources(test_lengths)
+kobalt_add_test(lengths test_lengths --gtest_brief=1 --gtest_filter=Quick/*)
+kobalt_add_test(lengths.stress test_lengths --gtest_filter=Stress/*)
+set_tests_properties(lengths.stress PROPERTIES LABELS stress TIMEOUT 1800 RUN_SERIAL ON)
+
+add_executable(test_replay replay_test.cpp)
+kobalt_test_sources(test_replay)
+kobalt_add_test(replay ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:test_replay> -P ${CMAKE_CURRENT_SOURCE_DIR}/replay.cmake)
 
 add_executable(test_fast_math fast_math_test.cpp)
 target_link_libraries(test_fast_math PRIVATE kobalt::kobalt)

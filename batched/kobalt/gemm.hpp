@@ -10,20 +10,15 @@ namespace kobalt::impl {
 
 /// Compiled into the library for each input type and execution space.
 template <class Space, class In>
-void gemm_batch(const Space& space, const GemmBatch<In>& batch);
+void gemm_batch(const Space& space, GemmBatch<In> x);
 
 inline namespace KOBALT_ABI {
 
-template <class Space, class X>
+template <class X>
 Batch<const Stored<Value<X>>> describe_input(const X& x) {
-  if constexpr (Flipped<X>) {
-    static_assert(X::rank == 3, "kobalt::gemm: for a batch, only a rank-3 View can be transposed.");
-    const auto batch = describe_input<Space>(x.view);
-    return X::exchanged ? transpose_each(batch) : batch;
-  } else {
-    require_reach<Space, X>();
-    return viewed_as<const Stored<Value<X>>>(describe<const Value<X>>(x));
-  }
+  static_assert(!Flipped<X> || Traits<X>::rank == 3,
+                "kobalt::gemm: for a batch, only a rank-3 View can be transposed.");
+  return viewed_as<const Stored<Value<X>>>(describe<const Value<X>>(x));
 }
 
 }  // namespace KOBALT_ABI
@@ -37,11 +32,11 @@ void gemm(const Space& space, const Alpha& alpha, const A& a, const B& b, const 
           const C& c) {
   if constexpr (impl::gemm_types_fit<3, A, B, C>()) {
     using T = impl::Element<C>;
-    impl::require_reach<Space, C>();
+    impl::require_reach<Space, A, B, C>();
     impl::gemm_batch<Space, impl::Stored<impl::Value<A>>>(
-        space, {impl::describe_input<Space>(a), impl::describe_input<Space>(b),
-                impl::describe<T>(c), static_cast<T>(alpha), static_cast<T>(beta),
-                impl::is_conjugated<A>, impl::is_conjugated<B>});
+        space, {impl::describe_input(a), impl::describe_input(b), impl::describe<T>(c),
+                static_cast<T>(alpha), static_cast<T>(beta), impl::is_conjugated<A>,
+                impl::is_conjugated<B>});
   }
 }
 

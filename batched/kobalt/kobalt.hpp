@@ -1,7 +1,10 @@
 // All of Kobalt, except the Kokkos Kernels functors in <kobalt/kokkos_kernels.hpp>.
 #pragma once
 
+#include "kobalt/check_numerics.hpp"
 #include "kobalt/gemm.hpp"
+#include "kobalt/print.hpp"
 #include "kobalt/qr.hpp"
+#include "kobalt/ragged.hpp"
 #include "kobalt/summary.hpp"
 #include "kobalt/svd.hpp"

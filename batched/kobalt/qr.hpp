@@ -11,14 +11,12 @@ namespace kobalt::impl {
 // Compiled into the library for each scalar type and execution space.
 template <class Space, Scalar T>
 struct QrBatch {
-  static void qr(const Space& space, const Batch<T>& a, const Batch<T>& tau);
-  static void qr_pivoted(const Space& space, const Batch<T>& a, const Batch<T>& tau,
-                         const Batch<int>& columns, const Batch<Info>& info,
-                         const RankOptions& options);
-  static void form_q(const Space& space, const Batch<const T>& qr, const Batch<const T>& tau,
-                     const Batch<T>& q);
-  static void apply_q(const Space& space, Side side, Op op, const Batch<const T>& qr,
-                      const Batch<const T>& tau, const Batch<T>& c);
+  static void qr(const Space& space, Batch<T> a, Batch<T> tau);
+  static void qr_pivoted(const Space& space, Batch<T> a, Batch<T> tau, Batch<int> columns,
+                         Batch<Info> info, const RankOptions& options);
+  static void form_q(const Space& space, Batch<const T> qr, Batch<const T> tau, Batch<T> q);
+  static void apply_q(const Space& space, Side side, Op op, Batch<const T> qr, Batch<const T> tau,
+                      Batch<T> c);
 };
 
 }  // namespace kobalt::impl
@@ -29,7 +27,7 @@ namespace kobalt {
 template <ExecutionSpace Space, class A, class Tau>
 void qr(const Space& space, const A& a, const Tau& tau) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::Output<Tau, 2, T>;
+  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::OutputVectors<Tau, T>;
   static_assert(fit,
                 "kobalt::qr: for a batch, A and tau must be writable Views of rank 3 and 2, of one "
                 "type: float, double or Kokkos::complex.");
@@ -49,8 +47,8 @@ template <ExecutionSpace Space, class A, class Tau, class Columns, class Infos>
 void qr_pivoted(const Space& space, const A& a, const Tau& tau, const Columns& columns,
                 const Infos& info, const RankOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::Output<Tau, 2, T> &&
-                       impl::Output<Columns, 2, int> && impl::Output<Infos, 1, Info>;
+  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::OutputVectors<Tau, T> &&
+                       impl::OutputVectors<Columns, int> && impl::Output<Infos, 1, Info>;
   static_assert(fit,
                 "kobalt::qr_pivoted: for a batch, A and tau must be writable Views of rank 3 and 2 "
                 "of one scalar type, columns a View<int**>, and info a View<kobalt::Info*>.");
@@ -72,7 +70,7 @@ KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& col
 template <ExecutionSpace Space, class Qr, class Tau, class Q>
 void form_q(const Space& space, const Qr& qr, const Tau& tau, const Q& q) {
   using T = impl::Value<Qr>;
-  constexpr bool fit = impl::Input<Qr, 3> && impl::InputOf<Tau, 2, T> && impl::Output<Q, 3, T>;
+  constexpr bool fit = impl::Input<Qr, 3> && impl::InputVectors<Tau, T> && impl::Output<Q, 3, T>;
   static_assert(fit,
                 "kobalt::form_q: for a batch, QR, tau and the writable Q must be Views of rank 3, "
                 "2 and 3, of one type: float, double or Kokkos::complex.");
@@ -93,7 +91,7 @@ KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, Work&& w
 template <ExecutionSpace Space, class Qr, class Tau, class Target>
 void apply_q(const Space& space, Side side, Op op, const Qr& qr, const Tau& tau, const Target& c) {
   using T = impl::Value<Qr>;
-  constexpr bool fit = impl::Input<Qr, 3> && impl::InputOf<Tau, 2, T> &&
+  constexpr bool fit = impl::Input<Qr, 3> && impl::InputVectors<Tau, T> &&
                        (impl::Output<Target, 3, T> || impl::Output<Target, 2, T>);
   static_assert(fit,
                 "kobalt::apply_q: for a batch, QR, tau and the writable C must be Views of rank 3, "

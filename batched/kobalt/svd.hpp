@@ -21,7 +21,7 @@ struct SvdBatch {
 
 /// Compiled into the library for each scalar type and execution space.
 template <class Space, Scalar T>
-void svd_batch(const char* routine, const Space& space, const SvdBatch<T>& batch,
+void svd_batch(const char* routine, const Space& space, SvdBatch<T> x,
                const IterationOptions& options);
 
 inline namespace KOBALT_ABI {
@@ -37,7 +37,7 @@ void svd_of_views(const char* routine, const Space& space, const A& a, const U& 
     static_assert(OptionalOutput<U, 3, T> && OptionalOutput<Vh, 3, T>,
                   "kobalt::svd: U and Vh must be writable rank-3 Views of A's scalar type, or "
                   "kobalt::none.");
-    static_assert(Output<S, 2, Real<T>>,
+    static_assert(OutputVectors<S, Real<T>>,
                   "kobalt::svd: S must be a writable rank-2 View of A's real type.");
     static_assert(Output<Infos, 1, Info>, "kobalt::svd: info must be a View<kobalt::Info*>.");
     require_reach<Space, A, U, S, Vh, Infos>();

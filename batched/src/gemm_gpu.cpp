@@ -7,11 +7,11 @@
 
 namespace kobalt::impl {
 
-template <class Space, class In>
-void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch) {
+template <class In>
+void run_one_shape(const char* label, const gpu::Space& space, const GemmBatch<In>& batch) {
   const auto run = [&](const auto& kernel) { gpu::launch(label, space, kernel.grid(), kernel); };
   const std::int64_t entries = batch.c.rows * batch.c.cols;
-  const bool across = batch.c.batch_stride == 1;
+  const bool across = is_spaced_by(batch.c, 1);
   if constexpr (std::floating_point<In>) {
     if (try_tiny<8, gpu::TinyGemmKernel>(batch, packed_square(batch), run)) return;
   }
@@ -28,6 +28,11 @@ void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch)
     if (large) return run(gpu::TiledGemmKernel<In, 32>(batch));
   }
   run(gpu::TiledGemmKernel<In, 16>(batch));
+}
+
+template <class Space, class In>
+void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {
+  for (const GemmBatch<In>& batch : groups) run_one_shape(label, space, batch);
 }
 
 }  // namespace kobalt::impl

@@ -3,13 +3,19 @@
 #ifdef KOBALT_HOST_PASS
 #include "gemm_entry.hpp"
 #include "kobalt/algorithm/job.hpp"
-#include "kobalt/cpu/gemm_kernel.hpp"
+#include "kobalt/cpu/gemm_mixed.hpp"
 #include "kobalt/cpu/launch.hpp"
 
 namespace kobalt::impl {
 
 template <class Space, class In>
-void run_gemm(const char* label, const Space& space, const GemmBatch<In>& batch) {
+void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {
+  if (groups.empty()) return;
+  if (groups.size() > 1) {
+    const MixedGemmKernel<In> kernel(groups);
+    return launch_on_host(label, space, kernel.count(), kernel);
+  }
+  const GemmBatch<In>& batch = groups.front();
   const auto run = [&](const auto& kernel) { launch_on_host(label, space, batch.c.count, kernel); };
   if constexpr (std::floating_point<In>) {
     if (try_tiny<8, TinyGemmKernel>(batch, packed_square(batch), run)) return;

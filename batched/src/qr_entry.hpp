@@ -1,9 +1,7 @@
 // The batched QR routines up to the choice of kernel, which qr_host.cpp and qr_gpu.cpp each make.
 #pragma once
 
-#include <Kokkos_Profiling_ScopedRegion.hpp>
-
-#include "checks.hpp"
+#include "call.hpp"
 #include "kobalt/algorithm/qr_batch.hpp"
 #include "kobalt/qr.hpp"
 #include "kobalt_scalar.hpp"
@@ -19,56 +17,59 @@ template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QJob<T>& job);
 
 template <class Space, Scalar T>
-void QrBatch<Space, T>::qr(const Space& space, const Batch<T>& a, const Batch<T>& tau) {
+void QrBatch<Space, T>::qr(const Space& space, Batch<T> a, Batch<T> tau) {
   const char* const routine = "kobalt::qr";
-  const Kokkos::Profiling::ScopedRegion region(routine);
-  const Checks checks(routine, "A", a.count);
-  checks.output("A", a);
-  checks.output("tau", tau);
-  checks.shapes(tau_misfit("A", shape_of(a), shape_of(tau).rows));
-  run_job(routine, space, QrJob<T>{a, tau});
+  Call call(routine, space, "A", a.count);
+  call.in_place("A", a);
+  call.output("tau", tau);
+  call.as_vectors();
+  call.run([&] { return tau_misfit("A", shape_of(a), shape_of(tau).rows); },
+           [&] { run_job(routine, space, QrJob<T>{a, tau}); });
 }
 
 template <class Space, Scalar T>
-void QrBatch<Space, T>::qr_pivoted(const Space& space, const Batch<T>& a, const Batch<T>& tau,
-                                   const Batch<int>& columns, const Batch<Info>& info,
-                                   const RankOptions& options) {
+void QrBatch<Space, T>::qr_pivoted(const Space& space, Batch<T> a, Batch<T> tau, Batch<int> columns,
+                                   Batch<Info> info, const RankOptions& options) {
   const char* const routine = "kobalt::qr_pivoted";
-  const Kokkos::Profiling::ScopedRegion region(routine);
-  const Checks checks(routine, "A", a.count);
-  checks.output("A", a);
-  checks.output("tau", tau);
-  checks.output("columns", columns);
-  checks.output("info", info);
-  checks.shapes(pivoted_misfit(shape_of(a), shape_of(tau).rows, shape_of(columns).rows));
-  if (!is_valid(options))
-    checks.refuse("rcond is " + std::to_string(options.rcond) + ", but must be finite");
-  run_job(routine, space, PivotedQrJob<T>{a, tau, columns, info, options});
+  Call call(routine, space, "A", a.count);
+  call.in_place("A", a);
+  call.output("tau", tau);
+  call.as_vectors();
+  call.output("columns", columns);
+  call.as_vectors();
+  call.output("info", info);
+  call.options(options);
+  call.run([&] { return pivoted_misfit(shape_of(a), shape_of(tau).rows, shape_of(columns).rows); },
+           [&] { run_job(routine, space, PivotedQrJob<T>{a, tau, columns, info, options}); });
 }
 
 template <class Space, Scalar T>
 void product_with_qs(const char* routine, const char* name, const Space& space, Batch<const T> qr,
-                     const Batch<const T>& tau, Batch<T> c, QSide side) {
-  const Kokkos::Profiling::ScopedRegion region(routine);
-  const Checks checks(routine, name, c.count);
-  checks.input("QR", qr);
-  checks.input("tau", tau);
-  checks.output(name, c);
-  if (c.rank == 2 && side.from_right) c = transpose_each(c);  // Here a vector is a row.
-  checks.shapes(q_misfit(shape_of(qr), shape_of(tau).rows, shape_of(c), side));
-  qr.cols = tau.rows;
-  run_job(routine, space, QJob<T>{qr, tau, side.from_right ? transpose_each(c) : c, side});
+                     Batch<const T> tau, Batch<T> c, QSide side) {
+  Call call(routine, space, name, c.count);
+  call.input("QR", qr, Part::strictly_lower);
+  call.input("tau", tau);
+  call.as_vectors();
+  side.how == QProduct::formed ? call.output(name, c) : call.in_place(name, c);
+  // From the right, a vector is a row.
+  const auto target = [&] { return c.rank == 2 && side.from_right ? transpose_each(c) : c; };
+  call.run([&] { return q_misfit(shape_of(qr), shape_of(tau).rows, shape_of(target()), side); },
+           [&] {
+             QJob<T> job{qr, tau, side.from_right ? transpose_each(target()) : c, side};
+             job.qr.cols = tau.rows;
+             run_job(routine, space, job);
+           });
 }
 
 template <class Space, Scalar T>
-void QrBatch<Space, T>::form_q(const Space& space, const Batch<const T>& qr,
-                               const Batch<const T>& tau, const Batch<T>& q) {
+void QrBatch<Space, T>::form_q(const Space& space, Batch<const T> qr, Batch<const T> tau,
+                               Batch<T> q) {
   product_with_qs("kobalt::form_q", "Q", space, qr, tau, q, {false, QProduct::formed});
 }
 
 template <class Space, Scalar T>
-void QrBatch<Space, T>::apply_q(const Space& space, Side side, Op op, const Batch<const T>& qr,
-                                const Batch<const T>& tau, const Batch<T>& c) {
+void QrBatch<Space, T>::apply_q(const Space& space, Side side, Op op, Batch<const T> qr,
+                                Batch<const T> tau, Batch<T> c) {
   if (!is_valid(side, op))
     throw std::invalid_argument("kobalt::apply_q: side or op is no enumerator");
   product_with_qs("kobalt::apply_q", "C", space, qr, tau, c, QSide::of(side, op));

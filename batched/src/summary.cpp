@@ -4,7 +4,7 @@
 #include <limits>
 #include <ostream>
 
-#include "checks.hpp"
+#include "call.hpp"
 #include "spaces.hpp"
 
 namespace kobalt {
@@ -37,7 +37,7 @@ template <class Space>
 Summary summarize_batch(const Space& space, const Batch<const Info>& info) {
   const char* const routine = "kobalt::summarize";
   const Kokkos::Profiling::ScopedRegion region(routine);
-  Checks(routine, "info", info.count).input("info", info);
+  require_entries(routine, "info", viewed_as<const void>(info));
   StatusTally tally;
   Kokkos::parallel_reduce(
       routine, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, info.count),

@@ -1,9 +1,7 @@
 // The batched SVD up to the choice of kernel, which svd_host.cpp and svd_gpu.cpp each make.
 #pragma once
 
-#include <Kokkos_Profiling_ScopedRegion.hpp>
-
-#include "checks.hpp"
+#include "call.hpp"
 #include "kobalt/algorithm/svd_batch.hpp"
 #include "kobalt/svd.hpp"
 #include "kobalt_scalar.hpp"
@@ -15,32 +13,35 @@ template <class Space, Scalar T>
 void run_svd(const char* label, const Space& space, const TallSvdBatch<T>& batch);
 
 template <class Space, Scalar T>
-void svd_batch(const char* routine, const Space& space, const SvdBatch<T>& batch,
+void svd_batch(const char* routine, const Space& space, SvdBatch<T> x,
                const IterationOptions& options) {
-  const Kokkos::Profiling::ScopedRegion region(routine);
-  const auto& [a, u, s, vh, info] = batch;
-  const Checks checks =
-      a.count == 1 ? Checks(routine, "info", info.count) : Checks(routine, "A", a.count);
-  checks.input("A", a);
-  checks.output("U", u);
-  checks.output("S", s);
-  checks.output("Vh", vh);
-  checks.output("info", info);
-  checks.shapes(
-      SvdShapes{shape_of(a), shape_of(u), shape_of(s).rows, shape_of(vh), u.rank > 0, vh.rank > 0}
-          .misfit());
-  checks.options(options);
-
-  const Stopping stopping = stopping_for(options, shape_of(s).rows);
-  const Batch<T> v = transpose_each(vh);
-  run_svd(routine, space,
-          a.rows < a.cols ? TallSvdBatch<T>{transpose_each(a), v, s, u, info, stopping}
-                          : TallSvdBatch<T>{a, u, s, v, info, stopping});
+  const bool shared = x.a.count == 1;
+  Call call(routine, space, shared ? "info" : "A", shared ? x.info.count : x.a.count);
+  call.input("A", x.a);
+  call.output("U", x.u);
+  call.output("S", x.s);
+  call.as_vectors();
+  call.output("Vh", x.vh);
+  call.output("info", x.info);
+  call.options(options);
+  const auto rule = [&] {
+    return SvdShapes{shape_of(x.a),  shape_of(x.u), shape_of(x.s).rows,
+                     shape_of(x.vh), x.u.rank > 0,  x.vh.rank > 0}
+        .misfit();
+  };
+  call.run(rule, [&] {
+    const Stopping stopping = stopping_for(options, shape_of(x.s).rows);
+    const Batch<T> v = transpose_each(x.vh);
+    run_svd(routine, space,
+            x.a.rows < x.a.cols
+                ? TallSvdBatch<T>{transpose_each(x.a), v, x.s, x.u, x.info, stopping}
+                : TallSvdBatch<T>{x.a, x.u, x.s, v, x.info, stopping});
+  });
 }
 
 }  // namespace kobalt::impl
 
-#define KOBALT_INSTANTIATE_SVD(Space)                                                 \
-  template void kobalt::impl::svd_batch(const char*, const Space&,                    \
-                                        const kobalt::impl::SvdBatch<KOBALT_SCALAR>&, \
+#define KOBALT_INSTANTIATE_SVD(Space)                                          \
+  template void kobalt::impl::svd_batch(const char*, const Space&,             \
+                                        kobalt::impl::SvdBatch<KOBALT_SCALAR>, \
                                         const kobalt::IterationOptions&);

@@ -21,14 +21,10 @@ struct SvdLaunch {
     return true;
   }
 
-  template <int N>
   bool try_thread() const {
-    if (shape_of(batch.a) != Shape{N, N}) return false;
-    const auto run = [&](const auto& job) {
+    return try_tiny_svd(batch, [&](const auto& job) {
       gpu::launch_threads<T>(label, space, batch.info.count, job);
-    };
-    batch.has_vectors() ? run(TinySvdJob<T, N, true>{batch}) : run(TinySvdJob<T, N, false>{batch});
-    return true;
+    });
   }
 
   template <int M, int N, bool WithV>
@@ -49,7 +45,7 @@ struct SvdLaunch {
   }
 
   void choose() const {
-    if (try_thread<2>() || try_thread<3>() || try_thread<4>() ||          //
+    if (try_thread() ||                                                   //
         try_lanes<8, 4>() || try_lanes<16, 4>() || try_lanes<32, 4>() ||  //
         try_lanes<8, 8>() || try_lanes<16, 8>() || try_lanes<32, 8>() ||  //
         try_lanes<16, 16>() || try_lanes<32, 16>() || try_lanes<32, 32>()) {

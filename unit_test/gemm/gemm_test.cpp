@@ -3,7 +3,8 @@
 #include <kobalt/core/narrow.hpp>
 
 #include "gemm/run.hpp"
-#include "support/accuracy.hpp"
+#include "harness/replay.hpp"
+#include "harness/verdict.hpp"
 #include "support/samples.hpp"
 
 namespace test {
@@ -76,7 +77,16 @@ struct Gemm : testing::TestWithParam<Target> {
   static void expect(Layout layout, const GemmOperands& x, const GemmCall& call,
                      double relative = 0) {
     const Config config = GetParam().config.with(layout);
+    const Case one;
+    if (!one.wanted()) return;
+    announce("gemm of " + std::string(GetParam().type.name) + " with " +
+                 std::to_string(x.c[0].cols) + " columns",
+             config, x.a);
+    show("A", x.a, config.kind);
+    show("B", x.b, config.kind);
+    show("C before", x.c, config.kind);
     const Matrices results = GetParam().type.run(config, x, call);
+    show("C", results, config.kind);
     for (std::size_t i = 0; i < x.c.size(); ++i) {
       const Dense a = flipped(x.a[i % x.a.size()], call.a);
       const Dense b = flipped(x.b[i % x.b.size()], call.b);
@@ -85,10 +95,9 @@ struct Gemm : testing::TestWithParam<Target> {
         expected.entries[t] = call.alpha * expected.entries[t] +
                               (call.beta == 0.0 ? 0 : call.beta * x.c[i].entries[t]);
       }
-      ASSERT_LE(support::largest_difference(results[i], expected),
-                relative * largest_part(expected))
-          << config << ", m = " << a.rows << ", n = " << b.cols << ", k = " << a.cols << ", matrix "
-          << i;
+      ASSERT_TRUE(
+          Verdict().near("C", results[i], expected, relative * largest_part(expected)).result())
+          << "matrix " << i;
     }
   }
 

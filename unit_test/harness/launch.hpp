@@ -7,7 +7,7 @@
 #include <numeric>
 #include <random>
 
-#include "harness/config.hpp"
+#include "harness/replay.hpp"
 
 namespace test {
 
@@ -42,11 +42,14 @@ struct Shuffled {
     return sum<T>(n, raise);
   }
 
+  static std::minstd_rand& engine() {
+    static std::minstd_rand own;
+    return own;
+  }
   static std::vector<int> permutation(int n) {
-    static std::minstd_rand engine;
     std::vector<int> order(std::max(n, 0));
     std::iota(order.begin(), order.end(), 0);
-    std::shuffle(order.begin(), order.end(), engine);
+    std::shuffle(order.begin(), order.end(), engine());
     return order;
   }
 };
@@ -95,6 +98,7 @@ template <class Body>
 void each_matrix(const Config& config, int count, int turn, const Body& body) {
   if (config.level == Level::serial) return each_by_thread(count, body);
   if (config.level == Level::team) return each_by_team(count, turn, body);
+  Shuffled::engine().seed(call_seed());
   for (int b = 0; b < count; ++b) body(Shuffled{}, b);
 }
 

@@ -2,10 +2,11 @@
 #include <Kokkos_Core.hpp>
 #include <bit>
 #include <cfenv>
+#include <iostream>
 #include <map>
-#include <ostream>
 
 #include "harness/guarded.hpp"
+#include "harness/replay.hpp"
 
 namespace test {
 
@@ -53,6 +54,12 @@ int main(int argc, char** argv) {
   std::fesetenv(FE_DFL_ENV);  // The user's link flags may have turned on flush-to-zero.
   testing::InitGoogleTest(&argc, argv);
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  try {
+    test::start_reporting(argv[0]);
+  } catch (const std::invalid_argument& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const int result = RUN_ALL_TESTS();
   return testing::UnitTest::GetInstance()->test_to_run_count() > 0 ? result : 1;

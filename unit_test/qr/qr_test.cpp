@@ -3,6 +3,8 @@
 #include <set>
 
 #include "harness/cases.hpp"
+#include "harness/replay.hpp"
+#include "harness/verdict.hpp"
 #include "qr/run.hpp"
 #include "support/lapack.hpp"
 #include "support/reported_matrices.hpp"
@@ -16,7 +18,6 @@ using kobalt::Op;
 using kobalt::Side;
 using kobalt::Status;
 using support::lapack_q;
-using support::Wide;
 using testing::AssertionFailure;
 
 /// Both sides of each kernel's limits.
@@ -41,8 +42,14 @@ constexpr std::array<std::pair<int, int>, 19> edges{{{1, 1},
                                                      {70, 3}}};
 
 QrResults run_qr(const Config& config, const Matrices& a, const QrCall& call = {}) {
-  return support::with_scalar(config.kind,
-                              [&]<class T>(T) { return run_qr_as<T>(config, a, call); });
+  announce(call.pivoted ? "qr_pivoted" : "qr", config, a);
+  show("A", a, config.kind);
+  QrResults results =
+      support::with_scalar(config.kind, [&]<class T>(T) { return run_qr_as<T>(config, a, call); });
+  show("QR", results, &QrResult::qr, config.kind);
+  show("tau", results, &QrResult::tau, config.kind);
+  show("columns", results, &QrResult::columns, ScalarKind::float64);
+  return results;
 }
 
 testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKind kind,
@@ -55,12 +62,9 @@ testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKin
   if (std::ssize(distinct) != a.cols) return AssertionFailure() << "a column is repeated";
   const Dense q = lapack_q(result.qr, result.tau, k);
   const Dense r = upper_triangle(result.qr);
-  const Wide residual = support::residual(with_columns(a, result.columns), q, Dense(k, 1, 1), r);
-  if (!(residual <= d))
-    return AssertionFailure() << "the residual is " << residual << ", above " << d;
-  const Wide departure = support::orthogonality_error(q);
-  if (!(departure <= e))
-    return AssertionFailure() << "Q is off by " << departure << ", above " << e;
+  Verdict verdict;
+  verdict.product("Q R", with_columns(a, result.columns), q, r, d).orthonormal("Q", q, e);
+  if (!verdict.result()) return verdict.result();
   // Each pivot was the longest column left, as far as norms with half their digits can tell.
   for (int j = 0; j < a.cols; ++j) {
     Wide length2 = 0;
@@ -77,11 +81,11 @@ testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKin
 
 void expect_qr(const Config& config, const Matrices& a) {
   for (const bool pivoted : {false, true}) {
+    const Case one;
+    if (!one.wanted()) continue;
     const QrResults results = run_qr(config, a, {pivoted});
     for (std::size_t b = 0; b < a.size(); ++b) {
-      EXPECT_TRUE(is_qr(results[b], a[b], config.kind, pivoted))
-          << (pivoted ? "qr_pivoted, " : "qr, ") << config << ", " << a[b].rows << " x "
-          << a[b].cols << ", matrix " << b;
+      EXPECT_TRUE(is_qr(results[b], a[b], config.kind, pivoted)) << "matrix " << b;
     }
   }
 }
@@ -256,6 +260,8 @@ struct QrQ : WithConfig {
   static void expect(int m, int n, int rows, int cols, const QCall& call) {
     const Config config = GetParam().varied(m + rows + cols);
     const int count = config.is_batch() ? 19 : 2;
+    const Case one;
+    if (!one.wanted()) return;
     Matrices qr;
     Matrices tau;
     for (const QrResult& result : run_qr(config, random_matrices(config.kind, m, n, count, 1))) {
@@ -264,8 +270,11 @@ struct QrQ : WithConfig {
     }
     const Matrices c = call.form ? Matrices(count, Dense(rows, cols, NAN))
                                  : random_matrices(config.kind, rows, cols, count, 2);
+    announce(call.form ? "form_q" : "apply_q", config, qr);
+    if (!call.form) show("C before", c, config.kind);
     const Matrices results = support::with_scalar(
         config.kind, [&]<class T>(T) { return run_q_as<T>(config, qr, tau, c, call); });
+    show(call.form ? "Q" : "C", results, config.kind);
     for (const int b : {0, count - 1}) {
       Dense expected = lapack_q(qr[b], tau[b], call.form ? cols : m);
       if (call.op == Op::adjoint) expected = adjoint(expected);
@@ -274,9 +283,9 @@ struct QrQ : WithConfig {
         expected = call.as_vector ? transposed(support::product(transposed(c[b]), expected))
                                   : support::product(c[b], expected);
       }
-      EXPECT_LE(support::largest_difference(results[b], expected),
-                support::bounds_for(qr[b], config.kind).e)
-          << config << ", QR " << m << " x " << n << ", target " << rows << " x " << cols;
+      const Wide e = support::bounds_for(qr[b], config.kind).e;
+      EXPECT_TRUE(Verdict().near("the product", results[b], expected, e).result())
+          << "matrix " << b;
     }
   }
 };

@@ -1,19 +1,25 @@
 #include <kobalt/summary.hpp>
 
-#include "support/accuracy.hpp"
+#include "harness/replay.hpp"
+#include "harness/verdict.hpp"
 #include "support/lapack.hpp"
 #include "support/views.hpp"
 #include "svd/run.hpp"
 
 namespace test {
 
-using support::Wide;
 using testing::AssertionFailure;
 using testing::AssertionResult;
 
 SvdResults run_svd(const Config& config, const Matrices& a, const SvdCall& call) {
-  return support::with_scalar(config.kind,
-                              [&]<class T>(T) { return run_svd_as<T>(config, a, call); });
+  announce("svd", config, a);
+  show("A", a, config.kind);
+  SvdResults results =
+      support::with_scalar(config.kind, [&]<class T>(T) { return run_svd_as<T>(config, a, call); });
+  show("U", results, &SvdResult::u, config.kind);
+  show("S", results, &SvdResult::s, config.kind);
+  show("Vh", results, &SvdResult::vh, config.kind);
+  return results;
 }
 
 AssertionResult is_svd(const SvdResult& result, const Dense& a, ScalarKind kind,
@@ -32,14 +38,10 @@ AssertionResult is_svd(const SvdResult& result, const Dense& a, ScalarKind kind,
   bounds.e += slack;
   bounds.d += slack * support::frobenius_norm(a);
 
-  AssertionResult verdict = testing::AssertionSuccess();
-  const auto hold = [&](const char* what, Wide error, Wide bound) {
-    if (verdict && !(error <= bound))
-      verdict = AssertionFailure() << what << " is " << error << ", above " << bound;
-  };
-  hold("a singular value's error", support::largest_difference(s, values), bounds.d);
-  hold("U's departure from orthonormal", support::orthogonality_error(u), bounds.e);
-  hold("V's departure from orthonormal", support::orthogonality_error(adjoint(vh)), bounds.e);
+  Verdict verdict;
+  verdict.near("S", s, values, bounds.d)
+      .orthonormal("U", u, bounds.e)
+      .orthonormal("V", adjoint(vh), bounds.e);
   // With one side alone, the other is what A makes of it, and must have the lengths S.
   const auto one_side = [&](const Dense& q, const Dense& matrix) {
     int exponent = 0;
@@ -49,18 +51,18 @@ AssertionResult is_svd(const SvdResult& result, const Dense& a, ScalarKind kind,
       Wide length2 = 0;
       for (int j = 0; j < image.cols; ++j) length2 += std::norm(image(i, j));
       const Wide expected = i < s.rows ? s(i, 0).real() : 0;
-      hold("a singular vector's error",
-           std::abs(std::ldexp(std::sqrt(length2), exponent) - expected), bounds.d);
+      verdict.at_most("the image of singular vector " + std::to_string(i),
+                      std::abs(std::ldexp(std::sqrt(length2), exponent) - expected), bounds.d);
     }
   };
   if (u.rows > 0 && vh.cols > 0) {
-    hold("the residual", support::residual(a, u, s, vh), bounds.d);
+    verdict.factors("U S Vh", a, u, s, vh, bounds.d);
   } else if (u.rows > 0) {
     one_side(u, a);
   } else if (vh.cols > 0) {
     one_side(adjoint(vh), adjoint(a));
   }
-  return verdict;
+  return verdict.result();
 }
 
 AssertionResult is_reported_non_finite(const SvdResult& result) {
@@ -77,11 +79,13 @@ bool same_bits(const SvdResult& a, const SvdResult& b) {
 }
 
 void expect_svd(const Config& config, const Matrices& a, const SvdCall& call, double slack) {
+  const Case one;
+  if (!one.wanted()) return;
   const SvdResults results = run_svd(config, a, call);
   ASSERT_EQ(results.size(), a.size());
   for (std::size_t b = 0; b < a.size(); ++b) {
     EXPECT_TRUE(is_svd(results[b], a[b], config.kind, support::lapack_singular_values(a[b]), slack))
-        << "svd, " << config << ", " << a[b].rows << " x " << a[b].cols << ", matrix " << b;
+        << "matrix " << b;
   }
 }
 

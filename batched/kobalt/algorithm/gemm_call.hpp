@@ -2,14 +2,16 @@
 #pragma once
 
 #include "kobalt/algorithm/gemm.hpp"
-#include "kobalt/core/flipped.hpp"
+#include "kobalt/core/batch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// `Rank` is that of a matrix operand: 3 for a batch, 2 in a kernel.
 template <int Rank, class A, class B, class C>
 KOBALT_INLINE constexpr bool gemm_types_fit() {
-  constexpr bool ranks = Traits<A>::rank == Rank && Traits<B>::rank == Traits<C>::rank &&
+  constexpr bool ranks = Traits<A>::rank == Rank &&
+                         (Traits<B>::rank == Traits<C>::rank || Ragged<B> || Ragged<C>) &&
+                         (Traits<B>::rank == Rank || Traits<B>::rank == Rank - 1) &&
                          (Traits<C>::rank == Rank || Traits<C>::rank == Rank - 1);
   static_assert(ranks,
                 "kobalt::gemm: A must be a matrix, and B and C both matrices or both vectors, each "

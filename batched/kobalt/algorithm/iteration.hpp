@@ -40,6 +40,10 @@ KOBALT_INLINE bool is_valid(const IterationOptions& options) {
   return is_valid_tolerance(options.tolerance) && options.max_sweeps >= 0;
 }
 
+KOBALT_INLINE bool is_valid(const RankOptions& options) {
+  return exponent_field(options.rcond) != Format<double>::special;
+}
+
 /// The rule for valid options, on a matrix with k = min(m, n).
 KOBALT_INLINE Stopping stopping_for(const IterationOptions& options, int k) {
   const int sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_max_sweeps;

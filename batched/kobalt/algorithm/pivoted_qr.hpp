@@ -85,10 +85,6 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
   return {I(0), Mask<T>(true), finite, rank};
 }
 
-KOBALT_INLINE bool is_valid(const RankOptions& options) {
-  return exponent_field(options.rcond) != Format<double>::special;
-}
-
 /// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau,

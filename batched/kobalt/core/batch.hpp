@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "kobalt/core/operand.hpp"
+#include "kobalt/core/flipped.hpp"
 
 namespace kobalt {
 
@@ -13,28 +13,48 @@ concept ExecutionSpace = Kokkos::is_execution_space_v<Space>;
 
 }  // namespace kobalt
 
+// These cross into the compiled library, so they stand outside the inline namespace.
 namespace kobalt::impl {
 
-/// `count` matrices of one shape. Vectors are columns, and scalars 1 x 1. It crosses into the
-/// compiled library, so it stands outside the inline namespace.
-template <class T>
-struct Batch {
-  T* data = nullptr;
+class RaggedIndex;
+
+/// Where `count` matrices of one shape lie. Vectors are columns, and scalars 1 x 1.
+struct Layout {
   std::int64_t count = 0;
   std::int64_t rows = 0;
   std::int64_t cols = 0;
-  std::int64_t batch_stride = 0;
+  std::int64_t batch_stride = 0;  ///< with `offsets`, just a number that divides all of them
   std::int64_t row_stride = 0;
   std::int64_t col_stride = 0;
   int rank = 0;  ///< of the View; 0 for `kobalt::none`
+  /// In a call on mixed sizes, which of the operand's matrices these are.
+  const std::int64_t* indices = nullptr;
+  const std::int64_t* offsets = nullptr;  ///< of each of a ragged operand's matrices
+  /// Set until a ragged operand is narrowed to one shape. Of its strides, only the 1 is known.
+  const RaggedIndex* ragged = nullptr;
+};
+
+template <class T>
+struct Batch : Layout {
+  T* data = nullptr;
 };
 
 inline namespace KOBALT_ABI {
 
+template <class X>
+concept Ragged = requires { typename std::remove_cvref_t<X>::IsRagged; };
+
+/// A batch of vectors: a rank-2 View, or a ragged batch of single columns.
+template <class X, class T>
+concept InputVectors = InputOf < X,
+        Ragged<X> ? 3 : 2, T > ;
+template <class X, class T>
+concept OutputVectors = Output < X,
+        Ragged<X> ? 3 : 2, T > ;
+
 template <class V, class Space>
 concept ReachableFrom =
-    IsNone<V> || (Kokkos::is_view_v<V> &&
-                  Kokkos::SpaceAccessibility<Space, typename V::memory_space>::accessible != 0);
+    IsNone<V> || Kokkos::SpaceAccessibility<Space, typename V::memory_space>::accessible != 0;
 
 template <class Space, class... Views>
 inline constexpr bool can_reach = (ReachableFrom<Views, Space> && ...);
@@ -46,49 +66,62 @@ constexpr void require_reach() {
       "kobalt: every View of a batch call must be in memory that its execution space can reach.");
 }
 
+template <class T>
+KOBALT_INLINE Batch<T> transpose_each(Batch<T> batch) {
+  Kokkos::kokkos_swap(batch.rows, batch.cols);
+  Kokkos::kokkos_swap(batch.row_stride, batch.col_stride);
+  return batch;
+}
+
 /// A View of the wrong type is described as empty: a static_assert has already said what is wrong.
 template <class T, class V>
 Batch<T> describe(const V& view) {
   Batch<T> batch;
-  if constexpr (Kokkos::is_view_v<V> && std::is_convertible_v<Element<V>*, T*>) {
+  if constexpr (!std::is_convertible_v<Element<V>*, T*>) {
+    return batch;
+  } else if constexpr (Flipped<V>) {
+    return V::exchanged ? transpose_each(describe<T>(view.view)) : describe<T>(view.view);
+  } else if constexpr (Ragged<V>) {
+    const auto own = descriptor_of(view);
+    batch = {own, own.data};
+  } else if constexpr (Kokkos::is_view_v<V>) {
     const auto extent = [&](int r) { return static_cast<std::int64_t>(view.extent(r)); };
     const auto stride = [&](int r) { return static_cast<std::int64_t>(view.stride(r)); };
     constexpr int rank = Traits<V>::rank;
-    batch = {view.data(),
-             extent(0),
-             rank > 1 ? extent(1) : 1,
-             rank > 2 ? extent(2) : 1,
-             extent(0) == 1 && std::is_const_v<T> ? 0 : stride(0),
-             rank > 1 ? stride(1) : 0,
-             rank > 2 ? stride(2) : 0,
-             rank};
+    batch = {{extent(0), rank > 1 ? extent(1) : 1, rank > 2 ? extent(2) : 1, stride(0),
+              rank > 1 ? stride(1) : 0, rank > 2 ? stride(2) : 0, rank},
+             view.data()};
   }
+  if (batch.count == 1 && std::is_const_v<T>) batch.batch_stride = 0;
   return batch;
 }
 
-/// The same memory as another type of the same size, or as `const void` for its extents alone.
+/// The same memory as another type of the same size, or as `const void`.
 template <class To, class T>
-Batch<To> viewed_as(const Batch<T>& b) {
-  return {reinterpret_cast<To*>(b.data),
-          b.count,
-          b.rows,
-          b.cols,
-          b.batch_stride,
-          b.row_stride,
-          b.col_stride,
-          b.rank};
+Batch<To> viewed_as(const Batch<T>& batch) {
+  return {batch, reinterpret_cast<To*>(batch.data)};
 }
 
 /// The shape of a batch whose extents have been checked.
-template <class T>
-KOBALT_INLINE Shape shape_of(const Batch<T>& batch) {
+KOBALT_INLINE Shape shape_of(const Layout& batch) {
   return {static_cast<int>(batch.rows), static_cast<int>(batch.cols)};
+}
+
+/// Whether each matrix starts `distance` entries after the one before.
+KOBALT_INLINE bool is_spaced_by(const Layout& batch, std::int64_t distance) {
+  return batch.indices == nullptr && batch.batch_stride == distance;
+}
+
+KOBALT_INLINE std::int64_t offset_at(const Layout& batch, std::int64_t b) {
+  if (batch.indices == nullptr) return b * batch.batch_stride;
+  b = batch.indices[b];
+  return batch.offsets == nullptr ? b * batch.batch_stride : batch.offsets[b];
 }
 
 template <class T>
 KOBALT_INLINE Matrix<T> matrix_at(const Batch<T>& batch, std::int64_t b) {
   const Shape shape = shape_of(batch);
-  return {batch.data + b * batch.batch_stride, shape.rows, shape.cols, batch.row_stride,
+  return {batch.data + offset_at(batch, b), shape.rows, shape.cols, batch.row_stride,
           batch.col_stride};
 }
 
@@ -100,13 +133,6 @@ KOBALT_INLINE Vector<T> vector_at(const Batch<T>& batch, std::int64_t b) {
 template <class T>
 KOBALT_INLINE T& scalar_at(const Batch<T>& batch, std::int64_t b) {
   return *matrix_at(batch, b).data;
-}
-
-template <class T>
-KOBALT_INLINE Batch<T> transpose_each(Batch<T> batch) {
-  Kokkos::kokkos_swap(batch.rows, batch.cols);
-  Kokkos::kokkos_swap(batch.row_stride, batch.col_stride);
-  return batch;
 }
 
 }  // namespace KOBALT_ABI

@@ -6,8 +6,9 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// One matrix, whose strides are exchanged already.
-template <class T, int Rows, int Cols, bool Conjugated>
+template <class T, int Rows, int Cols, bool Conjugated, class Memory>
 struct FlippedMatrix {
+  using memory_space = Memory;  // NOLINT(readability-identifier-naming): as a View has it
   using IsOperand = void;
   using Element = const T;
   static constexpr int rank = 2;
@@ -18,6 +19,7 @@ struct FlippedMatrix {
 
 template <class V, bool Exchanged, bool Conjugated>
 struct FlippedBatch {
+  using memory_space = typename V::memory_space;  // NOLINT(readability-identifier-naming): likewise
   using IsOperand = void;
   using Element = typename V::const_value_type;
   static constexpr int rank = 3;
@@ -27,10 +29,18 @@ struct FlippedBatch {
   V view;
 };
 
-template <class T, int Rows, int Cols, bool Conjugated>
-KOBALT_INLINE Matrix<const T> slice(const FlippedMatrix<T, Rows, Cols, Conjugated>& operand) {
+template <class T, int Rows, int Cols, bool Conjugated, class Memory>
+KOBALT_INLINE Matrix<const T> slice(
+    const FlippedMatrix<T, Rows, Cols, Conjugated, Memory>& operand) {
   return operand.matrix;
 }
+
+/// A C array is wherever its caller runs.
+template <class X>
+struct MemoryOf : std::type_identity<Kokkos::HostSpace> {};
+template <class X>
+  requires requires { typename X::memory_space; }
+struct MemoryOf<X> : std::type_identity<typename X::memory_space> {};
 
 template <class X>
 inline constexpr bool is_conjugated = false;
@@ -42,11 +52,11 @@ KOBALT_INLINE auto flip(const X& x) {
   constexpr int rank = Traits<const X>::rank;
   constexpr bool conjugated = Conjugate != is_conjugated<X>;
   static_assert(rank == 2 || rank == 3,
-                "kobalt::transposed and adjoint take a matrix, or a rank-3 View of matrices.");
+                "kobalt::transposed and adjoint take a matrix, or a batch of matrices.");
   if constexpr (rank == 2) {
     constexpr Shape known = Traits<const X>::static_shape;
-    return FlippedMatrix<Value<const X>, known.cols, known.rows, conjugated>{
-        slice(x).as_const().transposed()};
+    return FlippedMatrix<Value<const X>, known.cols, known.rows, conjugated,
+                         typename MemoryOf<X>::type>{slice(x).as_const().transposed()};
   } else if constexpr (Flipped<X>) {
     return FlippedBatch<decltype(x.view), !X::exchanged, conjugated>{x.view};
   } else {

@@ -65,7 +65,7 @@ inline constexpr bool is_overwritten = false;
 template <class T, int Rows, int Cols>
 inline constexpr bool is_overwritten<Overwritten<T, Rows, Cols>> = true;
 
-/// What `transposed` and `adjoint` return. Only GEMM takes these.
+/// What `transposed` and `adjoint` return. A routine that takes these says so.
 template <class X>
 concept Flipped = requires { std::remove_cvref_t<X>::conjugated; };
 template <class X>

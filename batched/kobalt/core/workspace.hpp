@@ -1,4 +1,5 @@
-// What the workspace queries share: the check of their arguments, and the reduction over shapes.
+// What the workspace queries share: the check of their arguments, and the reduction and scan over
+// shapes.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -83,18 +84,61 @@ WorkspaceSize reduce_workspace(const char* routine, const Space& space, const Sh
   return tally.result(routine);
 }
 
+template <class Query, class Offset>
+struct ScanShapes {
+  Batch<const Shape> shapes;
+  Batch<Offset> offsets;
+  Query query;
+
+  KOBALT_FUNCTION void operator()(std::int64_t b, std::size_t& sum, bool is_final) const {
+    if (is_final) scalar_at(offsets, b) = static_cast<Offset>(sum);
+    if (b < shapes.count) sum += query(scalar_at(shapes, b));
+  }
+};
+
+template <ExecutionSpace Space, class Shapes, class Offsets, class Query>
+WorkspaceSize scan_workspace(const char* routine, const Space& space, const Shapes& shapes,
+                             const Offsets& offsets, const Query& query) {
+  using Offset = Value<Offsets>;
+  static_assert(
+      Output<Offsets, 1, Offset> && std::integral<Offset> && ReachableFrom<Offsets, Space>,
+      "kobalt: offsets must be a writable rank-1 View of integers that the execution "
+      "space can reach.");
+  using std::to_string;
+  const auto refuse = [&](const std::string& why) { throw std::invalid_argument(routine + why); };
+  const ScanShapes<Query, Offset> scan{describe<const Shape>(shapes), describe<Offset>(offsets),
+                                       query};
+  const std::int64_t count = scan.offsets.count;
+  if (count != scan.shapes.count && count != scan.shapes.count + 1) {
+    refuse(": offsets is " + to_string(count) + " long, but must be as long as shapes, " +
+           to_string(scan.shapes.count) + ", or one longer");
+  }
+  if (scan.offsets.data == nullptr && count > 0) refuse(": offsets has no data");
+  const WorkspaceSize size = reduce_workspace(routine, space, shapes, query);
+  if (size.total > static_cast<std::size_t>(std::numeric_limits<Offset>::max()))
+    refuse(": the total, " + to_string(size.total) + ", does not fit in the type of offsets");
+  Kokkos::parallel_scan(
+      routine, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count), scan);
+  return size;
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI
 
 /// Defines a routine's query, in every form, from the function object `Query`, which may name T:
-///   name<T>(m, n)           the scalars of `work` for one matrix, with any options and any team
-///   name<T>(space, shapes)  their sum and the largest over a `View<Shape*>`; waits for `space`
-#define KOBALT_WORKSPACE_QUERY(name, Query)                                  \
-  template <Scalar T>                                                        \
-  KOBALT_FUNCTION constexpr std::size_t name(int m, int n) {                 \
-    impl::require_extents(m, n);                                             \
-    return Query{}(Shape{m, n});                                             \
-  }                                                                          \
-  template <Scalar T, ExecutionSpace Space, class Shapes>                    \
-  WorkspaceSize name(const Space& space, const Shapes& shapes) {             \
-    return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{}); \
+///   name<T>(m, n)                    the scalars of `work` for one matrix, with any options and
+///   team name<T>(space, shapes)           their sum and the largest over a `View<Shape*>`; it
+///   waits name<T>(space, shapes, offsets)  the same, and enqueues the scan that fills `offsets`
+#define KOBALT_WORKSPACE_QUERY(name, Query)                                              \
+  template <Scalar T>                                                                    \
+  KOBALT_FUNCTION constexpr std::size_t name(int m, int n) {                             \
+    impl::require_extents(m, n);                                                         \
+    return Query{}(Shape{m, n});                                                         \
+  }                                                                                      \
+  template <Scalar T, ExecutionSpace Space, class Shapes>                                \
+  WorkspaceSize name(const Space& space, const Shapes& shapes) {                         \
+    return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{});             \
+  }                                                                                      \
+  template <Scalar T, ExecutionSpace Space, class Shapes, class Offsets>                 \
+  WorkspaceSize name(const Space& space, const Shapes& shapes, const Offsets& offsets) { \
+    return impl::scan_workspace("kobalt::" #name, space, shapes, offsets, Query{});      \
   }

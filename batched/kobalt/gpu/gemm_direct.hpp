@@ -23,7 +23,7 @@ class DirectGemmKernel {
   /// C has from 1 to `most_entries` entries.
   explicit DirectGemmKernel(const GemmBatch<In>& batch)
       : batch_(batch),
-        across_(batch.c.batch_stride == 1),
+        across_(is_spaced_by(batch.c, 1)),
         entries_(static_cast<int>(batch.c.rows * batch.c.cols)),
         matrices_(across_ ? larger(most_entries / entries_.divisor() / 32, 1) * 32
                           : most_entries / entries_.divisor()),

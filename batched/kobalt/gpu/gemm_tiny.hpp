@@ -22,6 +22,15 @@ struct TinyGemmKernel {
   }
 
   __device__ void operator()(std::int64_t task, void* shared) const {
+    // One branch here spares each entry's address its own.
+    batch.c.indices == nullptr ? multiply<false>(task, shared) : multiply<true>(task, shared);
+  }
+
+  template <bool Listed>
+  __device__ void multiply(std::int64_t task, void* shared) const {
+    const auto start = [](const auto& x, std::int64_t index) {
+      return x.data + (Listed ? offset_at(x, index) : index * x.batch_stride);
+    };
     const int thread = static_cast<int>(threadIdx.x);
     const std::int64_t first = task * matrices;
     const auto count = static_cast<int>(smaller<std::int64_t>(matrices, batch.c.count - first));
@@ -37,8 +46,8 @@ struct TinyGemmKernel {
     };
 
     each_entry([&](std::int64_t index, int entry, int place) {
-      start_copy<sizeof(T)>(a + place, matrix_at(batch.a, index).data + entry);
-      start_copy<sizeof(T)>(b + place, matrix_at(batch.b, index).data + entry);
+      start_copy<sizeof(T)>(a + place, start(batch.a, index) + entry);
+      start_copy<sizeof(T)>(b + place, start(batch.b, index) + entry);
     });
     finish_copies();
     __syncthreads();
@@ -50,7 +59,7 @@ struct TinyGemmKernel {
     }
     __syncthreads();
     each_entry([&](std::int64_t index, int entry, int place) {
-      Blend<T>{batch.alpha, batch.beta}.into(matrix_at(batch.c, index).data[entry], a[place]);
+      Blend<T>{batch.alpha, batch.beta}.into(start(batch.c, index)[entry], a[place]);
     });
   }
 };

@@ -41,7 +41,7 @@ class WarpTile {
           [&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
       warp_.sync();
     } else {
-      const Matrix<E> own = matrix_at(batch, index());
+      const Matrix<E> own = matrix_at(batch, has_matrix() ? index() : 0);
       each_own<Rows, Cols>([&](int i, int j, int) { to[i][j] = has_matrix() ? own(i, j) : T{}; });
     }
   }
@@ -69,7 +69,7 @@ class WarpTile {
  private:
   template <int Rows, int Cols, class E>
   __device__ static bool is_packed(const Batch<E>& batch) {
-    return batch.batch_stride == Rows * Cols && (Rows == 1 || batch.row_stride == Cols) &&
+    return is_spaced_by(batch, Rows * Cols) && (Rows == 1 || batch.row_stride == Cols) &&
            (Cols == 1 || batch.col_stride == 1);
   }
 

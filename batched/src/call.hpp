@@ -1,0 +1,90 @@
+// What every batch call does around its kernels: it checks its operands, splits mixed sizes into
+// groups of one shape, and looks for bad numbers if it is asked to.
+#pragma once
+
+#include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kobalt/check_numerics.hpp"
+#include "kobalt/core/misfit.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Throws std::invalid_argument, as every check here does.
+[[noreturn]] void refuse(const char* routine, const std::string& why);
+/// Refuses negative extents, more entries than 64 bits can count, and null data.
+void require_entries(const char* routine, const char* name, const Batch<const void>& batch);
+
+/// Narrows all operands to each group of one shape in turn, calls f(the group's first matrix), and
+/// at last restores them. If none is ragged, that is the one call f(-1).
+void for_each_group(const std::vector<Layout*>& operands,
+                    const std::function<void(std::int64_t)>& f);
+
+class Call {
+ public:
+  /// `count` is the length of the batch, as the operand `counted` gives it.
+  template <ExecutionSpace Space>
+  Call(const char* routine, const Space& space, const char* counted, std::int64_t count)
+      : region_(routine),
+        routine_(routine),
+        counted_(counted),
+        count_(count),
+        inspect_(
+            [&space](const auto&... arguments) { return inspect_batch(space, arguments...); }) {
+    operands_.reserve(5);
+  }
+
+  // Each operand is named once, and must outlive the call. The part is what the routine touches.
+
+  /// An input may have one matrix, which then serves the whole batch.
+  template <class T>
+  void input(const char* name, Batch<T>& batch, std::optional<Part> read = Part::whole) {
+    add({name, &batch, batch.data, entry_type_of<std::remove_const_t<T>>(), read, {}});
+  }
+  template <class T>
+  void output(const char* name, Batch<T>& batch) {
+    add({name, &batch, batch.data, entry_type_of<T>(), {}, Part::whole});
+  }
+  template <class T>
+  void in_place(const char* name, Batch<T>& batch, Part part = Part::whole) {
+    add({name, &batch, batch.data, entry_type_of<T>(), part, part});
+  }
+  /// Says that the last operand holds vectors, which in a ragged batch must be single columns.
+  void as_vectors() { operands_.back().vectors = true; }
+
+  void options(const IterationOptions& options) const;
+  void options(const RankOptions& options) const;
+
+  /// Asks `rule` about every group of shapes, and only then calls `launch` for each. Both find the
+  /// operands narrowed to that group. `finish` is for a routine that launches all groups together.
+  void run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
+           const std::function<void()>& finish = {});
+
+ private:
+  struct Operand {
+    const char* name;
+    Layout* layout;
+    const void* data;
+    EntryType type;
+    std::optional<Part> read;
+    std::optional<Part> written;
+    bool vectors = false;
+  };
+
+  void add(const Operand& operand);
+  void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
+  void inspect(bool outputs) const;
+
+  Kokkos::Profiling::ScopedRegion region_;
+  const char* routine_;
+  const char* counted_;
+  std::int64_t count_;
+  std::function<NumericsReport(const Batch<const void>&, EntryType, const NumericsOptions&)>
+      inspect_;
+  std::vector<Operand> operands_;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,140 @@
+// The reduction behind `check_numerics`. It takes the entries in the order in which they lie in
+// memory, and looks closely only at stretches that hold more than zeros and ordinary numbers.
+#pragma once
+
+#include <algorithm>
+
+#include "kobalt/algorithm/numerics.hpp"
+#include "kobalt/core/batch.hpp"
+#include "kobalt/core/loops.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// One of a batch's three indices.
+struct Axis {
+  std::int64_t extent;
+  std::int64_t stride;
+  std::int64_t weight;  ///< in an entry's key
+  int slope;            ///< in column - row
+};
+
+/// `Screen` is the back end's quick look: `zeros<E, Runs>(entries, count, step)` counts the zeros
+/// in runs of `count` entries, `step` apart, or is -1 if any other entry is not an ordinary number.
+template <class E, class Screen>
+class NumericsKernel {
+  static constexpr bool on_host = Screen::on_host;
+  using Bits = typename E::Bits;
+  static constexpr int entry_bytes = sizeof(Bits) * E::parts;
+  // A piece is a few runs of neighbouring entries. The runs of `abreast` pieces alternate.
+  static constexpr int run_length = Screen::run_bytes / entry_bytes;
+  static constexpr int runs = 4;
+  static constexpr int abreast = Screen::abreast;
+  static constexpr int step = abreast * run_length;
+
+ public:
+  using value_type = NumericsTally;  // NOLINT(readability-identifier-naming): Kokkos' name
+
+  /// The batch has one shape, and from 1 to 2^62 entries.
+  NumericsKernel(const Batch<const void>& batch, const NumericsOptions& options)
+      : batch_(batch),
+        axes_{{batch.count, batch.batch_stride, batch.rows * batch.cols, 0},
+              {batch.rows, batch.row_stride, batch.cols, -1},
+              {batch.cols, batch.col_stride, 1, 1}},
+        band_(Band::of(options.part)),
+        subnormals_(options.subnormals),
+        flat_(options.part == Part::whole && batch.indices == nullptr) {
+    if (batch.indices == nullptr) {
+      for (Axis& axis : axes_) {  // An entry that stands in many places is read once.
+        if (axis.stride != 0 || (axis.slope != 0 && options.part != Part::whole)) continue;
+        repeats_ *= std::exchange(axis.extent, 1);
+      }
+    }
+    std::stable_sort(
+        axes_ + (batch.indices == nullptr ? 0 : 1), axes_ + 3, [](const Axis& a, const Axis& b) {
+          return std::pair(a.extent == 1, a.stride) > std::pair(b.extent == 1, b.stride);
+        });
+    for (int r = 2; r >= 0; --r) {
+      flat_ = flat_ && (axes_[r].extent == 1 || axes_[r].stride == entries_);
+      entries_ *= axes_[r].extent;
+    }
+    flat_ = flat_ && (on_host || reinterpret_cast<std::uintptr_t>(batch.data) % 16 == 0);
+  }
+
+  std::int64_t pieces() const {
+    return ((entries_ - 1) / (abreast * runs * run_length) + 1) * abreast;
+  }
+  /// How often each entry that is read counts.
+  std::int64_t repeats() const { return repeats_; }
+
+  KOBALT_FUNCTION static void init(NumericsTally& tally) { tally = {}; }
+  KOBALT_FUNCTION static void join(NumericsTally& tally, const NumericsTally& other) {
+    tally.join(other);
+  }
+
+  KOBALT_FUNCTION void operator()(std::int64_t piece, NumericsTally& tally) const {
+    const std::int64_t first = (piece / abreast * abreast * runs + piece % abreast) * run_length;
+    const bool whole = flat_ && first + (runs - 1) * step + run_length <= entries_;
+    if (whole && screen<runs>(at(first), run_length, tally)) return;
+    for (int r = 0; r < runs && first + r * step < entries_; ++r)
+      walk(first + r * step, smaller(first + r * step + run_length, entries_), tally);
+  }
+
+ private:
+  KOBALT_FUNCTION const void* at(std::int64_t offset) const {
+    return static_cast<const Bits*>(batch_.data) + offset * E::parts;
+  }
+
+  /// If a stretch has only zeros and ordinary numbers, counts them and returns true.
+  template <int Runs>
+  KOBALT_INLINE static bool screen(const void* entries, int count, NumericsTally& tally) {
+    const int zeros = Screen::template zeros<E, Runs>(entries, count, step);
+    tally.zero += larger(zeros, 0);
+    return zeros >= 0;
+  }
+
+  /// The entries from `first` to `last` - 1 in the order of the axes, line by line.
+  KOBALT_FUNCTION void walk(std::int64_t first, std::int64_t last, NumericsTally& tally) const {
+    const Axis& outer = axes_[0];
+    const Axis& middle = axes_[1];
+    const Axis& inner = axes_[2];
+    const std::int64_t line = first / inner.extent;
+    std::int64_t p = line / middle.extent;
+    std::int64_t q = line - p * middle.extent;
+    for (std::int64_t start = line * inner.extent; start < last; start += inner.extent) {
+      std::int64_t from = larger<std::int64_t>(first - start, 0);
+      std::int64_t to = smaller(last - start, inner.extent);
+      const std::int64_t lean = p * outer.slope + q * middle.slope;
+      if (inner.slope != 0) {
+        from = larger(from, inner.slope > 0 ? band_.low - lean : lean - band_.high);
+        to = smaller(to, (inner.slope > 0 ? band_.high - lean : lean - band_.low) + 1);
+      } else if (!band_.holds(0, lean)) {
+        to = from;
+      }
+      if (from < to) {
+        const bool listed = batch_.indices != nullptr;
+        const std::int64_t offset =
+            (listed ? offset_at(batch_, p) : p * outer.stride) + q * middle.stride;
+        const bool settled = on_host && inner.stride == 1 &&
+                             screen<1>(at(offset + from), static_cast<int>(to - from), tally);
+        const std::int64_t key =
+            (listed ? batch_.indices[p] : p) * outer.weight + q * middle.weight;
+        for (std::int64_t r = settled ? to : from; r < to; ++r)
+          tally.add<E>(at(offset + r * inner.stride), key + r * inner.weight, subnormals_);
+      }
+      if (++q == middle.extent) {
+        q = 0;
+        ++p;
+      }
+    }
+  }
+
+  Batch<const void> batch_;
+  Axis axes_[3];  // the fastest is last
+  Band band_;
+  bool subnormals_;
+  bool flat_;  // the entries fill one stretch of memory, and all of them count
+  std::int64_t entries_ = 1;
+  std::int64_t repeats_ = 1;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
