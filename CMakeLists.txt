@@ -6,6 +6,10 @@ option(KOBALT_BUILD_EXAMPLES "Build the demo and the examples" ${PROJECT_IS_TOP_
 option(KOBALT_BUILD_TESTS "Build the tests (needs GoogleTest and LAPACKE)" OFF)
 option(KOBALT_BUILD_BENCHMARKS "Build perf_test (needs Google Benchmark and LAPACKE)" OFF)
 option(KOBALT_WARNINGS_AS_ERRORS "Treat warnings in Kobalt's own sources as errors" OFF)
+option(KOBALT_GET_KOKKOS "If no Kokkos is found, unpack Debian's into the build folder" OFF)
+set(KOBALT_SCALARS "float;double;complex_float;complex_double" CACHE STRING
+  "The scalar types for which the batch level of the factorisations is compiled")
+set(KOBALT_BUNDLED_PREFIXES "" CACHE STRING "Prefixes of dependencies that are installed with Kobalt")
 set(KOBALT_CPU_ARCH native CACHE STRING
   "The -march of the library's CPU kernels, such as x86-64-v3; empty for the compiler's default")
 

@@ -6,9 +6,10 @@ root=$(dirname "$(realpath "$0")")
 usage() {
   cat <<'TEXT'
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and run the demo
-       ./build.sh test [openmp|serial|cuda]          build, and run the quick tests
-       ./build.sh test openmp -L stress              the tests past 2^31 entries; they need 18 GB
+       ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
+       ./build.sh package                            the same as a tarball, for a portable CPU
+NAME is openmp (the default), serial, clang, sanitize, cuda or hip.
 Set Kokkos_ROOT and KokkosKernels_ROOT to use your own installations.
 TEXT
 }
@@ -18,29 +19,32 @@ prefixes=()
 get_dependencies() {
   local preset=$1
   case $preset in
-    openmp | serial) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$preset") ;;
-    cuda)
+    openmp) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/openmp") ;;
+    serial | clang | sanitize) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/serial") ;;
+    cuda | hip)
       [ -n "${Kokkos_ROOT:-}" ] || {
-        echo "build.sh: CUDA needs your own Kokkos built with CUDA: set Kokkos_ROOT to it." >&2
+        echo "build.sh: ${preset^^} needs your own Kokkos built with ${preset^^}: set Kokkos_ROOT to it." >&2
         exit 1
       }
       ;;
     *) usage >&2 && exit 2 ;;
   esac
-  [ -n "${KokkosKernels_ROOT:-}" ] || prefixes+=(kernels)
+  [ -n "${KokkosKernels_ROOT:-}" ] || prefixes+=("$root/build/deps/kernels")
   local tools=()
   command -v "${CXX:-g++}" >/dev/null || tools+=(g++)
+  [ "$preset" != clang ] || tools+=(clang-19)
   command -v cmake >/dev/null || tools+=(cmake)
   command -v ninja >/dev/null || tools+=(ninja-build)
   "$root/scripts/apt-install.sh" "${tools[@]}" "${@:2}"
   for prefix in "${prefixes[@]}"; do
-    "$root/scripts/debian-prefix.sh" "$prefix" "$root/build/deps/$prefix"
+    "$root/scripts/debian-prefix.sh" "${prefix##*/}" "$prefix"
   done
 }
 
 # build PRESET TARGET [CMAKE OPTION...]
 build() {
-  cmake -S "$root" --preset "$1" --log-level=WARNING "${@:3}" >/dev/null
+  cmake -S "$root" --preset "$1" --log-level=WARNING \
+    -DKOBALT_BUNDLED_PREFIXES="$(IFS=";" && echo "${prefixes[*]}")" "${@:3}" >/dev/null
   cmake --build "$root/build/$1" --target "$2" --parallel "$(nproc)"
 }
 
@@ -52,8 +56,13 @@ case ${1:-} in
     ;;
   test)
     preset=${2:-openmp}
-    get_dependencies "$preset" libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev
-    build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BUILD_BENCHMARKS=ON
+    if [ "$preset" = hip ] && [ -z "${Kokkos_ROOT:-}" ]; then
+      echo "Kokkos_ROOT names no Kokkos with HIP, so this only compiles the device code."
+      exec "$root/scripts/compile-gpu.sh" hip all
+    fi
+    get_dependencies "$preset" git libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev \
+      libopenmpi-dev openmpi-bin
+    build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
     labels=(-L quick)
     [[ " ${*:3}" != *" -L"* ]] || labels=()
     exec ctest --test-dir "$root/build/$preset" --output-on-failure --no-tests=error "${labels[@]}" "${@:3}"
@@ -63,8 +72,13 @@ case ${1:-} in
     get_dependencies openmp
     build openmp kobalt
     cmake --install "$root/build/openmp" --prefix "$2" >/dev/null
-    for prefix in "${prefixes[@]}"; do cp -a "$root/build/deps/$prefix/." "$2"; done
     echo "Installed. Configure your project with -DCMAKE_PREFIX_PATH=$(realpath "$2")"
+    ;;
+  package)
+    [ $# -eq 1 ] || { usage >&2 && exit 2; }
+    get_dependencies openmp
+    portable=$([ "$(uname -m)" = aarch64 ] && echo armv8-a || echo x86-64-v3)
+    build package package -DKOBALT_CPU_ARCH="${KOBALT_CPU_ARCH:-$portable}"
     ;;
   -h | --help | help) usage ;;
   *) usage >&2 && exit 2 ;;

@@ -44,12 +44,26 @@ function(kobalt_cpu_arch target)
   endif()
 endfunction()
 
+# KOBALT_SCALAR_MASK has a bit for each of these that is built.
+set(scalar_names float double complex_float complex_double)
+set(KOBALT_SCALAR_MASK 0)
+foreach(name IN LISTS KOBALT_SCALARS)
+  list(FIND scalar_names ${name} bit)
+  if(bit EQUAL -1)
+    message(FATAL_ERROR "KOBALT_SCALARS has '${name}', but takes only: ${scalar_names}")
+  endif()
+  math(EXPR KOBALT_SCALAR_MASK "${KOBALT_SCALAR_MASK} | 1 << ${bit}")
+endforeach()
+
 # Adds `sources` to `target` once for each scalar type, as the macro KOBALT_SCALAR. `configure` is
 # a function that sets up each of the object libraries that this makes.
 function(kobalt_add_per_scalar target name configure)
   set(tags s d c z)
   set(scalars float double Kokkos::complex<float> Kokkos::complex<double>)
-  foreach(tag scalar IN ZIP_LISTS tags scalars)
+  foreach(tag scalar scalar_name IN ZIP_LISTS tags scalars scalar_names)
+    if(NOT scalar_name IN_LIST KOBALT_SCALARS)
+      continue()
+    endif()
     set(objects ${target}_${name}_${tag})
     add_library(${objects} OBJECT ${ARGN})
     # A header carries the type, since compiler wrappers mangle angle brackets in a definition.

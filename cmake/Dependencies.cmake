@@ -1,11 +1,26 @@
-# Finds Kokkos, and Kokkos Kernels if there is one. A parent project's targets come first.
+# Finds Kokkos, and Kokkos Kernels and MPI if they are there. A parent project's targets come first.
 set(KOBALT_REQUIRE_BACKEND "" CACHE STRING "Stop unless Kokkos has this back end, such as CUDA")
+
+# Lays out one of build.sh's prefixes, and finds `package` in it.
+macro(kobalt_get package what)
+  set(prefix ${PROJECT_BINARY_DIR}/deps/${what})
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/debian-prefix.sh ${what} ${prefix}
+    COMMAND_ERROR_IS_FATAL ANY)
+  find_package(${package} REQUIRED PATHS ${prefix} NO_DEFAULT_PATH)
+endmacro()
 
 if(NOT TARGET Kokkos::kokkos)
   # No version is asked for here, since a Kokkos 5 need not answer to a request for 4.5.
   find_package(Kokkos QUIET)
+  if(NOT Kokkos_FOUND AND KOBALT_GET_KOKKOS)
+    kobalt_get(Kokkos openmp)
+  endif()
   if(NOT Kokkos_FOUND AND NOT KOBALT_REQUIRE_BACKEND)
-    message(FATAL_ERROR "Kobalt needs Kokkos 4.5 or later: set Kokkos_ROOT to an installation.")
+    message(FATAL_ERROR "Kobalt needs Kokkos 4.5 or later: set Kokkos_ROOT to an installation, "
+      "or on Debian pass -DKOBALT_GET_KOKKOS=ON.")
+  endif()
+  if(Kokkos_FOUND AND KOBALT_GET_KOKKOS)
+    set_target_properties(Kokkos::kokkos PROPERTIES IMPORTED_GLOBAL ON)  # for a parent project
   endif()
 endif()
 if(KOBALT_REQUIRE_BACKEND AND NOT Kokkos_ENABLE_${KOBALT_REQUIRE_BACKEND})
@@ -18,12 +33,28 @@ endif()
 
 if(NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels QUIET)
+  if(NOT KokkosKernels_FOUND AND KOBALT_GET_KOKKOS)
+    kobalt_get(KokkosKernels kernels)
+  endif()
 endif()
 if(TARGET Kokkos::kokkoskernels)
   set(KOBALT_HAS_FUNCTORS ON)
 else()
   set(KOBALT_HAS_FUNCTORS OFF)
   message(STATUS "Kokkos Kernels was not found, so kobalt::kokkos_kernels is left out")
+endif()
+
+if(NOT TARGET MPI::MPI_CXX)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(MPI_CXX_SKIP_MPICXX ON)
+  endif()
+  find_package(MPI QUIET COMPONENTS CXX)
+endif()
+if(TARGET MPI::MPI_CXX)
+  set(KOBALT_HAS_MPI ON)
+else()
+  set(KOBALT_HAS_MPI OFF)
+  message(STATUS "MPI was not found, so kobalt::mpi is left out of this build")
 endif()
 
 if(KOBALT_BUILD_TESTS OR KOBALT_BUILD_BENCHMARKS)

@@ -17,3 +17,15 @@ configure_package_config_file(cmake/kobaltConfig.cmake.in kobaltConfig.cmake
 write_basic_package_version_file(kobaltConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/kobaltConfig.cmake ${PROJECT_BINARY_DIR}/kobaltConfigVersion.cmake
   DESTINATION ${config_folder})
+
+file(GLOB fetched_prefixes ${PROJECT_BINARY_DIR}/deps/openmp ${PROJECT_BINARY_DIR}/deps/kernels)
+foreach(prefix IN LISTS KOBALT_BUNDLED_PREFIXES fetched_prefixes)
+  install(DIRECTORY ${prefix}/ DESTINATION . USE_SOURCE_PERMISSIONS MESSAGE_NEVER)
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  string(TOLOWER "${Kokkos_DEVICES}" backends)
+  string(JOIN - CPACK_PACKAGE_FILE_NAME kobalt ${PROJECT_VERSION} ${backends} ${KOBALT_CPU_ARCH})
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()

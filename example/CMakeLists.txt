@@ -1,13 +1,26 @@
-add_executable(kobalt_demo demo.cpp)
-target_link_libraries(kobalt_demo PRIVATE kobalt::kobalt kobalt_support)
-kobalt_own_target(kobalt_demo)
+function(kobalt_example target source)
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE kobalt::kobalt ${ARGN})
+  kobalt_own_target(${target})
+endfunction()
 
-# Each example checks its own answer, and exits with 0 only if that is right.
+kobalt_example(kobalt_demo demo.cpp kobalt_support)
+
+# Each of these checks its own answer, and exits with 0 only if that is right.
 foreach(example batch_svd team_svd fused mixed_sizes)
-  add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE kobalt::kobalt)
-  kobalt_own_target(${example})
+  kobalt_example(${example} ${example}.cpp)
   if(KOBALT_BUILD_TESTS)
     kobalt_add_test(example.${example} ${example})
   endif()
 endforeach()
+
+if(KOBALT_HAS_FUNCTORS)
+  kobalt_example(moving_before moving_over.cpp kobalt::kokkos_kernels kobalt_support)
+  kobalt_example(moving_after moving_over.cpp kobalt::kokkos_kernels kobalt_support)
+  target_compile_definitions(moving_before PRIVATE BATCHED=KokkosBatched)
+  target_compile_definitions(moving_after PRIVATE BATCHED=kobalt)
+endif()
+
+if(KOBALT_HAS_MPI)
+  kobalt_example(mpi_svd mpi_svd.cpp kobalt::mpi kobalt_support)
+endif()

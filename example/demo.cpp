@@ -1,7 +1,6 @@
 // Factors a built-in job, or the user's own .npy file, and reports rate, accuracy and status.
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <iostream>
 #include <kobalt/kobalt.hpp>
 #include <numbers>
@@ -150,10 +149,8 @@ bool factor_file(const support::NpyBatch& file, const std::string& prefix) {
               f.summary.non_finite > 0 ? " of the finite matrices" : "", sum);
 
   const auto write = [&]<class View>(const char* name, const View& view) {
-    std::vector<std::int64_t> shape;
-    for (std::size_t r = file.is_single_matrix() ? 1 : 0; r < View::rank; ++r) {
-      shape.push_back(static_cast<std::int64_t>(view.extent(r)));
-    }
+    const auto shape =
+        file.result_shape(view.extent_int(1), View::rank == 3 ? view.extent_int(2) : -1);
     support::write_npy(prefix + name, support::kind_of<typename View::value_type>, shape,
                        view.data());
     std::printf("  wrote %s%s\n", prefix.c_str(), name);
@@ -168,14 +165,7 @@ bool factor_file(const support::NpyBatch& file, const std::string& prefix) {
 
 bool run_file(const std::string& path, const std::string& prefix) {
   const support::NpyBatch file(path);
-  for (const char* name : {"_U.npy", "_S.npy", "_Vh.npy"}) {
-    std::error_code absent;
-    if (!prefix.empty() && std::filesystem::equivalent(path, prefix + name, absent)) {
-      throw std::runtime_error(path + ": --write " + prefix + " would overwrite this input");
-    }
-  }
-  if (file.rows() == 0 || file.cols() == 0)
-    throw std::runtime_error(path + ": its matrices are empty");
+  support::require_factorable(file, path, prefix);
   std::printf("%s: %lld x %d x %d, factored in %s\n", path.c_str(),
               static_cast<long long>(file.count()), file.rows(), file.cols(), name_of(file.kind()));
   return support::with_scalar(file.kind(),

@@ -2,4 +2,5 @@
 add_library(kobalt_support STATIC accuracy.cpp dense.cpp npy.cpp reported_matrices.cpp samples.cpp)
 target_include_directories(kobalt_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(kobalt_support PUBLIC cxx_std_20)
+target_compile_definitions(kobalt_support PUBLIC KOBALT_SCALAR_MASK=${KOBALT_SCALAR_MASK})
 kobalt_own_target(kobalt_support)

@@ -17,6 +17,10 @@ enum class ScalarKind : std::uint8_t { float32, float64, complex64, complex128 }
 inline constexpr std::array all_kinds{ScalarKind::float32, ScalarKind::float64,
                                       ScalarKind::complex64, ScalarKind::complex128};
 
+/// Whether the CMake option KOBALT_SCALARS has this type.
+constexpr bool is_built(ScalarKind kind) {
+  return (KOBALT_SCALAR_MASK >> static_cast<int>(kind) & 1) != 0;
+}
 const char* name_of(ScalarKind kind);
 bool is_complex(ScalarKind kind);
 bool is_single(ScalarKind kind);

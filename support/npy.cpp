@@ -28,6 +28,8 @@ std::uint64_t unsigned_at(const char* bytes, int count, bool big_endian) {
   return value;
 }
 
+int bytes_of(ScalarKind kind) { return (is_single(kind) ? 4 : 8) * (is_complex(kind) ? 2 : 1); }
+
 double from_half(std::uint64_t bits) {
   const int field = static_cast<int>(bits >> 10 & 31);
   const auto fraction = static_cast<double>(bits & 1023);
@@ -48,25 +50,28 @@ std::string header_value(const std::string& header, const std::string& key,
 
 }  // namespace
 
-NpyBatch::NpyBatch(const std::string& path) {
+NpyBatch::NpyBatch(const std::string& path, Share share) {
   try {
-    read(path);
+    read(path, share);
   } catch (const std::runtime_error& error) {
     refuse(path + ": " + error.what());
   }
 }
 
-void NpyBatch::read(const std::string& path) {
+void NpyBatch::read(const std::string& path, Share share) {
   std::error_code error;
   std::uint64_t left = std::filesystem::file_size(path, error);
   if (error) refuse(error.message());
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse(std::strerror(errno));
-  const auto take = [&](std::uint64_t bytes, const std::string& what) {
+  const auto require = [&](std::uint64_t bytes, const std::string& what) {
     if (bytes > left) {
       refuse("truncated: " + what + " needs " + std::to_string(bytes) + " bytes, but " +
              std::to_string(left) + " are left");
     }
+  };
+  const auto take = [&](std::uint64_t bytes, const std::string& what) {
+    require(bytes, what);
     left -= bytes;
     std::vector<char> piece(bytes);
     if (!file.read(piece.data(), static_cast<std::streamsize>(bytes))) refuse("cannot be read");
@@ -92,11 +97,28 @@ void NpyBatch::read(const std::string& path) {
   parse_shape(header_value(header, "shape", R"(\(([0-9, L]{0,512})\))", "a tuple of sizes"));
 
   std::uint64_t bytes = 0;
-  if (__builtin_mul_overflow(std::int64_t{rows_} * cols_, count_, &bytes) ||
+  if (__builtin_mul_overflow(std::int64_t{rows_} * cols_, total_, &bytes) ||
       __builtin_mul_overflow(bytes, item_bytes_, &bytes)) {
     refuse("its header claims more data than any file holds");
   }
-  data_ = take(bytes, "the array that its header describes");
+  require(bytes, "the array that its header describes");
+
+  const auto start_of = [&](std::int64_t part) {
+    return total_ / share.parts * part + std::min(part, total_ % share.parts);
+  };
+  first_ = start_of(share.part);
+  count_ = start_of(share.part + 1) - first_;
+  if (bytes == 0) return;
+  // In C order a share is one stretch of the file; in Fortran order, one for each entry.
+  const std::int64_t entries = std::int64_t{rows_} * cols_;
+  const std::int64_t stretches = fortran_order_ ? entries : 1;
+  const std::int64_t unit = entries / stretches * item_bytes_;
+  const std::streamoff origin = file.tellg();
+  data_.resize(count_ * entries * item_bytes_);
+  for (std::int64_t s = 0; s < stretches; ++s) {
+    file.seekg(origin + (s * total_ + first_) * unit);
+    if (!file.read(data_.data() + s * count_ * unit, count_ * unit)) refuse("cannot be read");
+  }
 }
 
 void NpyBatch::parse_type(const std::string& descr) {
@@ -127,7 +149,7 @@ void NpyBatch::parse_shape(const std::string& tuple) {
   if (std::max(shape[1], shape[2]) > std::numeric_limits<int>::max()) {
     refuse("its shape is (" + tuple + "), but a matrix has fewer than 2^31 rows and columns");
   }
-  count_ = shape[0];
+  total_ = shape[0];
   rows_ = static_cast<int>(shape[1]);
   cols_ = static_cast<int>(shape[2]);
 }
@@ -164,26 +186,43 @@ Dense NpyBatch::matrix(std::int64_t b) const {
   return a;
 }
 
-void write_npy(const std::string& path, ScalarKind kind, const std::vector<std::int64_t>& shape,
-               const void* values) {
-  const int item_bytes = (is_single(kind) ? 4 : 8) * (is_complex(kind) ? 2 : 1);
-  std::int64_t bytes = item_bytes;
+std::vector<std::int64_t> NpyBatch::result_shape(int rows, int cols) const {
+  std::vector<std::int64_t> shape;
+  if (!single_matrix_) shape.push_back(total_);
+  shape.push_back(rows);
+  if (cols >= 0) shape.push_back(cols);
+  return shape;
+}
+
+void require_factorable(const NpyBatch& file, const std::string& path, const std::string& prefix) {
+  for (const char* name : {"_U.npy", "_S.npy", "_Vh.npy"}) {
+    std::error_code absent;
+    if (!prefix.empty() && std::filesystem::equivalent(path, prefix + name, absent))
+      refuse(path + ": the prefix " + prefix + " would overwrite this input");
+  }
+  if (file.rows() == 0 || file.cols() == 0) refuse(path + ": its matrices are empty");
+}
+
+std::string npy_header(ScalarKind kind, const std::vector<std::int64_t>& shape) {
   std::string header = std::string("{'descr': '") +
                        (std::endian::native == std::endian::big ? '>' : '<') +
-                       (is_complex(kind) ? 'c' : 'f') + std::to_string(item_bytes) +
+                       (is_complex(kind) ? 'c' : 'f') + std::to_string(bytes_of(kind)) +
                        "', 'fortran_order': False, 'shape': (";
-  for (const std::int64_t extent : shape) {
-    header += std::to_string(extent) + ", ";
-    bytes *= extent;
-  }
+  for (const std::int64_t extent : shape) header += std::to_string(extent) + ", ";
   header += "), }";
   // The data starts at a multiple of 64, after 10 bytes of signature, version and length.
   header.append(63 - (10 + header.size()) % 64, ' ').push_back('\n');
+  return std::string(magic) + '\1' + '\0' + static_cast<char>(header.size() % 256) +
+         static_cast<char>(header.size() / 256) + header;
+}
 
+void write_npy(const std::string& path, ScalarKind kind, const std::vector<std::int64_t>& shape,
+               const void* values) {
+  std::int64_t bytes = bytes_of(kind);
+  for (const std::int64_t extent : shape) bytes *= extent;
   const std::string partial = path + ".partial";
   std::ofstream file(partial, std::ios::binary);
-  file << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
-       << static_cast<char>(header.size() / 256) << header;
+  file << npy_header(kind, shape);
   file.write(static_cast<const char*>(values), bytes);
   file.close();
   std::error_code error(file ? 0 : errno, std::generic_category());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <stdexcept>
 #include <type_traits>
 
 #include "support/dense.hpp"
@@ -23,10 +24,18 @@ inline constexpr ScalarKind kind_of =
 /// Returns f(T{}) for the scalar type T of this kind.
 template <class F>
 auto with_scalar(ScalarKind kind, const F& f) {
-  if (kind == ScalarKind::float32) return f(float{});
-  if (kind == ScalarKind::float64) return f(double{});
-  if (kind == ScalarKind::complex64) return f(Kokkos::complex<float>{});
-  return f(Kokkos::complex<double>{});
+  using Result = decltype(f(double{}));
+  const auto with = [&]<class T>(T) -> Result {
+    if constexpr (is_built(kind_of<T>)) {
+      return f(T{});
+    } else {
+      throw std::runtime_error(std::string("this build leaves out ") + name_of(kind));
+    }
+  };
+  if (kind == ScalarKind::float32) return with(float{});
+  if (kind == ScalarKind::float64) return with(double{});
+  if (kind == ScalarKind::complex64) return with(Kokkos::complex<float>{});
+  return with(Kokkos::complex<double>{});
 }
 
 template <class T>

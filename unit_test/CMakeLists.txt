@@ -1,10 +1,18 @@
 find_package(GTest 1.12 REQUIRED)
+find_package(Threads REQUIRED)
+if(NOT "double" IN_LIST KOBALT_SCALARS)
+  message(FATAL_ERROR "The tests need double among KOBALT_SCALARS.")
+endif()
+set(all_scalars OFF)
+if(KOBALT_SCALAR_MASK EQUAL 15)
+  set(all_scalars ON)
+endif()
 
 add_library(kobalt_harness STATIC harness/cases.cpp harness/main.cpp harness/replay.cpp
   harness/verdict.cpp)
 target_include_directories(kobalt_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(kobalt_harness PUBLIC KOBALT_HAS_FUNCTORS=$<BOOL:${KOBALT_HAS_FUNCTORS}>)
-target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt_lapacke GTest::gtest
+target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt_lapacke GTest::gtest Threads::Threads
   $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels>)
 kobalt_own_target(kobalt_harness)
 
@@ -16,7 +24,10 @@ endfunction()
 # A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and
 # one for the rest, not one for each case.
 function(kobalt_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PER_SCALAR;SUITES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;IF_ALL_SCALARS;PER_SCALAR;SUITES")
+  if(all_scalars)
+    list(APPEND arg_SOURCES ${arg_IF_ALL_SCALARS})
+  endif()
   add_executable(test_${name} ${arg_SOURCES})
   kobalt_test_sources(test_${name})
   if(arg_PER_SCALAR)
@@ -32,20 +43,28 @@ endfunction()
 
 kobalt_test_program(npy SOURCES npy_test.cpp)
 kobalt_test_program(svd
-  SOURCES svd/accuracy_test.cpp svd/interface_test.cpp svd/judge.cpp svd/promises_test.cpp
+  SOURCES svd/accuracy_test.cpp svd/judge.cpp svd/promises_test.cpp
+  IF_ALL_SCALARS svd/interface_test.cpp
   PER_SCALAR svd/run.cpp
   SUITES SvdReported SvdShapes SvdSpectra SvdOptions)
 kobalt_test_program(qr
-  SOURCES qr/interface_test.cpp qr/qr_test.cpp $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:qr/upstream_test.cpp>
+  SOURCES qr/qr_test.cpp
+  IF_ALL_SCALARS qr/interface_test.cpp $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:qr/upstream_test.cpp>
   PER_SCALAR qr/run.cpp
   SUITES QrShapes QrHard QrQ QrFormQ)
 kobalt_test_program(gemm
-  SOURCES gemm/gemm_test.cpp gemm/interface_test.cpp gemm/run_narrow.cpp
+  SOURCES gemm/gemm_test.cpp gemm/interface_test.cpp
+  IF_ALL_SCALARS gemm/run_narrow.cpp
   PER_SCALAR gemm/run.cpp
   SUITES GemmSizes)
 
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp)
+kobalt_test_program(spaces SOURCES spaces_test.cpp)
+
+if(NOT all_scalars)
+  return()
+endif()
 
 add_executable(test_lengths lengths_test.cpp)
 kobalt_test_sources(test_lengths)
@@ -68,6 +87,25 @@ add_library(kobalt_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
 target_link_libraries(kobalt_misuse PRIVATE kobalt::kobalt)
 kobalt_add_test(misuse ${CMAKE_COMMAND} -DBUILD=${CMAKE_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
 
+kobalt_add_test(quotes ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
+include(Packaging.cmake)
+
 if(KOBALT_BUILD_EXAMPLES)
   kobalt_add_test(demo kobalt_demo)
+endif()
+if(TARGET moving_after)
+  kobalt_add_test(example.moving_over ${CMAKE_COMMAND} -DBEFORE=$<TARGET_FILE:moving_before>
+    -DAFTER=$<TARGET_FILE:moving_after> -P ${CMAKE_CURRENT_SOURCE_DIR}/same_output.cmake)
+endif()
+if(TARGET mpi_svd)
+  add_executable(test_mpi mpi/reduce_test.cpp)
+  target_link_libraries(test_mpi PRIVATE kobalt::mpi kobalt_support)
+  kobalt_own_target(test_mpi)
+  kobalt_add_test(mpi.reduce ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:test_mpi>)
+  kobalt_add_test(mpi.example ${CMAKE_COMMAND} -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DEXAMPLE=$<TARGET_FILE:mpi_svd>
+    -DDEMO=$<TARGET_FILE:kobalt_demo> -DWRITER=$<TARGET_FILE:test_mpi>
+    -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mpi_files -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi/example.cmake)
+  # Open MPI 4 and 5 otherwise refuse a container's root user, and more ranks than cores.
+  set_tests_properties(mpi.reduce mpi.example PROPERTIES ENVIRONMENT
+    "OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
 endif()

@@ -43,6 +43,19 @@ struct Npy : testing::Test {
   }
 };
 
+TEST_F(Npy, ReadsAShareInEitherOrder) {
+  for (const bool fortran : {false, true}) {
+    static_cast<void>(
+        load(file("'|u1'", "(5, 1, 2)", "\0\1\2\3\4\5\6\7\10\11"s, fortran ? "True" : "False")));
+    const NpyBatch last(path, {1, 2});
+    EXPECT_EQ(last.first(), 3);
+    EXPECT_EQ(last.count(), 2);
+    EXPECT_EQ(last.matrix(0).entries,
+              (fortran ? std::vector<Complex>{3, 8} : std::vector<Complex>{6, 7}));
+    EXPECT_EQ(NpyBatch(path, {6, 7}).count(), 0);
+  }
+}
+
 TEST_F(Npy, ReadsEachTypeInBothByteOrders) {
   const auto only = [&](const std::string& type, const std::string& data) {
     return load(file("'" + type + "'", "(1, 1)", data)).matrix(0)(0, 0);

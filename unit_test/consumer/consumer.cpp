@@ -1,20 +1,38 @@
-// Uses both installed targets: the compiled batch level, and a functor.
+// Uses each target: the compiled batch level, a functor, and the reduction over ranks.
 #include <cmath>
 #include <kobalt/kobalt.hpp>
+#ifdef WITH_kokkos_kernels
 #include <kobalt/kokkos_kernels.hpp>
+#endif
+#ifdef WITH_mpi
+#include <kobalt/mpi.hpp>
+#endif
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const Kokkos::DefaultHostExecutionSpace space;
-  const Kokkos::View<double***, Kokkos::HostSpace> a("A", 1, 2, 2);
-  const Kokkos::View<double**, Kokkos::HostSpace> s("S", 1, 2);
-  const Kokkos::View<double*, Kokkos::HostSpace> again("S", 2);
-  const Kokkos::View<double*, Kokkos::HostSpace> work("work", 2);
-  const Kokkos::View<kobalt::Info*, Kokkos::HostSpace> info("info", 1);
+  const Kokkos::DefaultExecutionSpace space;
+  const Kokkos::View<double***> a("A", 1, 2, 2);
+  const Kokkos::View<double**> s("S", 1, 2);
+  const Kokkos::View<kobalt::Info*> info("info", 1);
   Kokkos::deep_copy(a, 1.5);
   kobalt::svd_values(space, a, s, info);
-  const int code = kobalt::SerialSVD::invoke(
-      KokkosBatched::SVD_S_Tag{}, Kokkos::subview(a, 0, Kokkos::ALL, Kokkos::ALL), again, work);
-  const bool right = std::abs(s(0, 0) - 3) < 1e-14 && std::abs(again(0) - 3) < 1e-14;
-  return right && code == 0 && kobalt::summarize(space, info).failed == 0 ? 0 : 1;
+  kobalt::Summary summary = kobalt::summarize(space, info);
+  double largest = 0;
+  Kokkos::deep_copy(largest, Kokkos::subview(s, 0, 0));
+  bool right = std::abs(largest - 3) < 1e-14;
+
+#ifdef WITH_kokkos_kernels
+  const Kokkos::View<double**, Kokkos::HostSpace> b("B", 1, 1);
+  b(0, 0) = 3;
+  const Kokkos::View<double**, Kokkos::HostSpace> c("C", 1, 1);
+  using No = KokkosBatched::Trans::NoTranspose;
+  kobalt::SerialGemm<No, No, KokkosBatched::Algo::Gemm::Unblocked>::invoke(1, b, b, 0, c);
+  right = right && c(0, 0) == 9;
+#endif
+#ifdef WITH_mpi
+  MPI_Init(&argc, &argv);
+  summary = kobalt::all_reduce(summary, MPI_COMM_WORLD);
+  MPI_Finalize();
+#endif
+  return right && summary.success == 1 ? 0 : 1;
 }

@@ -17,14 +17,21 @@ struct Type {
   GemmRunner* run;
 };
 
+/// A build that leaves out a scalar type tests only double.
+template <class In>
+GemmRunner* runner() {
+  if constexpr (KOBALT_SCALAR_MASK == 15 || std::same_as<In, double>) return run_gemm_as<In>;
+  return nullptr;
+}
+
 const std::array<Type, 7> types{
-    {{"float32", ScalarKind::float32, 24, run_gemm_as<float>},
-     {"float64", ScalarKind::float64, 53, run_gemm_as<double>},
-     {"complex64", ScalarKind::complex64, 24, run_gemm_as<Kokkos::complex<float>>},
-     {"complex128", ScalarKind::complex128, 53, run_gemm_as<Kokkos::complex<double>>},
-     {"half", ScalarKind::float32, 11, run_gemm_as<kobalt::Half>},
-     {"bfloat16", ScalarKind::float32, 8, run_gemm_as<kobalt::BFloat16>},
-     {"int8", ScalarKind::float64, 7, run_gemm_as<std::int8_t>}}};
+    {{"float32", ScalarKind::float32, 24, runner<float>()},
+     {"float64", ScalarKind::float64, 53, runner<double>()},
+     {"complex64", ScalarKind::complex64, 24, runner<Kokkos::complex<float>>()},
+     {"complex128", ScalarKind::complex128, 53, runner<Kokkos::complex<double>>()},
+     {"half", ScalarKind::float32, 11, runner<kobalt::Half>()},
+     {"bfloat16", ScalarKind::float32, 8, runner<kobalt::BFloat16>()},
+     {"int8", ScalarKind::float64, 7, runner<std::int8_t>()}}};
 
 struct Target {
   Type type;
@@ -44,7 +51,8 @@ std::vector<Target> targets(const std::vector<Level>& levels, std::size_t type_c
   std::vector<Target> all;
   for (const Config& config : configs(levels)) {
     for (std::size_t t = 0; t < type_count; ++t) {
-      if (types.at(t).kind == config.kind) all.push_back({types.at(t), config});
+      if (types.at(t).kind == config.kind && types.at(t).run != nullptr)
+        all.push_back({types.at(t), config});
     }
   }
   return all;

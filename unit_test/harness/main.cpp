@@ -31,7 +31,7 @@ std::vector<Config> configs(const std::vector<Level>& levels) {
   for (const Level level : levels) {
     for (const ScalarKind kind : support::all_kinds) {
       const Config config{kind, level};
-      if (level == (gpu ? Level::lanes : Level::host_batch)) continue;
+      if (!is_built(kind) || level == (gpu ? Level::lanes : Level::host_batch)) continue;
       if (!config.is_functor() || KOBALT_HAS_FUNCTORS) all.push_back(config);
     }
   }

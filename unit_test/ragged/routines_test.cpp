@@ -45,7 +45,10 @@ struct Ragged : testing::Test {
     }
   }
 };
-using Types = testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>;
+using Types = std::conditional_t<
+    KOBALT_SCALAR_MASK == 15,
+    testing::Types<float, double, Kokkos::complex<float>, Kokkos::complex<double>>,
+    testing::Types<double>>;
 TYPED_TEST_SUITE(Ragged, Types);
 
 TYPED_TEST(Ragged, Svd) {

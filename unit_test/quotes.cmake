@@ -1,0 +1,20 @@
+# Each stretch of an example between two `[quoted]` marks must stand in the README or docs/, but
+# for its white space.
+file(GLOB pages ${SOURCE}/README.md ${SOURCE}/docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  string(APPEND manual "${text}")
+endforeach()
+string(REGEX REPLACE "[ \n]" "" manual "${manual}")
+
+file(GLOB examples ${SOURCE}/example/*.cpp)
+foreach(example IN LISTS examples)
+  file(READ ${example} code)
+  string(REGEX REPLACE "[ \n]" "" code "${code}")
+  if(code MATCHES "//\\[quoted\\](.*)//\\[quoted\\]")
+    string(FIND "${manual}" "${CMAKE_MATCH_1}" place)
+    if(place EQUAL -1)
+      message(SEND_ERROR "No page quotes ${example} as it now is")
+    endif()
+  endif()
+endforeach()
