@@ -9,6 +9,7 @@ option(KOBALT_WARNINGS_AS_ERRORS "Treat warnings in Kobalt's own sources as erro
 option(KOBALT_GET_KOKKOS "If no Kokkos is found, unpack Debian's into the build folder" OFF)
 set(KOBALT_SCALARS "float;double;complex_float;complex_double" CACHE STRING
   "The scalar types for which the batch level of the factorisations is compiled")
+set(KOBALT_BENCHMARK_SCALARS "" CACHE STRING "If not empty, the only types of perf_test's rows")
 set(KOBALT_BUNDLED_PREFIXES "" CACHE STRING "Prefixes of dependencies that are installed with Kobalt")
 set(KOBALT_CPU_ARCH native CACHE STRING
   "The -march of the library's CPU kernels, such as x86-64-v3; empty for the compiler's default")

@@ -7,6 +7,7 @@ usage() {
   cat <<'TEXT'
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and run the demo
        ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
+       ./build.sh bench [openmp|cuda [FILE.npy...]]  build, run the standard benchmarks, print tables
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
 NAME is openmp (the default), serial, clang, sanitize, cuda or hip.
@@ -62,10 +63,21 @@ case ${1:-} in
     fi
     get_dependencies "$preset" git libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev \
       libopenmpi-dev openmpi-bin
-    build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
+    build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BENCHMARK_SCALARS=double \
+      -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
     labels=(-L quick)
     [[ " ${*:3}" != *" -L"* ]] || labels=()
     exec ctest --test-dir "$root/build/$preset" --output-on-failure --no-tests=error "${labels[@]}" "${@:3}"
+    ;;
+  bench)
+    preset=${2:-openmp}
+    [[ $preset =~ ^(openmp|cuda)$ ]] || { usage >&2 && exit 2; }
+    peers=(libbenchmark-dev liblapacke-dev libopenblas-dev python3)
+    [ "$(uname -m)/$preset" != x86_64/openmp ] || peers+=(libxsmm-dev)
+    get_dependencies "$preset" "${peers[@]}" >&2
+    build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
+    "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"
+    echo "For the manual's tables and plots: scripts/report.py --docs build/$preset/bench" >&2
     ;;
   install)
     [ $# -eq 2 ] || { usage >&2 && exit 2; }

@@ -14,8 +14,16 @@ from pathlib import Path
 def main(build: Path) -> int:
     commands = json.loads((build / "compile_commands.json").read_text())
     # A source that is compiled for each scalar type is checked for double. misuse.cpp is wrong
-    # on purpose, and the last two add nothing.
-    others = ("/scalar_s ", "/scalar_c ", "/scalar_z ", "/misuse.cpp", "/alone/", "moving_before")
+    # on purpose, and the last three add nothing.
+    others = (
+        "/scalar_s ",
+        "/scalar_c ",
+        "/scalar_z ",
+        "/misuse.cpp",
+        "/alone/",
+        "moving_before",
+        "compile_kokkos",
+    )
     chosen = [entry for entry in commands if not any(word in entry["command"] for word in others)]
     folder = build / "tidy"
     folder.mkdir(exist_ok=True)

@@ -205,7 +205,8 @@ Trial lapacke(const Case& c, bool divide) {
 #ifdef KOKKOS_ENABLE_CUDA
 template <class T>
 Trial cusolver_trial(const Case& c, bool approximate) {
-  Problem<T> p(c, (approximate ? 32768.0 : 8192.0) * c.m * c.n, Order::columns, !approximate);
+  Problem<T> p(c, std::min((approximate ? 32768.0 : 8192.0) * c.m * c.n, 0x1p24), Order::columns,
+               !approximate);
   p.holds_v = true;
   const cusolverEigMode_t job = p.vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
   const int count = static_cast<int>(p.count);

@@ -226,7 +226,7 @@ const std::vector<support::Dense>& Case::samples() const {
   if (input == "random" || input == "graded") {
     // Too many for a branch predictor to learn, and an odd number, so that neighbours vary.
     const auto distinct =
-        static_cast<int>(std::clamp(1e6 / m / n / std::min(m, n), 16.0, 4096.0)) | 1;
+        static_cast<int>(std::clamp(1e6 / m / n / std::min(m, n), 4.0, 4096.0)) | 1;
     support::Sampler sampler(kind, 1);
     for (int i = 0; i < distinct; ++i) {
       matrices.push_back(input == "random" ? sampler.random(m, n) : sampler.graded(m, n, 1e6));
@@ -246,8 +246,8 @@ std::int64_t Case::length(double entries) const {
 
 std::vector<std::int64_t> Case::checked(std::int64_t length) {
   const std::int64_t places = std::min<std::int64_t>(length, 24);
-  std::vector<std::int64_t> indices{0};
-  for (std::int64_t i = 1; i < places; ++i) indices.push_back(i * (length - 1) / (places - 1));
+  std::vector<std::int64_t> indices{0, length - 1};
+  for (std::int64_t i = 1; i + 1 < places; ++i) indices.push_back(i * (length - 1) / (places - 1));
   return indices;
 }
 

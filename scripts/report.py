@@ -1,83 +1,97 @@
 #!/usr/bin/env python3
-"""Turns perf_test's JSON output into Markdown: a table a file, in nanoseconds a matrix.
+"""Turns perf_test's JSON output into Markdown, in nanoseconds a matrix.
 
-usage: report.py RUN.json...
+A RUN is one JSON file, or the folder of them that `./build.sh bench` leaves.
 """
 
-import json
+import argparse
+import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
+import tables
+from runs import BadRun, Run, Table, read
 
-@dataclass(frozen=True)
-class Result:
-    ns: float
-    error: float
-
-
-Case = tuple[str, ...]
-Table = dict[Case, dict[str, Result]]
-FIELDS = ("routine", "job", "type", "shape", "input", "layout", "batch")
+PLOTTED = ("svd", "qr", "gemm")
 
 
-def read(path: Path) -> Table:
-    table: Table = {}
-    for row in json.loads(path.read_text())["benchmarks"]:
-        if row.get("error_occurred"):
-            print(f"{row['name']}: {row['error_message']}", file=sys.stderr)
-            continue
-        words = row["name"].split("/")
-        results = table.setdefault(tuple(words[: len(FIELDS)]), {})
-        results[words[len(FIELDS)]] = Result(row["ns"], row["error"])
-    return table
+def with_section(page: Path, name: str, text: str) -> str:
+    """The page, with `text` between its two marks of that name."""
+    marks = f"(<!-- {name} -->\n).*?(<!-- end -->)"
+    result, found = re.subn(
+        marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text("utf-8"), count=1, flags=re.DOTALL
+    )
+    if not found:
+        raise BadRun(f"{page} has no section marked <!-- {name} -->")
+    return result
 
 
-def figure(x: float) -> str:
-    return f"{x:.0f}" if x >= 1000 else f"{x:.3g}"
+def write_docs(run: Run, root: Path) -> None:
+    import plots  # Only this needs Matplotlib.
 
+    name = run.space.lower()
+    if not run.machine or not all(tables.main_cases(run, routine) for routine in PLOTTED):
+        raise BadRun("--docs needs a whole run of ./build.sh bench")
+    pictures: dict[str, tuple[Table, str]] = {}
 
-def cell(result: Result | None) -> str:
-    if result is None:
-        return ""
-    return figure(result.ns) + ("" if result.error <= 1 else " (inaccurate)")
+    def picture(routine: str, table: Table) -> str:
+        if routine not in PLOTTED:
+            return ""
+        file = f"plots/{routine}_{name}.svg"
+        title = f"{tables.ROUTINES[routine][0]} in double: {run.machine}"
+        pictures[file] = (table, title)
+        return f"![{title}]({file})"
 
-
-def speedup(results: dict[str, Result]) -> str:
-    """The batch level against the fastest peer that met the bounds. gesvda promises none."""
-    peers = [
-        result.ns
-        for name, result in results.items()
-        if not name.startswith(("kobalt", "floor", "cusolver_gesvda")) and result.error <= 1
-    ]
-    ours = results.get("kobalt_batch")
-    return figure(min(peers) / ours.ns) + "x" if peers and ours else ""
-
-
-def over_floor(results: dict[str, Result]) -> str:
-    if "floor" not in results or "kobalt_batch" not in results:
-        return ""
-    return f"{results['kobalt_batch'].ns / results['floor'].ns:.2f}"
-
-
-def markdown(table: Table) -> str:
-    varying = [i for i in range(len(FIELDS)) if len({case[i] for case in table}) > 1] or [3]
-    names = list(dict.fromkeys(name for results in table.values() for name in results))
-    ratios = {
-        title: ratio
-        for title, ratio in (("speed-up", speedup), ("batch / floor", over_floor))
-        if any(ratio(results) for results in table.values())
+    texts = {
+        root / "docs/performance.md": f"## {run.machine}\n\n{tables.sections(run, picture)}",
+        root / "README.md": tables.headline(run),
     }
-    lines = [[*(FIELDS[i] for i in varying), *(n.replace("_", " ") for n in names), *ratios]]
-    lines.append(["---"] * len(lines[0]))
-    for case, results in table.items():
-        cells = [cell(results.get(name)) for name in names]
-        lines.append([*(case[i] for i in varying), *cells, *(f(results) for f in ratios.values())])
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+    pages = {page: with_section(page, name, text) for page, text in texts.items()}
+    (root / "docs/plots").mkdir(exist_ok=True)
+    for file, (table, title) in pictures.items():
+        plots.draw(table, title, root / "docs" / file)
+    for page, text in pages.items():
+        page.write_text(text, "utf-8")
+
+
+def compare(old: Run, new: Run, percent: float) -> int:
+    if old.machine != new.machine:
+        print(f"These runs are from two machines: {old.machine}; {new.machine}.\n")
+    rows = tables.slower(old, new, percent)
+    head = ["case", "row", "before", "after", "change"]
+    print(tables.grid(head, rows) if rows else f"Nothing got more than {percent:g}% slower.")
+    return 1 if rows else 0
+
+
+def main(words: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", metavar="RUN", type=Path, nargs="+")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--docs", action="store_true", help="rewrite the manual's tables and plots")
+    mode.add_argument("--compare", action="store_true", help="list what got slower: OLD NEW")
+    parser.add_argument("--percent", type=float, default=10, help="the loss that --compare allows")
+    parser.add_argument(
+        "--root", type=Path, default=Path(__file__).parent.parent, help="for --docs"
+    )
+    options = parser.parse_args(words)
+    if options.compare and len(options.runs) != 2:
+        parser.error("--compare takes two runs")
+    try:
+        runs = [read(path) for path in options.runs]
+        if options.compare:
+            return compare(runs[0], runs[1], options.percent)
+        for path, run in zip(options.runs, runs, strict=True):
+            if options.docs:
+                write_docs(run, options.root)
+            elif path.is_dir():
+                print(tables.sections(run, lambda routine, table: ""))
+            else:
+                print(f"### {path.stem}\n\n{tables.markdown(run.table)}\n")
+    except BadRun as error:
+        print(f"report.py: {error}", file=sys.stderr)
+        return 2
+    return 0
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    for word in sys.argv[1:]:
-        print(f"### {Path(word).stem}\n\n{markdown(read(Path(word)))}\n")
+    sys.exit(main(sys.argv[1:]))

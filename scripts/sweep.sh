@@ -1,44 +1,76 @@
 #!/usr/bin/env bash
-# Runs the benchmarks behind docs/performance.md, and prints their tables.
+# Runs the standard benchmarks behind docs/performance.md, and prints their tables.
 #
 #   scripts/sweep.sh build/openmp|build/cuda OUT [FILE.npy...]
 #
-# The JSON goes to the folder OUT. The files are batches of your own, for one more SVD table.
+# The JSON goes to the folder OUT. The files are batches of your own, for more rows of the SVD.
 set -euo pipefail
 [ $# -ge 2 ] || { echo "usage: sweep.sh BUILD OUT [FILE.npy...]" >&2 && exit 2; }
 build=$1 out=$2
+for file in "${@:3}"; do [ -r "$file" ] || { echo "sweep.sh: $file cannot be read" >&2 && exit 1; }; done
 mkdir -p "$out"
+rm -f "$out"/[0-9][0-9]_*.json
 # One core each, and OpenBLAS free to pick its best kernels.
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} OMP_PROC_BIND=false OPENBLAS_NUM_THREADS=1
-unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE KOBALT_CHECK_NUMERICS
 
 if grep -q '^KOBALT_REQUIRE_BACKEND.*=CUDA' "$build/CMakeCache.txt"; then
-  library='/cu' gemm_sizes=2:10,13,16,17,24,31,32,33,47,48,49,56,57,63,64,128
+  library='/cu' machine=$(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader)
 else
-  library='lapacke|blas|xsmm' gemm_sizes=2,3,4,5,8,9,13,16,24,32,64
+  library='lapacke|blas|xsmm'
+  machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,) ($OMP_NUM_THREADS thread)"
 fi
 
-status=0
-# table NAME ROWS OPTION...: NAME starts with the routine, and ROWS is a pattern for its rows.
+status=0 step=0
+begin() {
+  file=$(printf '%s/%02d_%s.json' "$out" $((++step)) "$1")
+  printf '[%3d s] %s\n' "$SECONDS" "$1" >&2
+}
+# table NAME ROWS OPTION...: NAME starts with the program, and ROWS is a pattern for its rows.
 table() {
-  "$build/perf_test/perf_${1%%_*}" --benchmark_filter="$2" --benchmark_format=json "${@:3}" >"$out/$1.json" ||
-    status=1
-  "$(dirname "$0")/report.py" "$out/$1.json"
+  begin "$1"
+  "$build/perf_test/perf_${1%%_*}" --benchmark_filter="$2" --benchmark_format=json \
+    --benchmark_context="machine=$machine" "${@:3}" >"$file" || status=1
 }
 batch="batch|kokkos_kernels_serial|$library"
-in_kernel='team|serial|floor'
+in_kernel='team|kobalt_serial'
 others=float32,complex64,complex128
+# With the main tables' sizes, both sides of each change of kernel from 8 to 128.
+edges=10:15,18:23,25:31,33,34,40,41,47,49,63,65,80,81,96,97,112,113,127
 
-table svd "kobalt|kokkos|$library" --sizes=2,3,4,5,8,9,16,17,24,32,16x3,30x10,64
-table svd_values batch --sizes=3,4,8,16,32 --jobs=all
-table svd_types "$batch" --sizes=4,8,16,32 --types=$others
-table svd_left_and_graded batch --sizes=4,8,16,32 --layouts=all --inputs=random,graded
+table svd "$batch" --sizes=2,3,4,5,8,9,16,17,24,32,48,64,128,256,16x3,30x10,2000x16
+table svd_edges batch --sizes=$edges
+table svd_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+table svd_values batch --sizes=3,4,8,16,32,64 --jobs=values
+table svd_types "$batch" --sizes=4,16,32,64 --types=$others
+table svd_left batch --sizes=4,16,32 --layouts=left
+table svd_graded batch --sizes=8,9,16,17,32,33,64,65 --inputs=graded
 [ $# -eq 2 ] || table svd_files "$batch" --inputs="$(IFS=, && echo "${*:3}")"
-table qr "$batch|floor" --sizes=2,3,4,5,7,8,9,12,13,16,17,32,64
-table qr_jobs 'batch|lapacke' --sizes=4,8,16,32 --jobs=all
-table qr_types "$batch" --sizes=4,8,16,32 --types=$others
+table qr "$batch|floor" --sizes=2,3,4,5,7,8,9,16,17,24,32,48,64,128,256,2000x16
+table qr_edges batch --sizes=$edges
 table qr_in_kernel "$in_kernel" --sizes=3,4,8,16,32
-table gemm "batch|$library|floor" --sizes=$gemm_sizes
-table gemm_types "batch|$library" --sizes=4,8,16,32,48,63,64 --types=$others --jobs=all
+table qr_jobs "batch|$library" --sizes=4,16,32,64,2000x16 --jobs=with_q,with_apply,pivoted
+table qr_types "$batch" --sizes=4,16,32,64 --types=$others
+table gemm "$batch|floor" --sizes=2,3,4,5,8,9,13,16,17,24,32,33,48,57,63,64,128
 table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
+table ragged . --sizes=32 --jobs=all
+table numerics . --sizes=16 --types=all --jobs=all
+
+# The least of three times to compile a file, in nanoseconds.
+compile_time() {
+  for _ in 1 2 3; do
+    find "$build/perf_test" -path "*/compile_$1.dir/*.o" -delete
+    start=$(date +%s%N)
+    CCACHE_DISABLE=1 cmake --build "$build" --target "compile_$1" >/dev/null
+    echo $(($(date +%s%N) - start))
+  done | sort -n | sed -n 1p
+}
+begin compile
+row='{"name": "compile/svd/float64/1x1/random/right/full/%s", "ns": %s, "error": 0}'
+# shellcheck disable=SC2059  # the format is the variable
+printf "{\"context\": {}, \"benchmarks\": [$row, $row]}\n" \
+  kobalt_batch "$(compile_time svd)" floor "$(compile_time kokkos)" >"$file"
+
+"$(dirname "$0")/report.py" "$out"
 exit $status

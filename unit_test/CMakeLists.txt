@@ -46,7 +46,7 @@ kobalt_test_program(svd
   SOURCES svd/accuracy_test.cpp svd/judge.cpp svd/promises_test.cpp
   IF_ALL_SCALARS svd/interface_test.cpp
   PER_SCALAR svd/run.cpp
-  SUITES SvdReported SvdShapes SvdSpectra SvdOptions)
+  SUITES SvdReported SvdShapes SvdSpectra SvdLarge SvdOptions)
 kobalt_test_program(qr
   SOURCES qr/qr_test.cpp
   IF_ALL_SCALARS qr/interface_test.cpp $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:qr/upstream_test.cpp>

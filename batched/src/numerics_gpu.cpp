@@ -9,7 +9,7 @@ struct kobalt::impl::ScreenOf {
   static constexpr int abreast = 32;
 
   template <class E, int Runs>
-  KOBALT_INLINE static int zeros(const void* entries, int count, int step) {
+  KOBALT_INLINE static Glance glance(const void* entries, int count, int step) {
     struct alignas(run_bytes) Word {
       typename E::Bits parts[run_bytes / sizeof(typename E::Bits)];
     } words[Runs];
@@ -26,7 +26,7 @@ struct kobalt::impl::ScreenOf {
       least = smaller(least, smaller(x - 1, y - 1));
       zero_entries += (x | y) == 0;
     }
-    return most < E::infinity && least >= E::least_normal - 1U ? zero_entries : -1;
+    return {most >= E::infinity || least < E::least_normal - 1U, zero_entries, 0};
   }
 };
 

@@ -1,5 +1,5 @@
 // The reduction behind `check_numerics`. It takes the entries in the order in which they lie in
-// memory, and looks closely only at stretches that hold more than zeros and ordinary numbers.
+// memory, and looks closely only at stretches that may hold a bad one.
 #pragma once
 
 #include <algorithm>
@@ -18,8 +18,8 @@ struct Axis {
   int slope;            ///< in column - row
 };
 
-/// `Screen` is the back end's quick look: `zeros<E, Runs>(entries, count, step)` counts the zeros
-/// in runs of `count` entries, `step` apart, or is -1 if any other entry is not an ordinary number.
+/// `Screen::glance<E, Runs>(entries, count, step)` is the back end's quick look at runs of `count`
+/// entries, `step` apart.
 template <class E, class Screen>
 class NumericsKernel {
   static constexpr bool on_host = Screen::on_host;
@@ -84,12 +84,14 @@ class NumericsKernel {
     return static_cast<const Bits*>(batch_.data) + offset * E::parts;
   }
 
-  /// If a stretch has only zeros and ordinary numbers, counts them and returns true.
+  /// Counts a stretch and returns true, unless it needs a closer look.
   template <int Runs>
-  KOBALT_INLINE static bool screen(const void* entries, int count, NumericsTally& tally) {
-    const int zeros = Screen::template zeros<E, Runs>(entries, count, step);
-    tally.zero += larger(zeros, 0);
-    return zeros >= 0;
+  KOBALT_INLINE bool screen(const void* entries, int count, NumericsTally& tally) const {
+    const Glance glance = Screen::template glance<E, Runs>(entries, count, step);
+    if (glance.needs_more || (subnormals_ && glance.subnormals > 0)) return false;
+    tally.zero += glance.zeros;
+    tally.subnormal += glance.subnormals;
+    return true;
   }
 
   /// The entries from `first` to `last` - 1 in the order of the axes, line by line.

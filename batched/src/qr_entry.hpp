@@ -2,19 +2,12 @@
 #pragma once
 
 #include "call.hpp"
-#include "kobalt/algorithm/qr_batch.hpp"
 #include "kobalt/qr.hpp"
 #include "kobalt_scalar.hpp"
+#include "qr_jobs.hpp"
 #include "spaces.hpp"
 
 namespace kobalt::impl {
-
-template <class Space, Scalar T>
-void run_job(const char* label, const Space& space, const QrJob<T>& job);
-template <class Space, Scalar T>
-void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job);
-template <class Space, Scalar T>
-void run_job(const char* label, const Space& space, const QJob<T>& job);
 
 template <class Space, Scalar T>
 void QrBatch<Space, T>::qr(const Space& space, Batch<T> a, Batch<T> tau) {

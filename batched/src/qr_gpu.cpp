@@ -1,6 +1,7 @@
 // The choice of QR kernel on a GPU. Compiled once for each KOBALT_SCALAR.
-#include "kobalt/gpu/block.hpp"
+#include "kobalt/gpu/block_kernels.hpp"
 #include "kobalt/gpu/lane_qr.hpp"
+#include "kobalt/gpu/strip_qr.hpp"
 #include "kobalt/gpu/warp_tile.hpp"
 #include "qr_entry.hpp"
 
@@ -10,7 +11,8 @@ namespace {
 template <Scalar T>
 constexpr int largest_for_a_thread = RealNumber<T> ? 7 : 4;
 
-/// Lanes for the `rows` x `cols` matrices that they would hold, or else a block a matrix.
+/// Lanes for the `rows` x `cols` matrices that they would hold, or else a block a matrix: in its
+/// registers, or else in its memory.
 template <Scalar T, class Job>
 void run_by_columns(const char* label, const gpu::Space& space, const Batch<T>& held,
                     std::int64_t cols, const Job& job) {
@@ -25,10 +27,17 @@ void run_by_columns(const char* label, const gpu::Space& space, const Batch<T>& 
   if (try_lanes(fixed<8>, fixed<8>) || try_lanes(fixed<16>, fixed<8>) ||
       try_lanes(fixed<12>, fixed<12>) || try_lanes(fixed<16>, fixed<16>) ||
       try_lanes(fixed<32>, fixed<8>) || try_lanes(fixed<32>, fixed<16>) ||
-      try_lanes(fixed<32>, fixed<32>)) {
+      try_lanes(fixed<20>, fixed<24>) || try_lanes(fixed<32>, fixed<32>)) {
     return;
   }
-  gpu::launch_blocks<T>(label, space, held.count, larger(held.cols, held.rows / 2), job);
+  if constexpr (sizeof(T) == 8) {  // One warp holds all of these.
+    if (gpu::try_strips<3, 24, 2>(label, space, held, job)) return;
+  }
+  constexpr int height = sizeof(T) > 8 ? 16 : 32;
+  if (gpu::try_strips<2, height, 32>(label, space, held, job) ||
+      gpu::try_strips<1, 2 * height, 32>(label, space, held, job))
+    return;
+  gpu::launch_blocks<T>(label, space, held.count, job);
 }
 
 }  // namespace
@@ -44,7 +53,7 @@ void run_job(const char* label, const Space& space, const QrJob<T>& job) {
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) {
-  gpu::launch_blocks<T>(label, space, job.a.count, larger(job.a.cols, job.a.rows / 2), job);
+  gpu::launch_blocks<T>(label, space, job.a.count, job);
 }
 
 template <class Space, Scalar T>
@@ -58,6 +67,11 @@ void run_job(const char* label, const Space& space, const QJob<T>& job) {
                  job);
 }
 
+}  // namespace kobalt::impl
+
+namespace kobalt::impl {  // Other routines are built from these.
+template void run_job(const char*, const gpu::Space&, const QrJob<KOBALT_SCALAR>&);
+template void run_job(const char*, const gpu::Space&, const QJob<KOBALT_SCALAR>&);
 }  // namespace kobalt::impl
 
 KOBALT_GPU_SPACES(KOBALT_INSTANTIATE_QR)

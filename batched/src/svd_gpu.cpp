@@ -1,8 +1,8 @@
 // The choice of SVD kernel on a GPU. Compiled once for each KOBALT_SCALAR.
-#include "kobalt/gpu/block.hpp"
 #include "kobalt/gpu/svd_kernels.hpp"
 #include "kobalt/gpu/warp_tile.hpp"
 #include "svd_entry.hpp"
+#include "svd_phases.hpp"
 
 namespace kobalt::impl {
 namespace {
@@ -45,13 +45,16 @@ struct SvdLaunch {
   }
 
   void choose() const {
-    if (try_thread() ||                                                   //
-        try_lanes<8, 4>() || try_lanes<16, 4>() || try_lanes<32, 4>() ||  //
-        try_lanes<8, 8>() || try_lanes<16, 8>() || try_lanes<32, 8>() ||  //
-        try_lanes<16, 16>() || try_lanes<32, 16>() || try_lanes<32, 32>()) {
+    if (try_thread() ||                                                       //
+        try_lanes<8, 4>() || try_lanes<16, 4>() || try_lanes<32, 4>() ||      //
+        try_lanes<8, 8>() || try_lanes<16, 8>() || try_lanes<32, 8>() ||      //
+        try_lanes<12, 16>() || try_lanes<16, 16>() || try_lanes<32, 16>() ||  //
+        try_lanes<24, 32>() || try_lanes<32, 32>()) {
       return;
     }
-    gpu::launch_blocks<T>(label, space, batch.info.count, batch.a.rows + batch.v.rows, batch);
+    const Shape a = shape_of(batch.a);
+    const bool tall = a.rows > 32 && a.cols > 0 && (a.cols <= 32 || a.rows >= 2 * a.cols);
+    tall ? svd_after_qr(label, space, batch) : svd_in_phases(label, space, batch);
   }
 };
 

@@ -259,7 +259,7 @@ struct QrQ : WithConfig {
   /// Holds the call against LAPACK's Q, on targets of the given shape.
   static void expect(int m, int n, int rows, int cols, const QCall& call) {
     const Config config = GetParam().varied(m + rows + cols);
-    const int count = config.is_batch() ? 19 : 2;
+    const int count = config.is_batch() && m < 100 ? 19 : 2;
     const Case one;
     if (!one.wanted()) return;
     Matrices qr;
@@ -289,6 +289,24 @@ struct QrQ : WithConfig {
     }
   }
 };
+
+TEST_P(QrQ, EachKernelPast32) {
+  if (!GetParam().is_batch()) return expect(49, 40, 49, 49, {true});
+  for (const auto& [m, n] : {std::pair{48, 48},
+                             {49, 64},
+                             {65, 65},
+                             {130, 200},
+                             {270, 260},
+                             {600, 21},
+                             {1100, 14},
+                             {2100, 3}}) {
+    expect_qr(GetParam().varied(m), random_matrices(GetParam().kind, m, n, 1, m));
+    expect(m, n, m, std::min(m, n), {true});
+    if (m > 200) continue;
+    expect(m, n, m, 110, {false, Side::left, Op::adjoint});
+    expect(m, n, 5, m, {false, Side::right, Op::adjoint});
+  }
+}
 
 TEST_P(QrQ, AppliesFromEitherSide) {
   for (const auto& [m, n] : edges) {

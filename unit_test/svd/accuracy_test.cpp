@@ -85,7 +85,8 @@ TEST_P(SvdShapes, EveryShapeTo33) {
 
 TEST_P(SvdShapes, LargeAndVeryTall) {
   int turn = 0;
-  for (const auto& [m, n] : {std::pair{64, 64}, {47, 90}, {130, 129}, {700, 9}, {3, 300}}) {
+  for (const auto& [m, n] :
+       {std::pair{64, 64}, {47, 90}, {130, 129}, {700, 9}, {3, 300}, {80, 36}}) {
     const Config config = GetParam().varied(turn);
     expect_svd(config, random_matrices(config.kind, m, n, 2, turn));
     ++turn;
@@ -94,6 +95,27 @@ TEST_P(SvdShapes, LargeAndVeryTall) {
 }
 
 KOBALT_TEST_LEVELS(Own, SvdShapes, own_levels);
+
+using SvdLarge = WithConfig;
+
+TEST_P(SvdLarge, EachKernelPast32) {
+  int turn = 0;
+  for (const auto& [m, n] : {std::pair{49, 49}, {97, 97}, {170, 165}, {258, 257}, {2100, 5}}) {
+    const Config config = GetParam().varied(++turn);
+    expect_svd(config, random_matrices(config.kind, m, n, 1, turn),
+               jobs.at(m > 1000 ? 0 : turn % 2));
+  }
+}
+
+TEST_P(SvdLarge, HardMatrices) {
+  for (const auto& [m, n] : {std::pair{50, 44}, {90, 12}}) {
+    const Matrices a = hard_matrices(GetParam().kind, m, n, m);
+    expect_svd(GetParam(), a);
+    expect_svd(GetParam(), across_the_range(a[10], GetParam().kind), jobs[1]);
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SvdLarge, batch_levels);
 
 using SvdSpectra = WithConfig;
 

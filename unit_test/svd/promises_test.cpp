@@ -12,8 +12,8 @@ namespace {
 using kobalt::Status;
 
 /// One for each kernel of the batch level.
-constexpr std::array<std::pair<int, int>, 9> shapes{
-    {{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 3}, {7, 7}, {10, 30}, {19, 19}, {40, 34}}};
+constexpr std::array<std::pair<int, int>, 10> shapes{
+    {{1, 1}, {2, 2}, {3, 3}, {4, 4}, {5, 3}, {7, 7}, {10, 30}, {19, 19}, {40, 34}, {6, 45}}};
 
 using SvdStatus = WithConfig;
 

@@ -2,7 +2,7 @@
 // vector of workspace, on a scaled matrix that is at least as tall as it is wide.
 #pragma once
 
-#include "kobalt/algorithm/bidiagonal_qr.hpp"
+#include "kobalt/algorithm/bidiagonal_step.hpp"
 #include "kobalt/algorithm/householder_qr.hpp"
 #include "kobalt/algorithm/scaling.hpp"
 
@@ -24,7 +24,7 @@ KOBALT_INLINE Matrix<T> reflectors_of(Matrix<T> a, int side) {
 }
 
 template <Worker W, Number T>
-KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Bidiagonal<Real<T>>& b) {
+KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Diagonals<Real<T>>& b) {
   for (int step = 0; step < 2 * a.cols - 1; ++step) {
     const int side = step % 2;
     const int k = step / 2;
@@ -99,20 +99,14 @@ KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Re
                                      const SvdFactors<T>& out, const Stopping& stopping) {
   using R = Real<T>;
   const int k = out.s.size;
-  R norm(0);
-  for (int i = 0; i < k; ++i) norm = larger(norm, magnitude(out.s[i]));
-  for (int i = 0; i + 1 < k; ++i) norm = larger(norm, magnitude(e[i]));
-  // Each step leaves rounding errors of about epsilon in e, so a cluster never gets below that.
-  const R negligible = negligible_size<T>(stopping, 3, norm);
-
+  const Diagonals<R> b{out.s, e};
   // Four lists of k - 1 always fit: in three rows and the last column, or the 2 x 2's four entries.
   const VectorSide<T> left{out.u, {real_parts(spent.row(0)), real_parts(spent.row(1))}};
   const VectorSide<T> right{
       out.v,
       {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
-  const Outcome<T> outcome =
-      bidiagonal_qr(worker, Bidiagonal<R>{out.s, e}, left, right,
-                    larger(norm, R(Scaling<T>::least_norm)), negligible, stopping.max_steps);
+  const Outcome<T> outcome = implicit_qr<BidiagonalSteps>(
+      worker, b, left, right, Negligible<R>::in(b, stopping), 0, stopping.max_steps);
   order_values(worker, out);
   return outcome;
 }
@@ -122,7 +116,7 @@ template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> work,
                                         const SvdFactors<T>& out, const Stopping& stopping) {
   const Vector<Real<T>> e = real_parts(work);
-  bidiagonalise(worker, a, Bidiagonal<Real<T>>{out.s, e});
+  bidiagonalise(worker, a, Diagonals<Real<T>>{out.s, e});
   SvdFactors<T> held = out;
   for (int side = 0; side < 2; ++side) {
     const Matrix<T> q = expand_side(worker, a, side, side == 0 ? out.u : out.v);

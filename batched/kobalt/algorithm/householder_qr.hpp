@@ -5,18 +5,50 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+template <Number T>
+struct KeepStep {
+  T& diagonal;
+  T& tau;
+
+  KOBALT_INLINE void operator()(const Real<T>& beta, const T& t) const {
+    diagonal = T(beta);
+    tau = t;
+  }
+};
+
 template <Worker W, Number T>
 KOBALT_INLINE void qr_step(const W& worker, Matrix<T> a, Vector<T> tau, int k) {
-  eliminate_column(worker, a.from(k, k), [&](const Real<T>& beta, const T& t) {
-    a(k, k) = T(beta);
-    tau[k] = t;
-  });
+  eliminate_column(worker, a.from(k, k), KeepStep<T>{a(k, k), tau[k]});
+}
+
+/// Whether this is the batch level on a CPU, where a large matrix is taken in strips of columns
+/// that stay in cache while all reflectors pass.
+template <class W, class T, int Bound>
+inline constexpr bool in_strips = Lone<W> && Bound == 0 && (Tuned<W> || !Scalar<T>);
+
+template <class T>
+KOBALT_INLINE int strip_width(Matrix<T> a) {
+  const std::size_t column = sizeof(T) * larger(a.rows, 1);
+  return column * a.cols <= 1 << 17 ? a.cols
+                                    : static_cast<int>(larger<std::size_t>(2560 / column, 1)) * 8;
 }
 
 /// QR of a scaled matrix in place: R on and above the diagonal, the reflectors' tails below it.
 template <int Bound = 0, Worker W, Number T>
 KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
-  in_order<Bound>(tau.size, [&](int k) { qr_step(worker, a, tau, k); });
+  if constexpr (in_strips<W, T, Bound>) {
+    for (int first = 0, last = 0; first < a.cols; first = last) {
+      last = first + smaller(strip_width(a), a.cols - first);
+      for (int k = 0; k < smaller(last, tau.size); ++k) {
+        if (k >= first) reduce_column(worker, a.col(k).from(k), KeepStep<T>{a(k, k), tau[k]});
+        const int j = larger(first, k + 1);
+        reflect_left(worker, a.col(k).from(k + 1).as_const(), conjugate(tau[k]),
+                     a.block(k, j, a.rows - k, last - j));
+      }
+    }
+  } else {
+    in_order<Bound>(tau.size, [&](int k) { qr_step(worker, a, tau, k); });
+  }
 }
 
 enum class QProduct : unsigned char {
@@ -29,13 +61,24 @@ enum class QProduct : unsigned char {
 template <int Bound = 0, Worker W, Number T, class Taus>
 KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus& tau, Matrix<T> c,
                                  QProduct how) {
-  in_order<Bound>(tau.size, [&](int step) {
-    const int k = how == QProduct::adjoint ? step : tau.size - 1 - step;
-    const T t = tau[k];
-    reflect_left(worker, qr.col(k).from(k + 1), how == QProduct::adjoint ? conjugate(t) : t,
-                 c.from(k, how == QProduct::formed ? k : 0));
-    worker.sync();
-  });
+  const auto strip = [&](int first, int last) {
+    const int steps =
+        in_strips<W, T, Bound> && how == QProduct::formed ? smaller(tau.size, last) : tau.size;
+    in_order<Bound>(steps, [&](int step) {
+      const int k = how == QProduct::adjoint ? step : steps - 1 - step;
+      const int j = how == QProduct::formed ? larger(k, first) : first;
+      const T t = tau[k];
+      reflect_left(worker, qr.col(k).from(k + 1), how == QProduct::adjoint ? conjugate(t) : t,
+                   c.block(k, j, c.rows - k, last - j));
+      worker.sync();
+    });
+  };
+  if constexpr (in_strips<W, T, Bound>) {
+    for (int first = 0; first < c.cols; first += strip_width(c))
+      strip(first, first + smaller(strip_width(c), c.cols - first));
+  } else {
+    strip(0, c.cols);
+  }
 }
 
 template <Worker W, Number T>

@@ -1,9 +1,10 @@
 // Jobs: a routine at the batch level, written once for every kernel that copies a matrix into its
 // own memory, works there, and copies the results out.
 //
-// A staged job takes any shape. It has `staged_size()`, the numbers of room that it needs, and
-// `solve(worker, mover, arena)`. A tiny job has static sizes and its own arrays: `entries` is its
-// largest, `live_entries` what it holds at once, and it runs as `solve<Number>(mover)`.
+// A staged job takes any shape. It has `staged_size()`, the numbers of room that it needs,
+// `breadth()`, the lanes that it can keep busy, and `solve(worker, mover, arena)`. A tiny job has
+// static sizes and its own arrays: `entries` is its largest, `live_entries` what it holds at once,
+// and it runs as `solve<Number>(mover)`.
 //
 // The mover knows which matrices are at hand, and how to carry them: `load(batch, to)`,
 // `store(from, batch)` and `report(outcome, info)`.
@@ -14,14 +15,23 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Room for one of the batch's matrices, by rows or by columns.
 template <class T>
 KOBALT_INLINE std::size_t staged_size_of(const Batch<T>& batch) {
-  return Arena<T>::matrix_size(shape_of(batch).rows, shape_of(batch).cols);
+  const auto [m, n] = shape_of(batch);
+  return larger(Arena<T>::matrix_size(m, n), Arena<T>::matrix_size(n, m));
 }
 
-template <Number X, class T>
-KOBALT_INLINE Matrix<X> stage(Arena<X>& arena, const Batch<T>& batch) {
-  return arena.matrix(shape_of(batch).rows, shape_of(batch).cols);
+/// Reflectors go a column a lane, or a long column a warp.
+inline std::int64_t breadth_of(const Layout& batch) {
+  return larger(batch.cols, batch.rows > 4 * batch.cols ? batch.rows / 2 : 0);
+}
+
+/// In the order that suits the worker.
+template <Worker W, Number X, class T>
+KOBALT_INLINE Matrix<X> stage(const W& /*worker*/, Arena<X>& arena, const Batch<T>& batch) {
+  const auto [m, n] = shape_of(batch);
+  return Lone<W> && Tuned<W> ? arena.matrix(n, m).transposed() : arena.matrix(m, n);
 }
 
 /// The mover for a worker that has matrix b to itself.

@@ -80,6 +80,13 @@ struct NumericsTally {
   }
 };
 
+/// What a quick look at a stretch of entries finds. The counts hold unless it `needs_more`.
+struct Glance {
+  bool needs_more;
+  int zeros;
+  int subnormals;
+};
+
 /// The entries of a part are those with low <= column - row <= high.
 struct Band {
   static constexpr std::int64_t open = std::int64_t{1} << 62;

@@ -12,12 +12,13 @@ struct QrJob {
   Batch<T> a;
   Batch<T> tau;
 
+  std::int64_t breadth() const { return breadth_of(a); }
   KOBALT_INLINE std::size_t staged_size() const { return staged_size_of(a) + tau.rows + a.cols; }
 
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
-    const Matrix<X> qr = stage(arena, a);
-    const Matrix<X> taus = stage(arena, tau);
+    const Matrix<X> qr = stage(worker, arena, a);
+    const Matrix<X> taus = stage(worker, arena, tau);
     mover.load(a, qr);
     scaled_qr(worker, qr, taus.col(0), real_parts(arena.vector(qr.cols)));
     mover.store(qr, a);
@@ -50,14 +51,15 @@ struct PivotedQrJob {
   Batch<Info> info;
   RankOptions options;
 
+  std::int64_t breadth() const { return breadth_of(a); }
   KOBALT_INLINE std::size_t staged_size() const {
     return staged_size_of(a) + tau.rows + 3 * a.cols;
   }
 
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
-    const Matrix<X> qr = stage(arena, a);
-    const Matrix<X> taus = stage(arena, tau);
+    const Matrix<X> qr = stage(worker, arena, a);
+    const Matrix<X> taus = stage(worker, arena, tau);
     const Vector<Index<X>> order{reinterpret_cast<Index<X>*>(arena.vector(qr.cols).data), qr.cols};
     mover.load(a, qr);
     const Outcome<X> outcome = permuted_qr(worker, qr, taus.col(0), order, arena, options);
@@ -77,15 +79,16 @@ struct QJob {
   Batch<T> c;
   QSide side;
 
+  std::int64_t breadth() const { return breadth_of(c); }
   KOBALT_INLINE std::size_t staged_size() const {
     return staged_size_of(qr) + tau.rows + staged_size_of(c);
   }
 
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
-    const Matrix<X> reflectors = stage(arena, qr);
-    const Matrix<X> taus = stage(arena, tau);
-    const Matrix<X> target = stage(arena, c);
+    const Matrix<X> reflectors = stage(worker, arena, qr);
+    const Matrix<X> taus = stage(worker, arena, tau);
+    const Matrix<X> target = stage(worker, arena, c);
     mover.load(qr, reflectors);
     mover.load(tau, taus);
     if (side.how != QProduct::formed) mover.load(c, target);

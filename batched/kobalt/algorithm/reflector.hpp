@@ -44,6 +44,9 @@ inline constexpr int reflected_together =
 /// a = (I - tau v v^H) a. The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
+  if constexpr (Tuned<W>) {
+    if (worker.try_reflect(tail, tau, a)) return;
+  }
   const auto lanes = worker.inner();
   if constexpr (!Lone<std::remove_const_t<decltype(lanes)>>) {
     if (shares_columns(worker, a.shape())) {
@@ -80,17 +83,24 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
   });
 }
 
-/// One step of a factorisation: reflects a's first column onto its first entry, leaves the
-/// reflector's tail below that, and applies H^H to the other columns. `keep(beta, tau)` runs once.
+/// Reflects x onto its first entry, and leaves the reflector's tail below that. `keep(beta, tau)`
+/// runs once. Returns tau.
 template <Worker W, Number T, class Keep>
-KOBALT_INLINE void eliminate_column(const W& worker, Matrix<T> a, const Keep& keep) {
-  const Vector<T> tail = a.col(0).from(1);
-  const Reflector<T> h = make_reflector(a(0, 0), squared_norm(worker.inner(), tail));
+KOBALT_INLINE T reduce_column(const W& worker, Vector<T> x, const Keep& keep) {
+  const Vector<T> tail = x.from(1);
+  const Reflector<T> h = make_reflector(x[0], squared_norm(worker.inner(), tail));
   worker.sync();
   worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
   worker.once([&] { keep(h.beta, h.tau); });
   worker.sync();
-  reflect_left(worker, tail.as_const(), conjugate(h.tau), a.from(0, 1));
+  return h.tau;
+}
+
+/// One step of a factorisation: reduces a's first column, and applies H^H to the others.
+template <Worker W, Number T, class Keep>
+KOBALT_INLINE void eliminate_column(const W& worker, Matrix<T> a, const Keep& keep) {
+  const T tau = reduce_column(worker, a.col(0), keep);
+  reflect_left(worker, a.col(0).from(1).as_const(), conjugate(tau), a.from(0, 1));
   worker.sync();
 }
 

@@ -50,9 +50,16 @@ class Scaling {
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a) {
   using I = Index<T>;
-  return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
-    for (int j = 0; j < a.cols; ++j) top = larger(top, exponent_field(a(i, j)));
-  });
+  if constexpr (requires { worker.largest_field(0); }) {
+    int top = 0;
+    for_each_entry(worker, a.shape(),
+                   [&](int i, int j) { top = larger(top, exponent_field(a(i, j))); });
+    return worker.largest_field(top);
+  } else {
+    return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
+      for (int j = 0; j < a.cols; ++j) top = larger(top, exponent_field(a(i, j)));
+    });
+  }
 }
 
 /// Writes the scaled `from` to `to`, which may be the same matrix.

@@ -18,10 +18,17 @@ struct TallSvdBatch {
 
   KOBALT_INLINE bool has_vectors() const { return u.rows > 0 || v.rows > 0; }
 
+  TallSvdBatch stretch(std::int64_t first, std::int64_t count) const {
+    return {stretch_of(a, first, count),    stretch_of(u, first, count),
+            stretch_of(s, first, count),    stretch_of(v, first, count),
+            stretch_of(info, first, count), stopping};
+  }
+
   KOBALT_INLINE SvdFactors<T> factors(std::int64_t b) const {
     return {matrix_at(u, b), vector_at(s, b), matrix_at(v, b)};
   }
 
+  std::int64_t breadth() const { return a.rows + v.rows; }
   KOBALT_INLINE std::size_t staged_size() const {
     return SvdRoom<T>::size(shape_of(a)) + staged_size_of(u) + staged_size_of(v) + s.rows;
   }
@@ -29,8 +36,8 @@ struct TallSvdBatch {
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
     const SvdRoom<X> room = SvdRoom<X>::take(arena, shape_of(a));
-    const SvdFactors<X> out{stage(arena, u), real_parts(arena.vector(room.a.cols)),
-                            stage(arena, v)};
+    const SvdFactors<X> out{stage(worker, arena, u), real_parts(arena.vector(room.a.cols)),
+                            stage(worker, arena, v)};
     mover.load(a, room.a);
     const Outcome<X> outcome = general_svd(worker, room.a.as_const(), room, out, stopping);
     worker.sync();

@@ -118,6 +118,27 @@ KOBALT_INLINE std::int64_t offset_at(const Layout& batch, std::int64_t b) {
   return batch.offsets == nullptr ? b * batch.batch_stride : batch.offsets[b];
 }
 
+/// The matrices `first` to `first + count - 1`.
+template <class T>
+Batch<T> stretch_of(Batch<T> batch, std::int64_t first, std::int64_t count) {
+  if (batch.indices != nullptr) {
+    batch.indices += first;
+  } else if (batch.data != nullptr) {
+    batch.data += first * batch.batch_stride;
+  }
+  batch.count = count;
+  return batch;
+}
+
+/// The same block of each matrix.
+template <class T>
+Batch<T> block_of(Batch<T> batch, int i, int j, Shape shape) {
+  batch.data += i * batch.row_stride + j * batch.col_stride;
+  batch.rows = shape.rows;
+  batch.cols = shape.cols;
+  return batch;
+}
+
 template <class T>
 KOBALT_INLINE Matrix<T> matrix_at(const Batch<T>& batch, std::int64_t b) {
   const Shape shape = shape_of(batch);

@@ -80,7 +80,10 @@ KOBALT_INLINE Vector<Real<T>> real_parts(Vector<T> x) {
 template <class T>
 class Arena {
  public:
-  KOBALT_INLINE explicit Arena(T* data, std::int64_t stride = 1) : next_(data), stride_(stride) {}
+  /// With `lanes`, each row of 64 entries or more ends on a whole SIMD register of that many, and
+  /// matrices take up to twice their `matrix_size`.
+  KOBALT_INLINE explicit Arena(T* data, std::int64_t stride = 1, int lanes = 0)
+      : next_(data), stride_(stride), lanes_(lanes) {}
 
   /// Scalars that `matrix` takes. Rows are padded to an odd length, so that the threads of a GPU
   /// meet no bank conflicts whether each has a row or a column.
@@ -89,6 +92,11 @@ class Arena {
   }
 
   KOBALT_INLINE Matrix<T> matrix(int rows, int cols) {
+    if (lanes_ > 0 && rows > 0 && cols >= 64) {
+      const std::size_t pitch = static_cast<std::size_t>(((cols - 1) / lanes_ + 1) | 1) * lanes_;
+      take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);
+      return {take(rows * pitch), rows, cols, static_cast<std::int64_t>(pitch), 1};
+    }
     return {take(matrix_size(rows, cols)), rows, cols, (cols | 1) * stride_, stride_};
   }
 
@@ -103,6 +111,7 @@ class Arena {
 
   T* next_;
   std::int64_t stride_;
+  int lanes_;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -54,7 +54,12 @@ struct Alone {
 };
 
 template <class W>
-concept Lone = std::same_as<W, Alone>;
+concept Lone = std::derived_from<W, Alone>;
+
+/// A worker of the batch level with kernels of its own for the steps that take the time. Each of
+/// its `try_` members does such a step, or returns false and leaves it to the general code.
+template <class W>
+concept Tuned = W::tuned;
 
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 inline constexpr bool on_device = true;

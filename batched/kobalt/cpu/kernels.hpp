@@ -1,6 +1,7 @@
 // The CPU's ways to run a job: a matrix a SIMD lane, or a matrix a thread.
 #pragma once
 
+#include "kobalt/cpu/column_worker.hpp"
 #include "kobalt/cpu/launch.hpp"
 #include "kobalt/cpu/tile.hpp"
 
@@ -11,10 +12,13 @@ struct ScalarKernel {
   static constexpr int width = 1;
   Job job;
 
-  std::size_t room_bytes() const { return sizeof(T) * job.staged_size(); }
+  std::size_t room_bytes() const { return 2 * sizeof(T) * job.staged_size(); }
 
-  void run(std::int64_t first, std::int64_t last, void* room) const {
-    for (std::int64_t b = first; b < last; ++b) solve_one(Alone{}, job, b, static_cast<T*>(room));
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
+    const ColumnWorker worker;
+    const Arena<T> arena(static_cast<T*>(room), 1, native::bytes / sizeof(T));
+    for (std::int64_t b = first; b < last; ++b)
+      job.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena);
   }
 };
 
@@ -54,7 +58,7 @@ void launch_tiny(const char* label, const Space& space, std::int64_t count, cons
 /// Packs, while they stay in cache.
 template <Scalar T, ExecutionSpace Space, class Job>
 void launch_staged(const char* label, const Space& space, std::int64_t count, const Job& job) {
-  constexpr std::size_t cache_bytes = std::size_t{2} << 20;
+  constexpr std::size_t cache_bytes = std::size_t{4} << 20;
   if (job.staged_size() <= cache_bytes / sizeof(PackOf<T>)) {
     launch_on_host(label, space, count, PackedKernel<T, Job, false>{job});
   } else {

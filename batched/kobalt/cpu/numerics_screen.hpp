@@ -16,17 +16,20 @@ struct HostScreen {
   static constexpr int abreast = 16;
 
   template <class E, int Runs>
-  KOBALT_HOST_INLINE static int zeros(const void* entries, int count, int step) {
+  KOBALT_HOST_INLINE static Glance glance(const void* entries, int count, int step) {
     using Signed = std::make_signed_t<typename E::Bits>;
     using V = native::Register<Signed>;
     constexpr int lanes = native::lanes<Signed>;
     V zero_parts{};
-    V unusual{};
+    V tiny_parts{};
+    V special{};
     const auto look = [&]<int... Lane>(V bits, std::integer_sequence<int, Lane...>) {
       const V size = bits & Signed{E::size_mask};
       const V zero = size == 0;
-      unusual |= (size >= Signed{E::infinity}) | ((size < Signed{E::least_normal}) & ~zero);
+      const V tiny = (size < Signed{E::least_normal}) & ~zero;
+      special |= size >= Signed{E::infinity};
       zero_parts -= zero & __builtin_shufflevector(zero, zero, (Lane ^ (E::parts - 1))...);
+      tiny_parts -= tiny | __builtin_shufflevector(tiny, tiny, (Lane ^ (E::parts - 1))...);
     };
     const auto* const parts = static_cast<const Signed*>(entries);
     const int end = count * E::parts;
@@ -40,11 +43,15 @@ struct HostScreen {
       }
     }
     NumericsTally rest;  // Only a single run has any.
-    for (; p < end; p += E::parts) rest.add<E>(parts + p, 0, true);
-    if (native::any<float>((native::Integers<float>)unusual != 0) || rest.first == 0) return -1;
-    int total = 0;
-    for (int lane = 0; lane < lanes; ++lane) total += static_cast<int>(zero_parts[lane]);
-    return total / E::parts + static_cast<int>(rest.zero);
+    for (; p < end; p += E::parts) rest.add<E>(parts + p, 0, false);
+    const auto total = [](V counts) {
+      int sum = 0;
+      for (int lane = 0; lane < lanes; ++lane) sum += static_cast<int>(counts[lane]);
+      return sum / E::parts;
+    };
+    return {native::any<float>((native::Integers<float>)special != 0) || rest.first == 0,
+            total(zero_parts) + static_cast<int>(rest.zero),
+            total(tiny_parts) + static_cast<int>(rest.subnormal)};
   }
 };
 

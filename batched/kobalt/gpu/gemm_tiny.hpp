@@ -4,7 +4,7 @@
 
 #include "kobalt/algorithm/gemm.hpp"
 #include "kobalt/algorithm/gemm_batch.hpp"
-#include "kobalt/gpu/gemm_panel.hpp"
+#include "kobalt/gpu/async_copy.hpp"
 #include "kobalt/gpu/launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {

@@ -11,13 +11,14 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// For tall matrices up to M x N, with U up to N wide, and rows split over `Parts` lanes.
+/// For tall matrices up to M x N, N a power of two, with U up to N wide, and rows split over
+/// `Parts` lanes.
 template <Scalar T, int M, int N, int Parts, bool WithV, Lanes G>
 class LaneSvd {
   using R = Real<T>;
   static constexpr int pairs = N / 2;
   static constexpr int a_rows = M / Parts;
-  static constexpr int v_rows = WithV ? N / Parts : 0;
+  static constexpr int v_rows = WithV ? smaller(M, N) / Parts : 0;
   static constexpr int rows = a_rows + v_rows;
   static_assert(G::width == pairs * Parts);
   /// Scaled up by this, the product of two squared norms and a squared tolerance is normal in

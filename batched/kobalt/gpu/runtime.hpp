@@ -16,9 +16,7 @@ inline constexpr bool on_hip = false;
 inline constexpr int warp_size = 32;
 inline cudaStream_t stream_of(const Space& space) { return space.cuda_stream(); }
 inline int device_of(const Space& space) { return space.cuda_device(); }
-inline int multiprocessors(const Space& space) {
-  return space.cuda_device_prop().multiProcessorCount;
-}
+inline const cudaDeviceProp& properties(const Space& space) { return space.cuda_device_prop(); }
 inline std::size_t shared_limit(const Space& space) {
   return space.cuda_device_prop().sharedMemPerBlockOptin;
 }
@@ -29,40 +27,18 @@ inline constexpr bool on_hip = true;
 inline constexpr int warp_size = Kokkos::Impl::HIPTraits::WarpSize;
 inline hipStream_t stream_of(const Space& space) { return space.hip_stream(); }
 inline int device_of(const Space& space) { return space.hip_device(); }
-inline int multiprocessors(const Space& space) {
-  return space.hip_device_prop().multiProcessorCount;
-}
+inline const hipDeviceProp_t& properties(const Space& space) { return space.hip_device_prop(); }
 inline std::size_t shared_limit(const Space& space) {
   return space.hip_device_prop().sharedMemPerBlock;
 }
 #endif
+
+inline int multiprocessors(const Space& space) { return properties(space).multiProcessorCount; }
 
 inline void check(const char* label, KOBALT_GPU(Error_t) error) {
   if (error != KOBALT_GPU(Success)) {
     throw std::runtime_error(std::string(label) + ": " + KOBALT_GPU(GetErrorString)(error));
   }
 }
-
-/// Device memory that is taken and returned in stream order, so that neither step waits.
-class StreamMemory {
- public:
-  StreamMemory(const char* label, const Space& space, std::size_t bytes)
-      : stream_(stream_of(space)) {
-    if (bytes == 0) return;
-    check(label, KOBALT_GPU(SetDevice)(device_of(space)));
-    check(label, KOBALT_GPU(MallocAsync)(&data_, bytes, stream_));
-  }
-  ~StreamMemory() {
-    if (data_ != nullptr) static_cast<void>(KOBALT_GPU(FreeAsync)(data_, stream_));
-  }
-  StreamMemory(const StreamMemory&) = delete;
-  StreamMemory& operator=(const StreamMemory&) = delete;
-
-  void* data() const { return data_; }
-
- private:
-  KOBALT_GPU(Stream_t) stream_;
-  void* data_ = nullptr;
-};
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

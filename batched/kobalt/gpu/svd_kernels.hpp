@@ -13,7 +13,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 template <Scalar T, int M, int N, bool WithV>
 constexpr int lane_svd_parts() {
   constexpr int registers =
-      larger(2 * (M + (WithV ? N : 0)), 3 * M) * static_cast<int>(sizeof(T)) / 4;
+      larger(2 * (M + (WithV ? smaller(M, N) : 0)), 3 * M) * static_cast<int>(sizeof(T)) / 4;
   int parts = 1;
   while (registers > 128 * parts) parts *= 2;
   return parts;
@@ -24,7 +24,7 @@ struct LaneSvdKernel {
   static constexpr int parts = lane_svd_parts<T, M, N, WithV>();
   static constexpr int width = N / 2 * parts;
   static constexpr int data_registers =
-      (M + (WithV ? N : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
+      (M + (WithV ? smaller(M, N) : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
   static constexpr int max_threads = 128;
   static constexpr int min_blocks = data_registers > 64 ? 3 : 4;
   TallSvdBatch<T> batch;

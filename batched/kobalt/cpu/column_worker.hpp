@@ -1,0 +1,146 @@
+// One CPU thread on one large matrix, with SIMD lanes along its rows or columns.
+#pragma once
+
+#include "kobalt/algorithm/implicit_qr.hpp"
+#include "kobalt/cpu/native.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+struct ColumnWorker : Alone {
+  static constexpr bool tuned = true;
+
+  /// `reflect_left`, for a real matrix whose rows or columns are contiguous.
+  template <Scalar T>
+  static bool try_reflect(Vector<const T> tail, T tau, Matrix<T> a) {
+    if constexpr (RealNumber<T>) {
+      if (a.rows > longest || (a.row_stride != 1 && a.col_stride != 1)) return false;
+      alignas(native::bytes) T room[longest];
+      T* const v = room + longest - a.rows;
+      v[0] = 1;
+      if (tail.stride == 1) {
+        memcpy(v + 1, tail.data, sizeof(T) * tail.size);
+      } else {
+        for (int i = 0; i < tail.size; ++i) v[i + 1] = tail[i];
+      }
+      a.row_stride == 1 ? reflect_columns(v, tau, a) : reflect_rows(v, tau, a);
+    }
+    return RealNumber<T>;
+  }
+
+  /// `rotate_rows` on all rows, for contiguous columns. The rotations are real, so a complex column
+  /// is a real one of twice the length.
+  template <Scalar T>
+  static bool try_rotate(Matrix<T> a, const RotationList<Real<T>>& rotations, int first, int last) {
+    if (a.row_stride != 1 || a.empty()) return false;
+    rotate_columns<Real<T>>(
+        {real_storage(a.data), parts<T> * a.rows, a.cols, 1, parts<T> * a.col_stride}, rotations,
+        first, last);
+    return true;
+  }
+
+ private:
+  static constexpr int longest = 4096;
+
+  template <class V, class R>
+  KOBALT_HOST_INLINE static V load(const R* from) {
+    V v;
+    memcpy(&v, from, sizeof v);
+    return v;
+  }
+  template <class V, class R>
+  KOBALT_HOST_INLINE static void store(R* to, V v) {
+    memcpy(to, &v, sizeof v);
+  }
+
+  /// Covers 0 <= i < n with f(i, a vector, how many of them), from the end, which is aligned.
+  template <class R, int Most, class F>
+  KOBALT_HOST_INLINE static void in_vectors(int n, const F& f) {
+    constexpr int lanes = native::lanes<R>;
+    while (n >= Most * lanes) f(n -= Most * lanes, native::Register<R>{}, fixed<Most>);
+    while (n >= 3 * lanes) f(n -= 3 * lanes, native::Register<R>{}, fixed<3>);
+    while (n >= lanes) f(n -= lanes, native::Register<R>{}, fixed<1>);
+    while (n >= 2) f(n -= 2, native::Short<R, 2>{}, fixed<1>);
+    if (n > 0) f(0, R{}, fixed<1>);
+  }
+
+  template <class R>
+  KOBALT_HOST_KERNEL static void reflect_columns(const R* v, R tau, Matrix<R> a) {
+    using V = native::Register<R>;
+    constexpr int lanes = native::lanes<R>;
+    const int head = a.rows % lanes;
+    in_runs<8>(0, a.cols, [&](int j, auto width) {
+      constexpr int count = decltype(width)::value;
+      R* const first = &a(0, j);
+      V sums[count] = {};
+      for (int i = head; i < a.rows; i += lanes) {
+        const V x = load<V>(v + i);
+        unrolled<count>([&](int c) {
+          sums[c] = native::fused<R>(x, load<V>(first + c * a.col_stride + i), sums[c]);
+        });
+      }
+      unrolled<count>([&](int c) {
+        R* const column = first + c * a.col_stride;
+        R sum = 0;
+        unrolled<lanes>([&](int lane) { sum += sums[c][lane]; });
+        for (int i = 0; i < head; ++i) sum = mul_add(v[i], column[i], sum);
+        const R w = -tau * sum;
+        for (int i = 0; i < head; ++i) column[i] = mul_add(v[i], w, column[i]);
+        sums[c] = native::broadcast(w);
+      });
+      for (int i = head; i < a.rows; i += lanes) {
+        const V x = load<V>(v + i);
+        unrolled<count>([&](int c) {
+          R* const place = first + c * a.col_stride + i;
+          store(place, native::fused<R>(x, sums[c], load<V>(place)));
+        });
+      }
+    });
+  }
+
+  template <class R>
+  KOBALT_HOST_KERNEL static void reflect_rows(const R* v, R tau, Matrix<R> a) {
+    in_vectors<R, 8>(a.cols, [&]<class V>(int j, V, auto width) {
+      constexpr int count = decltype(width)::value;
+      constexpr int lanes = sizeof(V) / sizeof(R);
+      V sums[count] = {};
+      for (int i = 0; i < a.rows; ++i) {
+        const V x = v[i] - V{};
+        const R* const row = a.data + i * a.row_stride + j;
+        unrolled<count>(
+            [&](int c) { sums[c] = native::fused<R>(x, load<V>(row + c * lanes), sums[c]); });
+      }
+      unrolled<count>([&](int c) { sums[c] *= -tau; });
+      for (int i = a.rows - 1; i >= 0; --i) {  // The last rows are the ones still in cache.
+        const V x = v[i] - V{};
+        R* const row = a.data + i * a.row_stride + j;
+        unrolled<count>([&](int c) {
+          store(row + c * lanes, native::fused<R>(x, sums[c], load<V>(row + c * lanes)));
+        });
+      }
+    });
+  }
+
+  template <class R>
+  KOBALT_HOST_KERNEL static void rotate_columns(Matrix<R> a, RotationList<R> rotations, int first,
+                                                int last) {
+    in_vectors<R, 8>(a.rows, [&]<class V>(int i, V, auto height) {
+      constexpr int count = decltype(height)::value;
+      constexpr int lanes = sizeof(V) / sizeof(R);
+      R* column = &a(i, first);
+      V carried[count];
+      unrolled<count>([&](int r) { carried[r] = load<V>(column + r * lanes); });
+      for (int j = first; j < last; ++j, column += a.col_stride) {
+        const V c = rotations.c[j] - V{};
+        const V s = rotations.s[j] - V{};
+        unrolled<count>([&](int r) {
+          const V next = load<V>(column + a.col_stride + r * lanes);
+          store(column + r * lanes, native::fused<R>(s, next, c * carried[r]));
+          carried[r] = native::fused<R>(-s, carried[r], c * next);
+        });
+      }
+      unrolled<count>([&](int r) { store(column + r * lanes, carried[r]); });
+    });
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

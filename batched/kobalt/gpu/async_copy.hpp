@@ -1,0 +1,32 @@
+// Copies from device memory into shared memory that pass through no register.
+#pragma once
+
+#include "kobalt/gpu/runtime.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// Starts a copy of `Bytes` aligned bytes. `finish_copies` and a barrier complete it.
+template <int Bytes>
+__device__ __forceinline__ void start_copy(void* shared, const void* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+  if constexpr (Bytes == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(global));
+  } else {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(global), "n"(Bytes));
+  }
+#else
+  struct alignas(Bytes) Word {
+    char bytes[Bytes];
+  };
+  *static_cast<Word*>(shared) = *static_cast<const Word*>(global);
+#endif
+}
+
+__device__ __forceinline__ void finish_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

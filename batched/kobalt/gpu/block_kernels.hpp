@@ -1,0 +1,63 @@
+// A block a matrix: the launch of a staged job, which gives each block its room.
+#pragma once
+
+#include "kobalt/algorithm/job.hpp"
+#include "kobalt/gpu/block.hpp"
+#include "kobalt/gpu/launch.hpp"
+#include "kobalt/gpu/memory.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+template <class T, class Job>
+struct OnChipKernel {
+  static constexpr int max_threads = 256;
+  static constexpr int min_blocks = sizeof(T) > 8 ? 2 : 3;
+  Job job;
+
+  __device__ void operator()(std::int64_t b, void* shared) const {
+    solve_one(Block{}, job, b, static_cast<T*>(shared));
+  }
+};
+
+/// A fixed number of blocks, each with a room in device memory, take the matrices in turn.
+template <class T, class Job>
+struct OffChipKernel {
+  static constexpr int max_threads = 256;
+  static constexpr int min_blocks = sizeof(T) > 8 ? 2 : 3;
+  Job job;
+  std::int64_t count;
+  T* rooms;
+
+  __device__ void operator()(std::int64_t block, void* /*shared*/) const {
+    for (std::int64_t b = block; b < count; b += gridDim.x) {
+      solve_one(Block{}, job, b, rooms + block * job.staged_size());
+    }
+  }
+};
+
+/// A thread for each of the job's `breadth()` rows or columns.
+template <class Job>
+int threads_for(const Job& job) {
+  return static_cast<int>(smaller<std::int64_t>(
+      tasks_for(larger<std::int64_t>(job.breadth(), 1), warp_size) * warp_size, 256));
+}
+
+template <class T, class Job>
+void launch_off_chip(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  const std::size_t bytes = sizeof(T) * job.staged_size();
+  const auto blocks =
+      smaller<std::int64_t>(2 * multiprocessors(space), affordable(space, count, bytes));
+  const StreamMemory rooms(label, space, bytes * blocks);
+  launch(label, space, {blocks, threads_for(job)},
+         OffChipKernel<T, Job>{job, count, static_cast<T*>(rooms.data())});
+}
+
+/// Runs a staged job on `count` matrices. Its room is shared memory where that is enough.
+template <class T, class Job>
+void launch_blocks(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  const std::size_t bytes = sizeof(T) * job.staged_size();
+  if (bytes > shared_limit(space)) return launch_off_chip<T>(label, space, count, job);
+  launch(label, space, {count, threads_for(job), bytes}, OnChipKernel<T, Job>{job});
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

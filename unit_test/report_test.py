@@ -1,0 +1,73 @@
+"""scripts/report.py, as its users call it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+REPORT = Path(__file__).parent.parent / "scripts/report.py"
+
+
+def write_run(folder, ours=10.0, error=0.1, sizes=(8, 9)):
+    folder.mkdir()
+    rows = [
+        {"name": f"{job}/float64/{n}x{n}/random/right/full/{row}/x", "ns": ns, "error": off}
+        for job in ("svd/vectors", "qr/factor", "gemm/plain")
+        for n in sizes
+        for row, ns, off in (("kobalt_batch", ours, error), ("good", 50, 0.1), ("wrong", 20, 7))
+    ]
+    context = {"space": "Cuda", "machine": "A card"}
+    (folder / "all.json").write_text(json.dumps({"context": context, "benchmarks": rows}))
+    return folder
+
+
+def report(*words):
+    return subprocess.run(
+        [sys.executable, REPORT, *words], capture_output=True, text=True, check=False
+    )
+
+
+def test_an_inaccurate_peer_sets_no_speed_up(tmp_path):
+    text = report(write_run(tmp_path / "run")).stdout
+    assert "| 8x8 | 10 | 50 | 20 (inaccurate) | 5 |" in text
+    assert "0.70x at 9" in text
+
+
+def test_compare_lists_what_is_slower_wrong_or_gone(tmp_path):
+    old = write_run(tmp_path / "old")
+    assert report("--compare", old, write_run(tmp_path / "same", ours=10.9)).returncode == 0
+    for name, change, words in (
+        ("slow", {"ours": 12}, "| 10 | 12 | +20% |"),
+        ("wrong", {"error": 2}, "10 (inaccurate)"),
+        ("gone", {"sizes": (8,)}, "9x9/random/right/full | kobalt_batch | 10 | missing"),
+    ):
+        result = report("--compare", old, write_run(tmp_path / name, **change))
+        assert result.returncode == 1
+        assert words in result.stdout
+
+
+def test_docs_rewrites_only_its_own_section(tmp_path):
+    (tmp_path / "docs").mkdir()
+    page = "top\n<!-- cuda -->\nold\n<!-- end -->\n<!-- openmp -->\nkept\n<!-- end -->\n"
+    (tmp_path / "docs/performance.md").write_text(page)
+    (tmp_path / "README.md").write_text("no marks")
+    run = write_run(tmp_path / "run")
+    assert "README.md has no section" in report("--docs", "--root", tmp_path, run).stderr
+    assert (tmp_path / "docs/performance.md").read_text() == page
+
+    (tmp_path / "README.md").write_text(page)
+    assert report("--docs", "--root", tmp_path, run).returncode == 0
+    text = (tmp_path / "docs/performance.md").read_text()
+    assert "old" not in text
+    assert "## A card" in text
+    assert "kept" in text
+    assert "| SVD |  | 5.0x |" in (tmp_path / "README.md").read_text()
+    assert "Kobalt" in (tmp_path / "docs/plots/svd_cuda.svg").read_text()
+
+
+def test_a_bad_file_is_named(tmp_path):
+    (tmp_path / "cut.json").write_text('{"context": {')
+    for name, words in (("cut.json", "not perf_test's JSON"), ("none.json", "No such file")):
+        result = report(tmp_path / name)
+        assert result.returncode == 2
+        assert f"{name}: {words}" in result.stderr
