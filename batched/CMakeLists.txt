@@ -1,4 +1,4 @@
-set(routines svd qr)
+set(routines svd qr direct eigh least_squares)
 
 function(kobalt_library_sources target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

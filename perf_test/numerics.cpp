@@ -33,7 +33,9 @@ std::vector<Row> rows_of(const Case& c) {
 std::vector<Row> rows(const Case& c) {
   if (c.job == "half")
     return c.kind == support::ScalarKind::float32 ? rows_of<kobalt::Half>(c) : std::vector<Row>{};
-  return support::with_scalar(c.kind, [&]<class T>(T) { return rows_of<T>(c); });
+  constexpr std::array by_kind{rows_of<float>, rows_of<double>, rows_of<Kokkos::complex<float>>,
+                               rows_of<Kokkos::complex<double>>};
+  return by_kind.at(static_cast<std::size_t>(c.kind))(c);
 }
 
 const bool offered = std::ranges::all_of(support::all_kinds, [](support::ScalarKind kind) {

@@ -12,7 +12,7 @@ from pathlib import Path
 import tables
 from runs import BadRun, Run, Table, read
 
-PLOTTED = ("svd", "qr", "gemm")
+PLOTTED = tables.SECTIONS[:3]
 
 
 def with_section(page: Path, name: str, text: str) -> str:
@@ -30,15 +30,15 @@ def write_docs(run: Run, root: Path) -> None:
     import plots  # Only this needs Matplotlib.
 
     name = run.space.lower()
-    if not run.machine or not all(tables.main_cases(run, routine) for routine in PLOTTED):
+    if not run.machine or not all(tables.main_cases(run, section) for section in PLOTTED):
         raise BadRun("--docs needs a whole run of ./build.sh bench")
     pictures: dict[str, tuple[Table, str]] = {}
 
-    def picture(routine: str, table: Table) -> str:
-        if routine not in PLOTTED:
+    def picture(section: tables.Section, table: Table) -> str:
+        if section not in PLOTTED:
             return ""
-        file = f"plots/{routine}_{name}.svg"
-        title = f"{tables.ROUTINES[routine][0]} in double: {run.machine}"
+        file = f"plots/{section.routine}_{name}.svg"
+        title = f"{section.title} in double: {run.machine}"
         pictures[file] = (table, title)
         return f"![{title}]({file})"
 
@@ -84,7 +84,7 @@ def main(words: list[str]) -> int:
             if options.docs:
                 write_docs(run, options.root)
             elif path.is_dir():
-                print(tables.sections(run, lambda routine, table: ""))
+                print(tables.sections(run, lambda section, table: ""))
             else:
                 print(f"### {path.stem}\n\n{tables.markdown(run.table)}\n")
     except BadRun as error:

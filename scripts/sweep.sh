@@ -54,6 +54,11 @@ table qr_types "$batch" --sizes=4,16,32,64 --types=$others
 table gemm "$batch|floor" --sizes=2,3,4,5,8,9,13,16,17,24,32,33,48,57,63,64,128
 table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
 table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
+table solvers_direct "batch|$library|floor" --sizes=2,3,4,6,8,12,16,32,64 --jobs=lu,solve,cholesky
+table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
+table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
+table solvers_others "batch|$library" --sizes=3,8,32 \
+  --jobs=lu_solve,inverse,determinant,cholesky_solve,trsm,pinv,polar,eigh_values
 table ragged . --sizes=32 --jobs=all
 table numerics . --sizes=16 --types=all --jobs=all
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 from runs import APPROXIMATE, OURS, Case, Result, Results, Run, Table, ratio, speedup
 
@@ -19,15 +20,24 @@ KERNEL_RATIOS: Ratios = {
     ),
 }
 IN_KERNEL = ("kobalt_serial", "kobalt_team", "kokkos_kernels_team")
-# Each routine's title, and the job of its main table.
-ROUTINES = {
-    "svd": ("SVD", "vectors"),
-    "qr": ("QR", "factor"),
-    "gemm": ("GEMM", "plain"),
-    "ragged": ("Mixed sizes", ""),
-    "numerics": ("check_numerics", ""),
-    "compile": ("Compiling one call", ""),
-}
+
+
+class Section(NamedTuple):
+    title: str
+    routine: str
+    job: str = ""  # that of its main table
+
+
+SECTIONS = (
+    Section("SVD", "svd", "vectors"),
+    Section("QR", "qr", "factor"),
+    Section("GEMM", "gemm", "plain"),
+    *(Section(job, "solvers", job) for job in ("eigh", "lstsq", "lu", "solve", "cholesky")),
+    Section("The other solvers", "solvers"),
+    Section("Mixed sizes", "ragged"),
+    Section("check_numerics", "numerics"),
+    Section("Compiling one call", "compile"),
+)
 
 
 def figure(x: float | None) -> str:
@@ -65,10 +75,9 @@ def markdown(
     )
 
 
-def main_cases(run: Run, routine: str) -> Table:
-    """The routine's first job on random doubles: squares by size, and then the other shapes."""
-    job = ROUTINES[routine][1]
-    cases = [c for c in run.table if (c.routine, c.job) == (routine, job) and c.is_plain]
+def main_cases(run: Run, section: Section) -> Table:
+    """The section's job on random doubles: squares by size, and then the other shapes."""
+    cases = [c for c in run.table if (c.routine, c.job) == section[1:] and c.is_plain]
     return {c: run.table[c] for c in sorted(cases, key=lambda c: c.side or float("inf"))}
 
 
@@ -80,18 +89,25 @@ def steepest(table: Table) -> str:
     return f"Time / n³ rises most, from the size before, by {listed}." if rises else ""
 
 
-def sections(run: Run, plot: Callable[[str, Table], str]) -> str:
-    """Each result once. `plot(routine, cases)` returns the Markdown of a picture, or nothing."""
+def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
+    """Each result once. `plot(section, cases)` returns the Markdown of a picture, or nothing."""
     parts = []
-    for routine, (title, _) in ROUTINES.items():
-        main = main_cases(run, routine)
-        others = {c: r for c, r in run.table.items() if c.routine == routine and c not in main}
+    last = {section.routine: section for section in SECTIONS}
+    placed = {case for section in SECTIONS for case in main_cases(run, section)}
+    for section in SECTIONS:
+        title, routine, _ = section
+        main = main_cases(run, section)
+        others = {
+            case: results
+            for case, results in run.table.items()
+            if case.routine == routine and case not in placed and section == last[routine]
+        }
         compared = {case: results for case, results in main.items() if len(results) > 1}
         in_kernel = {case: results for case, results in main.items() if "kobalt_team" in results}
         if main or others:
             parts.append(f"### {title}")
         if compared:
-            parts.append(plot(routine, main))
+            parts.append(plot(section, main))
             parts.append(markdown(compared, shown=lambda name: name not in IN_KERNEL))
             parts.append(steepest(main) if routine in ("svd", "qr") else "")
         if in_kernel:
@@ -107,13 +123,15 @@ def sections(run: Run, plot: Callable[[str, Table], str]) -> str:
 def headline(run: Run) -> str:
     sides = (4, 8, 16, 32, 64, 128)
     rows = []
-    for routine, (title, _) in ROUTINES.items():
+    for section in SECTIONS:
         gains = {
             case.side: speedup(results) or ratio(results, APPROXIMATE, OURS)
-            for case, results in main_cases(run, routine).items()
+            for case, results in main_cases(run, section).items()
         }
         if any(gains.get(n) for n in sides):
-            rows.append([title, *(f"{gains[n]:.1f}x" if gains.get(n) else "" for n in sides)])
+            rows.append(
+                [section.title, *(f"{gains[n]:.1f}x" if gains.get(n) else "" for n in sides)]
+            )
     return grid([run.machine, *(f"n = {n}" for n in sides)], rows)
 
 

@@ -55,6 +55,27 @@ Dense upper_triangle(Dense a) {
   return a;
 }
 
+Dense lower_triangle(const Dense& a) { return transposed(upper_triangle(transposed(a))); }
+
+Dense hermitian(Dense a) {
+  for (int i = 0; i < a.rows; ++i) {
+    a(i, i) = a(i, i).real() + 0 * a(i, i).imag();  // which keeps a NaN there
+    for (int j = 0; j < i; ++j) a(j, i) = std::conj(a(i, j));
+  }
+  return a;
+}
+
+std::pair<Dense, Dense> lu_factors(const Dense& lu) {
+  const int k = std::min(lu.rows, lu.cols);
+  Dense l(lu.rows, k);
+  Dense u(k, lu.cols);
+  for (int i = 0; i < lu.rows; ++i) {
+    for (int j = 0; j < lu.cols; ++j) (i > j ? l(i, j) : u(i, j)) = lu(i, j);
+    if (i < k) l(i, i) = 1;
+  }
+  return {l, u};
+}
+
 Dense with_columns(const Dense& a, const Dense& columns, int first) {
   Dense picked(a.rows, columns.rows, NAN);
   for (int j = 0; j < picked.cols; ++j) {

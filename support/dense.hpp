@@ -51,6 +51,11 @@ Dense transposed(const Dense& a);
 Dense adjoint(const Dense& a);
 /// With zeros below the diagonal.
 Dense upper_triangle(Dense a);
+Dense lower_triangle(const Dense& a);
+/// The Hermitian matrix that has a's lower triangle.
+Dense hermitian(Dense a);
+/// The unit L and the U that getrf's format holds.
+std::pair<Dense, Dense> lu_factors(const Dense& lu);
 /// Column j is column `columns(j, 0) - first` of a, or NaN if a has none such.
 Dense with_columns(const Dense& a, const Dense& columns, int first = 0);
 /// Each entry times 2^exponent.

@@ -32,6 +32,57 @@ inline Dense lapack_singular_values(const Dense& a) {
   return scaled(values, exponent);
 }
 
+/// A column of the eigenvalues of a Hermitian matrix, likewise.
+inline Dense lapack_eigenvalues(const Dense& a) {
+  int exponent = 0;
+  std::frexp(largest_part(a), &exponent);
+  Dense copy = scaled(a, -exponent);
+  std::vector<double> w(a.rows);
+  if (a.rows > 0 &&
+      LAPACKE_zheev(LAPACK_ROW_MAJOR, 'N', 'L', a.rows, copy.entries.data(), a.rows, w.data()) != 0)
+    throw std::runtime_error("LAPACKE_zheev failed");
+  Dense values(a.rows, 1);
+  std::ranges::copy(w, values.entries.begin());
+  return scaled(values, exponent);
+}
+
+/// The factors of a square matrix, and a column of pivots from 0.
+inline std::pair<Dense, Dense> lapack_lu(Dense a) {
+  std::vector<lapack_int> places(a.rows);
+  if (a.rows > 0)
+    LAPACKE_zgetrf(LAPACK_ROW_MAJOR, a.rows, a.rows, a.entries.data(), a.rows, places.data());
+  Dense pivots(a.rows, 1);
+  for (int k = 0; k < a.rows; ++k) pivots(k, 0) = places[k] - 1;
+  return {a, pivots};
+}
+
+inline std::complex<Wide> lapack_determinant(const Dense& a) {
+  int exponent = 0;
+  std::frexp(largest_part(a), &exponent);
+  Dense unit = scaled(a, -exponent);
+  for (Complex& x : unit.entries)
+    x = std::abs(x) < 1e-150 ? 0 : x;  // Its reciprocal pivots would overflow.
+  const auto [lu, pivots] = lapack_lu(unit);
+  std::complex<Wide> result = 1;
+  for (int k = 0; k < a.rows; ++k)
+    result *= std::complex<Wide>(lu(k, k)) *
+              std::ldexp(Wide{pivots(k, 0).real() == k ? 1.0 : -1.0}, exponent);
+  return result;
+}
+
+/// The solution of least norm, by gelsd.
+inline Dense lapack_least_squares(Dense a, Dense b, double rcond) {
+  b.entries.resize(static_cast<std::size_t>(std::max(a.rows, a.cols)) * b.cols);
+  std::vector<double> s(a.cols);
+  lapack_int rank = 0;
+  if (!a.entries.empty() &&
+      LAPACKE_zgelsd(LAPACK_ROW_MAJOR, a.rows, a.cols, b.cols, a.entries.data(), a.cols,
+                     b.entries.data(), b.cols, s.data(), rcond, &rank) != 0)
+    throw std::runtime_error("LAPACKE_zgelsd failed");
+  b.entries.resize(static_cast<std::size_t>(b.rows = a.cols) * b.cols);
+  return b;
+}
+
 /// The first `cols` columns of Q, as LAPACK makes them from reflectors in geqrf's format.
 inline Dense lapack_q(const Dense& qr, const Dense& tau, int cols) {
   Dense q(qr.rows, cols);

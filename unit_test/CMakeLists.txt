@@ -58,6 +58,11 @@ kobalt_test_program(gemm
   PER_SCALAR gemm/run.cpp
   SUITES GemmSizes)
 
+kobalt_test_program(solvers
+  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/solvers_test.cpp
+  IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
+  PER_SCALAR solvers/run.cpp
+  SUITES SolverShapes SolverLarge SolverHard)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp)
 kobalt_test_program(spaces SOURCES spaces_test.cpp)

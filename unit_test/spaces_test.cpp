@@ -39,8 +39,12 @@ struct Chain {
   }
 
   inline static const std::vector<std::string> labels{
-      "kobalt::gemm",    "kobalt::svd",        "kobalt::qr",        "kobalt::form_q",
-      "kobalt::apply_q", "kobalt::qr_pivoted", "kobalt::svd_values"};
+      "kobalt::gemm",           "kobalt::svd",     "kobalt::qr",
+      "kobalt::form_q",         "kobalt::apply_q", "kobalt::qr_pivoted",
+      "kobalt::svd_values",     "kobalt::polar",   "kobalt::cholesky",
+      "kobalt::cholesky_solve", "kobalt::trsm",    "kobalt::pinv",
+      "kobalt::inverse",        "kobalt::solve",   "kobalt::lu",
+      "kobalt::lu_solve",       "kobalt::lstsq",   "kobalt::eigh"};
 
   void enqueue(const Space& space) const {
     kobalt::gemm(space, 1, a, a, 0, x);
@@ -50,6 +54,18 @@ struct Chain {
     kobalt::apply_q(space, kobalt::Side::left, kobalt::Op::none, x, s, y);
     kobalt::qr_pivoted(space, y, s, columns, info);
     kobalt::svd_values(space, y, s, info);
+    kobalt::polar(space, a, x, y, info);
+    kobalt::cholesky(space, y, info);
+    kobalt::cholesky_solve(space, y, x);
+    kobalt::trsm(space, kobalt::Side::left, kobalt::Triangle::lower, kobalt::Diagonal::non_unit, 1,
+                 y, z);
+    kobalt::pinv(space, x, x, info);
+    kobalt::inverse(space, x, x, info);
+    kobalt::solve(space, x, z, z, info);
+    kobalt::lu(space, x, columns, info);
+    kobalt::lu_solve(space, x, columns, s);
+    kobalt::lstsq(space, a, s, s, info);
+    kobalt::eigh(space, z, Kokkos::subview(x, Kokkos::ALL, 0, Kokkos::ALL), y, info);
   }
 
   /// The results, which are then cleared.

@@ -4,4 +4,5 @@
 
 #include "kobalt/functor/gemm.hpp"
 #include "kobalt/functor/qr.hpp"
+#include "kobalt/functor/solve.hpp"
 #include "kobalt/functor/svd.hpp"

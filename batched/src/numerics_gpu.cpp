@@ -14,19 +14,26 @@ struct kobalt::impl::ScreenOf {
       typename E::Bits parts[run_bytes / sizeof(typename E::Bits)];
     } words[Runs];
     unrolled<Runs>([&](int r) { words[r] = static_cast<const Word*>(entries)[r * step / count]; });
-    using Bits = std::common_type_t<typename E::Bits, unsigned>;
-    int zero_entries = 0;
-    Bits most = 0;
-    Bits least = ~Bits{0};  // of the sizes less one, where a zero wraps round
+    // Of 64 bits, the upper 32 decide, and the lower only whether the number is zero.
+    constexpr int dropped = sizeof(typename E::Bits) == 8 ? 32 : 0;
+    const auto size_at = [&](int p) {
+      constexpr int each = run_bytes / sizeof(typename E::Bits);
+      const auto size = words[p / each].parts[p % each] & E::size_mask;
+      return static_cast<unsigned>(size >> dropped) |
+             (dropped > 0 && static_cast<unsigned>(size) != 0);
+    };
+    int zeros = 0;
+    unsigned most = 0;
+    unsigned least = ~0U;  // of the sizes less one, where a zero wraps round
     KOBALT_UNROLL
     for (int i = 0; i < Runs * count; ++i) {
-      const Bits x = E::size_at(words, i * E::parts);
-      const Bits y = E::size_at(words, (i + 1) * E::parts - 1);
+      const unsigned x = size_at(i * E::parts);
+      const unsigned y = size_at((i + 1) * E::parts - 1);
       most = larger(most, larger(x, y));
       least = smaller(least, smaller(x - 1, y - 1));
-      zero_entries += (x | y) == 0;
+      zeros += (x | y) == 0;
     }
-    return {most >= E::infinity || least < E::least_normal - 1U, zero_entries, 0};
+    return {most >= E::infinity >> dropped || least < (E::least_normal >> dropped) - 1U, zeros, 0};
   }
 };
 

@@ -1,6 +1,7 @@
 // The choice of QR kernel on a GPU. Compiled once for each KOBALT_SCALAR.
 #include "kobalt/gpu/block_kernels.hpp"
 #include "kobalt/gpu/lane_qr.hpp"
+#include "kobalt/gpu/lane_worker.hpp"
 #include "kobalt/gpu/strip_qr.hpp"
 #include "kobalt/gpu/warp_tile.hpp"
 #include "qr_entry.hpp"
@@ -44,23 +45,19 @@ void run_by_columns(const char* label, const gpu::Space& space, const Batch<T>& 
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QrJob<T>& job) {
-  const auto run = [&](const auto& tiny) {
-    gpu::launch_threads<T>(label, space, job.a.count, tiny);
-  };
+  const auto run = [&](const auto& tiny) { gpu::launch_tiny<T>(label, space, job.a.count, tiny); };
   if (try_tiny<largest_for_a_thread<T>, TinyQrJob>(job, shape_of(job.a), run)) return;
   run_by_columns(label, space, job.a, job.a.cols, job);
 }
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) {
-  gpu::launch_blocks<T>(label, space, job.a.count, job);
+  gpu::launch_staged<T>(label, space, job.a.count, job);
 }
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QJob<T>& job) {
-  const auto run = [&](const auto& tiny) {
-    gpu::launch_threads<T>(label, space, job.c.count, tiny);
-  };
+  const auto run = [&](const auto& tiny) { gpu::launch_tiny<T>(label, space, job.c.count, tiny); };
   if (try_tiny<largest_for_a_thread<T>, TinyFormQJob>(job, tiny_shape(job), run)) return;
   // The lanes take a wide C in strips, and enough of them share the loading of the reflectors.
   run_by_columns(label, space, job.c, smaller<std::int64_t>(larger(job.c.cols, job.qr.cols), 32),

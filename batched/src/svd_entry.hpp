@@ -2,15 +2,12 @@
 #pragma once
 
 #include "call.hpp"
-#include "kobalt/algorithm/svd_batch.hpp"
 #include "kobalt/svd.hpp"
 #include "kobalt_scalar.hpp"
 #include "spaces.hpp"
+#include "svd_jobs.hpp"
 
 namespace kobalt::impl {
-
-template <class Space, Scalar T>
-void run_svd(const char* label, const Space& space, const TallSvdBatch<T>& batch);
 
 template <class Space, Scalar T>
 void svd_batch(const char* routine, const Space& space, SvdBatch<T> x,
@@ -29,19 +26,15 @@ void svd_batch(const char* routine, const Space& space, SvdBatch<T> x,
                      shape_of(x.vh), x.u.rank > 0,  x.vh.rank > 0}
         .misfit();
   };
-  call.run(rule, [&] {
-    const Stopping stopping = stopping_for(options, shape_of(x.s).rows);
-    const Batch<T> v = transpose_each(x.vh);
-    run_svd(routine, space,
-            x.a.rows < x.a.cols
-                ? TallSvdBatch<T>{transpose_each(x.a), v, x.s, x.u, x.info, stopping}
-                : TallSvdBatch<T>{x.a, x.u, x.s, v, x.info, stopping});
-  });
+  call.run(rule,
+           [&] { run_svd(routine, space, turned_tall(x.a, x.u, x.s, x.vh, x.info, options)); });
 }
 
 }  // namespace kobalt::impl
 
-#define KOBALT_INSTANTIATE_SVD(Space)                                          \
-  template void kobalt::impl::svd_batch(const char*, const Space&,             \
-                                        kobalt::impl::SvdBatch<KOBALT_SCALAR>, \
+#define KOBALT_INSTANTIATE_SVD(Space)                                                    \
+  template void kobalt::impl::run_svd(const char*, const Space&,                         \
+                                      const kobalt::impl::TallSvdBatch<KOBALT_SCALAR>&); \
+  template void kobalt::impl::svd_batch(const char*, const Space&,                       \
+                                        kobalt::impl::SvdBatch<KOBALT_SCALAR>,           \
                                         const kobalt::IterationOptions&);

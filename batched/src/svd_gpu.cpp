@@ -16,15 +16,14 @@ struct SvdLaunch {
 
   template <class Kernel>
   bool run() const {
-    const Kernel kernel{batch};
+    const Kernel kernel{{}, batch};
     gpu::launch(label, space, kernel.grid(), kernel);
     return true;
   }
 
   bool try_thread() const {
-    return try_tiny_svd(batch, [&](const auto& job) {
-      gpu::launch_threads<T>(label, space, batch.info.count, job);
-    });
+    return try_tiny_svd(
+        batch, [&](const auto& job) { gpu::launch_tiny<T>(label, space, batch.info.count, job); });
   }
 
   template <int M, int N, bool WithV>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kobalt/gpu/bidiagonalise.hpp"
-#include "qr_jobs.hpp"
-#include "svd_entry.hpp"
+#include "phases.hpp"
+#include "svd_jobs.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -50,41 +50,22 @@ void fill(const char* label, const gpu::Space& space, const Batch<T>& to, const 
   gpu::launch(label, space, {to.count, threads}, FillKernel<T, Value>{to, value});
 }
 
-/// Forms q from reflectors that have tau on their diagonal.
-template <Scalar T>
-void expand_reflectors(const char* label, const gpu::Space& space, const Batch<T>& reflectors,
-                       const Batch<T>& q) {
-  Batch<const T> tau = viewed_as<const T>(reflectors);
-  tau.rows = tau.cols;
-  tau.cols = 1;
-  tau.row_stride += tau.col_stride;
-  run_job(label, space, QJob<T>{viewed_as<const T>(reflectors), tau, q, {false, QProduct::formed}});
-}
-
 template <Scalar T>
 void svd_in_phases(const char* label, const gpu::Space& space, const TallSvdBatch<T>& batch) {
-  using Room = gpu::IterationRoom<T, BidiagonalSteps>;
   const int k = shape_of(batch.a).cols;
-  if (!Room::fits(space, k)) return gpu::launch_off_chip<T>(label, space, batch.info.count, batch);
   const int sides = (batch.u.rows > 0) + (batch.v.rows > 0);
-  const Shape kept = shape_of(batch.a);
-  const std::int64_t most = gpu::affordable(space, batch.info.count,
-                                            Room::bytes(k, sides) + gpu::Temporary<T>::bytes(kept));
-  const Room room(label, space, most, k, sides);
-  const gpu::Temporary<T> memory(label, space, most, kept);
-  for (std::int64_t first = 0; first < batch.info.count; first += most) {
-    const std::int64_t count = smaller(most, batch.info.count - first);
-    const TallSvdBatch<T> x = batch.stretch(first, count);
-    const Batch<T> reflectors = memory.first(count);
-    gpu::launch_bidiagonalise<T>(label, space,
-                                 {x.a, reflectors, room.diagonals(count), room.states(count)});
-    if (x.u.rows > 0) expand_reflectors(label, space, reflectors, x.u);
-    if (x.v.rows > 1) {
-      expand_reflectors(label, space, block_of(transpose_each(reflectors), 1, 0, {k - 1, k - 1}),
-                        block_of(x.v, 1, 1, {k - 1, k - 1}));
-    }
-    room.iterate({{{x.u, false}, {x.v, true}}, x.s, x.info, x.stopping});
-  }
+  in_phases<BidiagonalSteps>(
+      label, space, batch, sides,
+      [&](const TallSvdBatch<T>& x, const gpu::Reduction<T>& reduction) {
+        gpu::launch_bidiagonalise<T>(label, space, {reduction});
+        if (x.u.rows > 0) expand_reflectors(label, space, reduction.reflectors, x.u);
+        if (x.v.rows > 1) {
+          expand_reflectors(label, space,
+                            block_of(transpose_each(reduction.reflectors), 1, 0, {k - 1, k - 1}),
+                            block_of(x.v, 1, 1, {k - 1, k - 1}));
+        }
+        return gpu::LoggedQr<T>{{{x.u, false}, {x.v, true}}, x.s, x.info, x.stopping};
+      });
 }
 
 /// The SVD of R, whose U then takes Q. QR lets NaN and Inf reach R, and overflows only if S would.

@@ -58,10 +58,6 @@ std::vector<Target> targets(const std::vector<Level>& levels, std::size_t type_c
   return all;
 }
 
-Dense flipped(const Dense& a, Flip flip) {
-  return flip == Flip::none ? a : (flip == Flip::transposed ? transposed(a) : adjoint(a));
-}
-
 struct Gemm : testing::TestWithParam<Target> {
   support::Sampler sampler{GetParam().type.kind, 1};
 

@@ -5,8 +5,6 @@
 
 namespace test {
 
-enum class Flip : std::uint8_t { none, transposed, adjoint };
-
 struct GemmCall {
   Complex alpha = 1;
   Complex beta = 0;

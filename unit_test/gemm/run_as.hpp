@@ -55,12 +55,6 @@ struct FunctorGemm {
 };
 #endif
 
-template <class View, class F>
-void with_flip(Flip flip, const View& view, const F& f) {
-  if (flip == Flip::none) return f(view);
-  flip == Flip::transposed ? f(kobalt::transposed(view)) : f(kobalt::adjoint(view));
-}
-
 template <class In>
 Matrices run_gemm_as(const Config& config, const GemmOperands& operands, const GemmCall& call) {
   using T = kobalt::impl::Accumulator<In>;

@@ -35,6 +35,12 @@ enum class Layout : std::uint8_t {
   strided  ///< with gaps in every dimension, and no alignment beyond the scalar's
 };
 
+enum class Flip : std::uint8_t { none, transposed, adjoint };
+
+inline Dense flipped(const Dense& a, Flip flip) {
+  return flip == Flip::none ? a : (flip == Flip::transposed ? transposed(a) : adjoint(a));
+}
+
 struct Config {
   ScalarKind kind;
   Level level;

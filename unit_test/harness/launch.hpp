@@ -3,7 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <kobalt/core/types.hpp>
+#include <kobalt/core/flipped.hpp>
 #include <numeric>
 #include <random>
 
@@ -134,6 +134,12 @@ KOKKOS_FUNCTION void record([[maybe_unused]] const Caller& caller, T& place, con
   } else {
     place = value;
   }
+}
+
+template <class View, class F>
+void with_flip(Flip flip, const View& view, const F& f) {
+  if (flip == Flip::none) return f(view);
+  flip == Flip::transposed ? f(kobalt::transposed(view)) : f(kobalt::adjoint(view));
 }
 
 /// Returns f(space) for the execution space of a batch level.

@@ -19,8 +19,7 @@ KOBALT_INLINE void first_direction(const Diagonals<R>& b, const Window<R>& w, R&
   const R corner_d = pick(b.d, w.hi);
   const R half_gap = R(0.5) * mul_add(upper_d - corner_d, upper_d + corner_d, corner_e * corner_e);
   const R coupling2 = select(w.singular, R(1), abs2(corner_e * corner_d));
-  const R radius = roots(mul_add(half_gap, half_gap, coupling2)).root;
-  const R pull = coupling2 / (half_gap + negate_if(half_gap < R(0), radius));
+  const R pull = wilkinson_pull(half_gap, coupling2);
   f = select(w.singular, top_d, mul_add(top_d - corner_d, top_d + corner_d, pull));
   g = select(w.singular, top_e, top_d * top_e);
 }

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/bidiagonal_step.hpp"
-#include "kobalt/algorithm/householder_qr.hpp"
-#include "kobalt/algorithm/scaling.hpp"
+#include "kobalt/algorithm/vectors.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -36,42 +35,10 @@ KOBALT_INLINE void bidiagonalise(const W& worker, Matrix<T> a, const Diagonals<R
   }
 }
 
-/// Whether a team does better to use the square q's memory transposed for part of its work.
-/// Reflectors go a column a lane and rotations a row a lane; neighbouring lanes should have
-/// neighbouring entries, or they meet in one bank of shared memory.
-template <Worker W, Number T>
-KOBALT_INLINE bool worth_turning(Matrix<T> q) {
-  return !Coarse<W> && q.rows == q.cols && q.rows >= 8 &&
-         smaller(q.row_stride, q.col_stride) == 1 && larger(q.row_stride, q.col_stride) % 2 == 0;
-}
-
-/// Moves the square q to the transposed places in its own memory, and returns it as it then is.
-template <Worker W, Number T>
-KOBALT_INLINE Matrix<T> turn(const W& worker, Matrix<T> q) {
-  worker.for_each(q.rows, [&](int i) {
-    for (int j = 0; j < i; ++j) Kokkos::kokkos_swap(q(i, j), q(j, i));
-  });
-  worker.sync();
-  return q.transposed();
-}
-
-/// The product of one side's reflectors, in q's memory and ready for the rotations.
-template <Worker W, Number T>
-KOBALT_INLINE Matrix<T> expand_side(const W& worker, Matrix<T> a, int side, Matrix<T> q) {
-  if (q.empty()) return q;
-  const bool turned = worth_turning<W>(q);
-  if (turned && q.col_stride != 1) q = q.transposed();
-  const Matrix<const T> reflectors = reflectors_of(a, side).as_const();
-  set_identity(worker, q);
-  multiply_by_q(worker, reflectors, reflectors.diagonal(), q.from(side, side), QProduct::formed);
-  return turned ? turn(worker, q) : q;
-}
-
 /// Makes the values non-negative and descending, and the vectors follow them.
 template <Worker W, Number T>
 KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
   using R = Real<T>;
-  using I = Index<T>;
   const Vector<R> s = out.s;
   worker.for_each(out.v.rows, [&](int i) {
     for (int j = 0; j < s.size; ++j) out.v(i, j) = select(s[j] < R(0), R(-1), R(1)) * out.v(i, j);
@@ -79,17 +46,7 @@ KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
   worker.sync();
   worker.for_each(s.size, [&](int i) { s[i] = magnitude(s[i]); });
   worker.sync();
-  for (int i = 0; i + 1 < s.size; ++i) {
-    const I place = place_of_largest(s, i);
-    if (all(place == I(i))) continue;
-    worker.sync();
-    for_each_place(place, i, s.size, [&](const Mask<T>& here, int j) {
-      swap_columns_if(worker, here, out.u, i, j);
-      swap_columns_if(worker, here, out.v, i, j);
-      swap_columns_if(worker, here, as_column(s).transposed(), i, j);
-    });
-    worker.sync();
-  }
+  sort_descending(worker, s, out.u, out.v);
 }
 
 /// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the room of `spent`, the
@@ -119,7 +76,8 @@ KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> 
   bidiagonalise(worker, a, Diagonals<Real<T>>{out.s, e});
   SvdFactors<T> held = out;
   for (int side = 0; side < 2; ++side) {
-    const Matrix<T> q = expand_side(worker, a, side, side == 0 ? out.u : out.v);
+    const Matrix<T> q =
+        expand_vectors(worker, reflectors_of(a, side).as_const(), side, side == 0 ? out.u : out.v);
     held = {side == 0 ? q : held.u, out.s, side == 0 ? held.v : q};
   }
   Outcome<T> outcome;

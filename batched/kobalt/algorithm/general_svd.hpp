@@ -28,24 +28,6 @@ struct SvdRoom {
   }
 };
 
-/// Scales the values back, or turns every output into NaN if the input or a value is not finite.
-template <Worker W, Number T>
-KOBALT_INLINE Mask<T> restore_scale(const W& worker, const Scaling<T>& scaling,
-                                    const SvdFactors<T>& out) {
-  const Mask<T> finite = scaling.can_restore(exponent_field(out.s[0]));
-  worker.sync();
-  const Real<T> up = select(finite, scaling.up(), Real<T>(0));
-  worker.for_each(out.s.size, [&](int i) {
-    out.s[i] = out.s[i] * up;
-    set_nan_if(!finite, out.s[i]);
-  });
-  if (!all(finite)) {
-    fill_nan_if(worker, !finite, out.u);
-    fill_nan_if(worker, !finite, out.v);
-  }
-  return finite;
-}
-
 /// The SVD of `input`, which is at least as tall as it is wide. The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input, const SvdRoom<T>& room,
@@ -72,7 +54,7 @@ KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input, con
   if (qr_first && !out.u.empty()) {
     multiply_by_q(worker, room.a.as_const(), room.tau, out.u, QProduct::plain);
   }
-  outcome.finite = restore_scale(worker, scaling, out);
+  outcome.finite = restore_scale(worker, scaling, out.s, out.u, out.v);
   return outcome;
 }
 

@@ -89,6 +89,14 @@ KOBALT_INLINE Window<R> find_window(const W& worker, const Diagonals<R>& b, int 
   return {lo, hi, found, zero > lo || !found, -highest(-select(found, lo, I(last))), last};
 }
 
+/// How far Wilkinson's shift lies below the corner of a symmetric 2 x 2, whose other diagonal entry
+/// is 2 `half_gap` above that.
+template <RealNumber R>
+KOBALT_INLINE R wilkinson_pull(const R& half_gap, const R& coupling2) {
+  const R radius = roots(mul_add(half_gap, half_gap, coupling2)).root;
+  return coupling2 / (half_gap + negate_if(half_gap < R(0), radius));
+}
+
 /// Applies the rotations first to last - 1 to `Count` rows, carrying one column in registers.
 template <int Count, int Length = 0, Number T>
 KOBALT_INLINE void rotate_rows(Matrix<T> rows, const RotationList<Real<T>>& rotations, int first,

@@ -44,6 +44,13 @@ KOBALT_INLINE bool is_valid(const RankOptions& options) {
   return exponent_field(options.rcond) != Format<double>::special;
 }
 
+template <Number T>
+KOBALT_INLINE double rcond_for(const RankOptions& options, Shape a) {
+  return smaller(
+      options.rcond < 0 ? larger(a.rows, a.cols) * static_cast<double>(epsilon<T>) : options.rcond,
+      1.0);
+}
+
 /// The rule for valid options, on a matrix with k = min(m, n).
 KOBALT_INLINE Stopping stopping_for(const IterationOptions& options, int k) {
   const int sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_max_sweeps;
@@ -56,16 +63,27 @@ struct Outcome {
   Mask<T> converged;
   Mask<T> finite;
   Index<T> rank{-1};
+  Status otherwise = Status::not_converged;  ///< of a finite matrix that is not `converged`
 };
 
-KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1) {
+/// Of a routine that does not iterate.
+template <Number T>
+KOBALT_INLINE Outcome<T> direct_outcome(const Mask<T>& finite,
+                                        const Mask<T>& succeeded = Mask<T>(true),
+                                        Status otherwise = Status::success) {
+  return {Index<T>(0), succeeded, finite, Index<T>(-1), otherwise};
+}
+
+KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1,
+                             Status otherwise = Status::not_converged) {
   if (!finite) return {Status::non_finite, sweeps, -1};
-  return {converged ? Status::success : Status::not_converged, sweeps, rank};
+  return {converged ? Status::success : otherwise, sweeps, rank};
 }
 
 template <Scalar T>
 KOBALT_INLINE Info make_info(const Outcome<T>& outcome) {
-  return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank);
+  return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank,
+                   outcome.otherwise);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -34,6 +34,11 @@ KOBALT_INLINE Matrix<X> stage(const W& /*worker*/, Arena<X>& arena, const Batch<
   return Lone<W> && Tuned<W> ? arena.matrix(n, m).transposed() : arena.matrix(m, n);
 }
 
+template <Number X>
+KOBALT_INLINE Vector<Index<X>> stage_indices(Arena<X>& arena, int size) {
+  return {reinterpret_cast<Index<X>*>(arena.vector(size).data), size};
+}
+
 /// The mover for a worker that has matrix b to itself.
 template <Worker W>
 struct CopyMover {
@@ -41,25 +46,20 @@ struct CopyMover {
   std::int64_t b;
 
   template <class E, class T>
-  KOBALT_INLINE void load(const Batch<E>& batch, Matrix<T> to) const {
-    copy_matrix(worker, matrix_at(batch, b).as_const(), to);
+  KOBALT_INLINE void load(const Batch<E>& batch, Matrix<T> to, Entries which = Entries::all) const {
+    copy_matrix(worker, matrix_at(batch, b).as_const(), to, which);
     worker.sync();
   }
   template <class T>
-  KOBALT_INLINE void store(Matrix<T> from, const Batch<T>& batch) const {
-    copy_matrix(worker, from.as_const(), matrix_at(batch, b));
+  KOBALT_INLINE void store(Matrix<T> from, const Batch<T>& batch,
+                           Entries which = Entries::all) const {
+    copy_matrix(worker, from.as_const(), matrix_at(batch, b), which);
   }
   template <Scalar T>
   KOBALT_INLINE void report(const Outcome<T>& outcome, const Batch<Info>& info) const {
     worker.once([&] { scalar_at(info, b) = make_info(outcome); });
   }
 };
-
-template <Worker W, class Job, Scalar T>
-KOBALT_FLATTEN void solve_one(const W& worker, const Job& job, std::int64_t b, T* room) {
-  job.solve(worker, CopyMover<W>{worker, b}, Arena<T>(room));
-  worker.sync();
-}
 
 /// Calls `run(job)` with the tiny job for this batch, if it is square and from 2 to `Largest`.
 template <int Largest, template <class, int> class Tiny, template <class> class Job, Scalar T,

@@ -40,16 +40,21 @@ struct Pivoting {
   bool stop_at_rank;  ///< after the first pivot that does not count, columns stay where they are
 };
 
-/// A = Q R P^T in place, with all min(m, n) steps. `note(k, place)` runs once for each, with the
-/// column that was exchanged with column k. If the input or R is not finite, all becomes NaN.
+template <Number T>
+struct Pivots {
+  Index<T> rank;
+  Real<T> largest;
+};
+
+/// A = Q R P^T in place for a scaled matrix, with all min(m, n) steps. `note(k, place)` runs once
+/// for each, with the column that was exchanged with column k.
 template <Worker W, Number T, class Note>
-KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
-                                    const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
-                                    const Note& note) {
+KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> tau,
+                                      const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
+                                      const Note& note) {
   using R = Real<T>;
   using I = Index<T>;
-  const Scaling<T> scaling = copy_scaled(worker, a.as_const(), a);
-  const R rcond(static_cast<Float<T>>(smaller(pivoting.rcond, 1.0)));
+  const R rcond(static_cast<Float<T>>(pivoting.rcond));
   R largest(0);
   Mask<T> pivots(true);
   for (int k = 0; k < tau.size; ++k) {
@@ -73,8 +78,19 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
   for (int k = 0; k < tau.size; ++k) {
     rank = rank + select(magnitude(re(a(k, k))) > rcond * largest, I(1), I(0));
   }
+  return {rank, largest};
+}
+
+/// The same at any scale. If the input or R is not finite, all becomes NaN.
+template <Worker W, Number T, class Note>
+KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
+                                    const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
+                                    const Note& note) {
+  using R = Real<T>;
+  const Scaling<T> scaling = copy_scaled(worker, a.as_const(), a);
+  const Pivots<T> pivots = pivoted_steps(worker, a, tau, norms, pivoting, note);
   // No entry of R is larger than its largest pivot.
-  const Mask<T> finite = scaling.can_restore(exponent_field(largest));
+  const Mask<T> finite = scaling.can_restore(exponent_field(pivots.largest));
   worker.sync();
   const R up = select(finite, scaling.up(), R(0));
   for_each_entry(worker, a.shape(), [&](int i, int j) {
@@ -82,7 +98,7 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
     set_nan_if(!finite, a(i, j));
   });
   fill_nan_if(worker, !finite, as_column(tau));
-  return {I(0), Mask<T>(true), finite, rank};
+  return {Index<T>(0), Mask<T>(true), finite, pivots.rank};
 }
 
 /// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
@@ -93,14 +109,13 @@ KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau
   using I = Index<T>;
   const ColumnNorms<Real<T>> norms{real_parts(room.vector(a.cols)),
                                    real_parts(room.vector(a.cols))};
-  const double rcond =
-      options.rcond < 0 ? larger(a.rows, a.cols) * static_cast<double>(epsilon<T>) : options.rcond;
   worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
-  return pivoted_qr(worker, a, tau, norms, {rcond, false}, [&](int k, const I& place) {
-    for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
-      swap_columns_if(Alone{}, here, as_column(columns).transposed(), k, j);
-    });
-  });
+  return pivoted_qr(worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},
+                    [&](int k, const I& place) {
+                      for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
+                        swap_columns_if(Alone{}, here, as_column(columns).transposed(), k, j);
+                      });
+                    });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

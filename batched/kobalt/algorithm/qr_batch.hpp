@@ -60,7 +60,7 @@ struct PivotedQrJob {
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
     const Matrix<X> qr = stage(worker, arena, a);
     const Matrix<X> taus = stage(worker, arena, tau);
-    const Vector<Index<X>> order{reinterpret_cast<Index<X>*>(arena.vector(qr.cols).data), qr.cols};
+    const Vector<Index<X>> order = stage_indices(arena, qr.cols);
     mover.load(a, qr);
     const Outcome<X> outcome = permuted_qr(worker, qr, taus.col(0), order, arena, options);
     worker.sync();

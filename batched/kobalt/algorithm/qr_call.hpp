@@ -8,8 +8,7 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 KOBALT_INLINE Misfit tau_misfit(const char* name, Shape a, int tau) {
-  if (tau == smaller(a.rows, a.cols)) return {};
-  return {"tau", of_length(tau), "min(m, n) long", name, a};
+  return steps_misfit("tau", tau, name, a);
 }
 
 KOBALT_INLINE Misfit pivoted_misfit(Shape a, int tau, int columns) {

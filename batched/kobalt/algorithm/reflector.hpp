@@ -36,11 +36,6 @@ KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) 
   return {select(needed, beta, re(alpha)), select(needed, tau, T(0)), select(needed, scale, T(0))};
 }
 
-/// Columns that a lone thread reflects together: their sums must fit in its registers.
-template <Number T>
-inline constexpr int reflected_together =
-    !on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2);
-
 /// a = (I - tau v v^H) a. The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
@@ -61,7 +56,7 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
       return;
     }
   }
-  for_each_strip<reflected_together<T>>(worker, a.cols, [&](int first, auto width) {
+  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) {
     constexpr int count = decltype(width)::value;
     using Row = Run<T, count>;
     const auto load = [&](int i) { return Row::load(&a(i, first), a.col_stride); };

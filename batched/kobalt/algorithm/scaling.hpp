@@ -28,6 +28,9 @@ class Scaling {
   }
   KOBALT_INLINE R up() const { return power_of_two(field_, std::type_identity<R>{}); }
 
+  /// That of `up()`.
+  KOBALT_INLINE I exponent() const { return field_ - I(F::bias); }
+
   /// A scaled entry. A matrix with NaN or Inf goes on as zeros, so no iteration ever meets them.
   KOBALT_INLINE T apply(const T& x) const { return select(finite_, down() * x, T(0)); }
 
@@ -48,18 +51,25 @@ class Scaling {
 };
 
 template <Worker W, Number T>
-KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a) {
+KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a,
+                                        Entries which = Entries::all) {
   using I = Index<T>;
   if constexpr (requires { worker.largest_field(0); }) {
     int top = 0;
-    for_each_entry(worker, a.shape(),
+    for_each_entry(worker, a.shape(), which,
                    [&](int i, int j) { top = larger(top, exponent_field(a(i, j))); });
     return worker.largest_field(top);
   } else {
     return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
-      for (int j = 0; j < a.cols; ++j) top = larger(top, exponent_field(a(i, j)));
+      for (int j = 0; j < (which == Entries::all ? a.cols : i + 1); ++j)
+        top = larger(top, exponent_field(a(i, j)));
     });
   }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> is_finite(const W& worker, Matrix<T> a, Entries which = Entries::all) {
+  return largest_exponent(worker, a, which) < Index<T>(Format<Float<T>>::special);
 }
 
 /// Writes the scaled `from` to `to`, which may be the same matrix.

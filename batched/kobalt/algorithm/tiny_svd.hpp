@@ -143,7 +143,7 @@ KOBALT_INLINE Outcome<T> tiny_svd(Matrix<const T> input, const SvdFactors<T>& ou
                      [&](int i, int j) { out.v(i, j) = conjugate(columns[j].v[i]); });
     }
   }
-  outcome.finite = restore_scale(Alone{}, scaling, {out.u, out.s.first(N), out.v});
+  outcome.finite = restore_scale(Alone{}, scaling, out.s.first(N), out.u, out.v);
   return outcome;
 }
 

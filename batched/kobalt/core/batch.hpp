@@ -130,6 +130,13 @@ Batch<T> stretch_of(Batch<T> batch, std::int64_t first, std::int64_t count) {
   return batch;
 }
 
+/// Row-major matrices, back to back.
+template <class T>
+Batch<T> packed_batch(T* data, std::int64_t count, Shape shape) {
+  return {{count, shape.rows, shape.cols, std::int64_t{shape.rows} * shape.cols, shape.cols, 1, 3},
+          data};
+}
+
 /// The same block of each matrix.
 template <class T>
 Batch<T> block_of(Batch<T> batch, int i, int j, Shape shape) {

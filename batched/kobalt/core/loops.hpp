@@ -30,6 +30,16 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
     worker.for_each(shape.rows, [&](int i) {
       for (int j = 0; j < shape.cols; ++j) f(i, j);
     });
+  } else if constexpr (requires { W::width; }) {  // A few lanes: lines cost no division.
+    if (2 * shape.cols > W::width || shape.cols >= shape.rows) {
+      worker.for_each(shape.cols, [&](int j) {
+        for (int i = 0; i < shape.rows; ++i) f(i, j);
+      });
+    } else {
+      worker.for_each(shape.rows, [&](int i) {
+        for (int j = 0; j < shape.cols; ++j) f(i, j);
+      });
+    }
   } else {
     // Bands of rows keep the flat index in 32 bits, where a GPU divides much faster.
     if (shape.cols == 0) return;
@@ -42,9 +52,19 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
   }
 }
 
+enum class Entries : bool { all, lower };
+
+template <Worker W, class F>
+KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, Entries which, const F& f) {
+  for_each_entry(worker, shape, [&](int i, int j) {
+    if (which == Entries::all || j <= i) f(i, j);
+  });
+}
+
 template <Worker W, class T>
-KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to) {
-  for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = from(i, j); });
+KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to,
+                               Entries which = Entries::all) {
+  for_each_entry(worker, to.shape(), which, [&](int i, int j) { to(i, j) = from(i, j); });
 }
 
 template <int N>
@@ -123,16 +143,22 @@ KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, 
   });
 }
 
-/// The place of the first largest entry of x, from `first` on.
-template <RealNumber R>
-KOBALT_INLINE Index<R> place_of_largest(Vector<R> x, int first) {
-  R best = x[first];
-  Index<R> place(first);
-  for (int j = first + 1; j < x.size; ++j) {
-    place = select(x[j] > best, Index<R>(j), place);
-    best = larger(x[j], best);
+/// The first j in [first, n) whose `size(j)` is largest.
+template <class Size>
+KOBALT_INLINE auto place_of_largest(int n, int first, const Size& size) {
+  auto best = size(first);
+  using I = Index<decltype(best)>;
+  I place(first);
+  for (int j = first + 1; j < n; ++j) {
+    place = select(size(j) > best, I(j), place);
+    best = larger(size(j), best);
   }
   return place;
+}
+
+template <RealNumber R>
+KOBALT_INLINE Index<R> place_of_largest(Vector<R> x, int first) {
+  return place_of_largest(x.size, first, [&](int j) { return x[j]; });
 }
 
 /// f(mask, j) for each j in (first, n) that is some matrix's `place`.

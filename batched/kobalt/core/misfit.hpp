@@ -21,6 +21,24 @@ struct Misfit {
 
 KOBALT_INLINE constexpr Shape of_length(int length) { return {length, -1}; }
 
+KOBALT_INLINE Misfit square_misfit(const char* name, Shape a) {
+  return a.rows == a.cols ? Misfit{} : Misfit{name, a, "square"};
+}
+
+/// Of A X = B, for an A of any shape.
+KOBALT_INLINE Misfit system_misfit(Shape a, Shape b, Shape x) {
+  if (b.rows != a.rows) return {"B", b, "as tall as A", "A", a};
+  if (x.rows != a.cols) return {"X", x, "as tall as A is wide", "A", a};
+  if (x.cols != b.cols) return {"X", x, "as wide as B", "B", b};
+  return {};
+}
+
+/// A vector with an entry for each step of a factorisation of `a`.
+KOBALT_INLINE Misfit steps_misfit(const char* name, int length, const char* of, Shape a) {
+  if (length == (a.rows < a.cols ? a.rows : a.cols)) return {};
+  return {name, of_length(length), "min(m, n) long", of, a};
+}
+
 /// A message that device code can build too.
 class Message {
  public:

@@ -76,6 +76,15 @@ template <class X, int Rank, class T>
 concept InputOf = Input<X, Rank> && std::same_as<Value<X>, T>;
 template <class X, int Rank, class T>
 concept Output = Traits<X>::rank == Rank && std::same_as<Element<X>, T>;
+/// Right-hand sides and solutions: a matrix, whose rank is `Rank`, or a vector.
+template <class X, int Rank, class T>
+concept InputColumns = InputOf<X, Rank, T> || InputOf<X, Rank - 1, T>;
+template <class X, int Rank, class T>
+concept OutputColumns = Output<X, Rank, T> || Output<X, Rank - 1, T>;
+template <class X, int Rank>
+concept PivotList = Traits<X>::rank == Rank && std::same_as<Value<X>, int>;
+template <class X, int Rank>
+concept InPlace = Input<X, Rank> && Output<X, Rank, Value<X>>;
 template <class X, int Rank, class T>
 concept OptionalOutput = IsNone<X> || Output<X, Rank, T>;
 
@@ -158,7 +167,8 @@ KOBALT_INLINE Arena<Element<X>> arena(X& work) {
 
 namespace kobalt {
 
-/// Lets an in-kernel call destroy the matrix `a`, which then needs only max(m, n) scalars of work.
+/// Lets an in-kernel call destroy the matrix `a`, which then needs at most max(m, n) scalars of
+/// work.
 template <class A>
 KOBALT_INLINE auto overwrite(A&& a) {
   static_assert(impl::Output<A, 2, impl::Value<A>>,

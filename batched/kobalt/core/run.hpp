@@ -7,6 +7,11 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Columns that a lone thread updates together: their factors must fit in its registers.
+template <Number T>
+inline constexpr int strip_columns =
+    !on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2);
+
 template <class T, int N>
 struct Run {
   T at[N];

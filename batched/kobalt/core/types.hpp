@@ -31,9 +31,15 @@ struct RankOptions {
   double rcond = -1;  ///< relative to the largest value; negative asks for max(m, n) epsilon
 };
 
+struct PolarOptions {
+  bool proper = false;  ///< for a real square matrix: det R = +1
+};
+
 // NOLINTBEGIN(performance-enum-size): the sizes are part of the interface
 enum class Side { left, right };
 enum class Op { none, adjoint };
+enum class Triangle { lower, upper };
+enum class Diagonal { unit, non_unit };
 // NOLINTEND(performance-enum-size)
 
 struct Shape {

@@ -158,6 +158,16 @@ struct TeamThreads {
 template <class W>
 concept SharesBarriers = W::shares_barriers;
 
+/// Whether `mask` holds for any matrix that shares this worker's barriers or lanes.
+template <Worker W, class M>
+KOBALT_INLINE bool any_at_work([[maybe_unused]] const W& worker, const M& mask) {
+  if constexpr (requires { worker.any_group(mask); }) {
+    return worker.any_group(mask);
+  } else {
+    return any(mask);
+  }
+}
+
 /// The first argument of an in-kernel call.
 template <class C>
 concept Caller = std::same_as<C, ThisThread> || Kokkos::is_team_handle_v<C> || Worker<C>;

@@ -15,8 +15,9 @@ KOBALT_FUNCTION void refuse_query([[maybe_unused]] const char* message) {
   KOKKOS_IF_ON_DEVICE((Kokkos::abort(message);))
 }
 
-KOBALT_FUNCTION constexpr void require_extents(int m, int n) {
-  if (m < 0 || n < 0) refuse_query("kobalt: a workspace query was given a negative extent");
+template <std::same_as<int>... Extents>
+KOBALT_FUNCTION constexpr void require_extents(Extents... extents) {
+  if (((extents < 0) || ...)) refuse_query("kobalt: a workspace query was given a negative extent");
 }
 
 /// A running `WorkspaceSize` that saturates, and remembers the first negative shape.
@@ -141,4 +142,22 @@ WorkspaceSize scan_workspace(const char* routine, const Space& space, const Shap
   template <Scalar T, ExecutionSpace Space, class Shapes, class Offsets>                 \
   WorkspaceSize name(const Space& space, const Shapes& shapes, const Offsets& offsets) { \
     return impl::scan_workspace("kobalt::" #name, space, shapes, offsets, Query{});      \
+  }
+
+/// The same for a routine with right-hand sides, whose number follows the extents or `shapes`.
+#define KOBALT_SYSTEM_WORKSPACE_QUERY(name, Query)                                                 \
+  template <Scalar T>                                                                              \
+  KOBALT_FUNCTION constexpr std::size_t name(int m, int n, int nrhs) {                             \
+    impl::require_extents(m, n, nrhs);                                                             \
+    return Query{nrhs}(Shape{m, n});                                                               \
+  }                                                                                                \
+  template <Scalar T, ExecutionSpace Space, class Shapes>                                          \
+  WorkspaceSize name(const Space& space, const Shapes& shapes, int nrhs) {                         \
+    impl::require_extents(nrhs);                                                                   \
+    return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{nrhs});                   \
+  }                                                                                                \
+  template <Scalar T, ExecutionSpace Space, class Shapes, class Offsets>                           \
+  WorkspaceSize name(const Space& space, const Shapes& shapes, int nrhs, const Offsets& offsets) { \
+    impl::require_extents(nrhs);                                                                   \
+    return impl::scan_workspace("kobalt::" #name, space, shapes, offsets, Query{nrhs});            \
   }

@@ -55,6 +55,23 @@ void launch_tiny(const char* label, const Space& space, std::int64_t count, cons
   launch_on_host(label, space, count, PackedKernel<T, Job, true>{job});
 }
 
+/// `task(worker, b)` on each matrix, where it lies.
+template <class Task>
+struct EachKernel {
+  static constexpr int width = 1;
+  Task task;
+
+  static std::size_t room_bytes() { return 0; }
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    for (std::int64_t b = first; b < last; ++b) task(Alone{}, b);
+  }
+};
+
+template <ExecutionSpace Space, class Task>
+void launch_each(const char* label, const Space& space, std::int64_t count, const Task& task) {
+  launch_on_host(label, space, count, EachKernel<Task>{task});
+}
+
 /// Packs, while they stay in cache.
 template <Scalar T, ExecutionSpace Space, class Job>
 void launch_staged(const char* label, const Space& space, std::int64_t count, const Job& job) {

@@ -69,6 +69,7 @@ struct Pack : RegisterPair<R> {
       : Pair(native::broadcast(static_cast<R>(x)), native::broadcast(static_cast<R>(x))) {}
 
   KOBALT_HOST_INLINE R get(int lane) const { return reinterpret_cast<const R*>(this)[lane]; }
+  KOBALT_HOST_INLINE R& at(int lane) { return reinterpret_cast<R*>(this)[lane]; }
 
   KOBALT_HOST_INLINE friend Pack operator-(Pack a) { return {-a.low, -a.high}; }
   KOBALT_HOST_INLINE friend Pack operator+(Pack a, Pack b) {
@@ -193,6 +194,20 @@ struct NumberTraits<Pack<R>> {
 
 template <class R>
 struct NumberTraits<ComplexPack<R>> : NumberTraits<Pack<R>> {};
+
+/// In each lane, exchanges row k with that lane's own row `place`.
+template <Number P>
+KOBALT_HOST_INLINE void exchange_lanes(Matrix<P> a, int k, const Index<P>& place) {
+  constexpr int lanes = P::lanes;
+  std::int64_t distance[lanes];
+  for (int lane = 0; lane < lanes; ++lane)
+    distance[lane] = (static_cast<int>(place.get(lane)) - k) * a.row_stride * parts<P>;
+  for (int t = 0; t < a.cols * parts<P>; ++t) {
+    Real<P>* const top = real_storage(&a(k, t / parts<P>)) + t % parts<P>;
+    KOBALT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) std::swap(top->at(lane), top[distance[lane]].at(lane));
+  }
+}
 
 template <Scalar T>
 using PackOf = std::conditional_t<ComplexNumber<T>, ComplexPack<Real<T>>, Pack<Real<T>>>;

@@ -33,9 +33,9 @@ class LaneMatrices {
 
   /// f(the tile's register, the offset of its entry) for each part of each entry.
   template <class P, class F>
-  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, const F& f) const {
+  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const F& f) const {
     for (int i = 0; i < tile.rows; ++i) {
-      for (int j = 0; j < tile.cols; ++j) {
+      for (int j = 0; j < (which == Entries::all ? tile.cols : i + 1); ++j) {
         const std::int64_t at = (i * layout_.row_stride + j * layout_.col_stride) * parts<E>;
         auto* const registers = reinterpret_cast<native::Register<Real<E>>*>(&tile(i, j));
         KOBALT_UNROLL
@@ -68,11 +68,12 @@ class LaneMatrices {
 struct PackMover {
   LaneRange range;
 
-  template <class E, class P>
-  KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile) const {
+  template <Number E, class P>
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
+                               Entries which = Entries::all) const {
     for (int half = 0; half < 2; ++half) {
       const LaneMatrices<E> from(batch, range, half);
-      from.each_register(tile, half,
+      from.each_register(tile, half, which,
                          [&](auto& lanes, std::int64_t at) { lanes = from.gather(at); });
     }
   }
@@ -80,17 +81,27 @@ struct PackMover {
   /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
   /// rotations by the identity, and the sign of a zero is the one trace that these leave.
   template <Scalar T, class P>
-  KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch) const {
+  KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch,
+                                Entries which = Entries::all) const {
     if (tile.empty()) return;
     for (int half = 0; half < 2; ++half) {
       const LaneMatrices<T> to(batch, range, half);
-      to.each_register(tile, half,
+      to.each_register(tile, half, which,
                        [&](auto& lanes, std::int64_t at) { to.scatter(at, lanes + Real<T>(0)); });
     }
   }
 
   template <class P>
-  KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch) const {
+  KOBALT_HOST_INLINE void load(const Batch<const int>& batch, Matrix<P> indices) const {
+    for (int lane = 0; lane < P::lanes && indices.rows > 0; ++lane) {
+      const Vector<const int> from = vector_at(batch, range.first + smaller(lane, range.count - 1));
+      for (int i = 0; i < from.size; ++i) indices(i, 0).at(lane) = static_cast<Float<P>>(from[i]);
+    }
+  }
+
+  template <class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch,
+                                Entries /*which*/ = Entries::all) const {
     for (int lane = 0; lane < range.count; ++lane) {
       const Vector<int> to = vector_at(batch, range.first + lane);
       for (int i = 0; i < to.size; ++i) to[i] = static_cast<int>(indices(i, 0).get(lane));
@@ -98,21 +109,23 @@ struct PackMover {
   }
 
   template <class E, class P, int Rows, int Cols>
-  KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols]) const {
-    load(batch, slice(tile));
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols],
+                               Entries which = Entries::all) const {
+    load(batch, slice(tile), which);
   }
 
   template <class T, class P, int Rows, int Cols>
-  KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch) const {
-    store(slice(tile), batch);
+  KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch,
+                                Entries which = Entries::all) const {
+    store(slice(tile), batch, which);
   }
 
   template <class P>
   KOBALT_HOST_INLINE void report(const Outcome<P>& outcome, const Batch<Info>& info) const {
     for (int lane = 0; lane < range.count; ++lane) {
-      scalar_at(info, range.first + lane) =
-          make_info(static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane],
-                    outcome.finite[lane], static_cast<int>(outcome.rank.get(lane)));
+      scalar_at(info, range.first + lane) = make_info(
+          static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane], outcome.finite[lane],
+          static_cast<int>(outcome.rank.get(lane)), outcome.otherwise);
     }
   }
 };

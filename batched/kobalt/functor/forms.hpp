@@ -4,7 +4,7 @@
 #include <KokkosBatched_Util.hpp>
 #include <Kokkos_DynRankView.hpp>
 
-#include "kobalt/core/operand.hpp"
+#include "kobalt/core/flipped.hpp"
 #include "kobalt/core/worker.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -44,6 +44,23 @@ KOBALT_INLINE constexpr bool is_transposed() {
   static_assert(transposed || std::same_as<Tag, Trans::NoTranspose>,
                 "kobalt: this is not a Trans tag.");
   return transposed;
+}
+
+template <class Tag, class X>
+KOBALT_INLINE decltype(auto) as_tagged(const X& x) {
+  if constexpr (is_transposed<Tag>()) {
+    return flip<std::same_as<Tag, KokkosBatched::Trans::ConjTranspose>>(x);
+  } else {
+    return (x);
+  }
+}
+
+/// Whether `Tag` is `First`. It must be that or `Second`.
+template <class Tag, class First, class Second>
+KOBALT_INLINE constexpr bool is_first() {
+  static_assert(std::same_as<Tag, First> || std::same_as<Tag, Second>,
+                "kobalt: a Side, Uplo or Diag tag is not of the kind that its place calls for.");
+  return std::same_as<Tag, First>;
 }
 
 /// A View as it is, and a DynRankView as a View of the given rank. One of a higher rank comes

@@ -19,16 +19,6 @@ struct GemmFunctor {
     gemm_in_kernel(worker, alpha, op_a, op_b, beta, target);
     return 0;
   }
-
- private:
-  template <class Tag, class X>
-  KOBALT_INLINE static decltype(auto) as_tagged(const X& x) {
-    if constexpr (is_transposed<Tag>()) {
-      return flip<std::same_as<Tag, KokkosBatched::Trans::ConjTranspose>>(x);
-    } else {
-      return (x);
-    }
-  }
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -71,9 +71,8 @@ struct ApplyQFunctor {
   KOBALT_INLINE static int run(const W& worker, const A& a, const Taus& t, const B& b,
                                const Work& /*w*/) {
     const char* const routine = "kobalt's ApplyQ functor";
-    constexpr bool left = std::same_as<ArgSide, KokkosBatched::Side::Left>;
-    static_assert(left || std::same_as<ArgSide, KokkosBatched::Side::Right>,
-                  "kobalt: ApplyQ's side must be Side::Left or Side::Right.");
+    constexpr bool left =
+        is_first<ArgSide, KokkosBatched::Side::Left, KokkosBatched::Side::Right>();
     const QSide side = QSide::of(left ? Side::left : Side::right,
                                  is_transposed<ArgTrans>() ? Op::adjoint : Op::none);
     const auto qr = slice(with_rank<2>(a)).as_const();

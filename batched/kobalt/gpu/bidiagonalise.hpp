@@ -7,24 +7,26 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
+/// `copy_scaled` for a block, which leaves the scale for the last kernel to undo.
 template <Scalar T>
-struct BidiagonaliseJob {
-  Batch<const T> a;
-  Batch<T> reflectors;
-  Batch<Real<T>> diagonals;
-  Batch<IterationState<Real<T>>> states;
+KOBALT_LANE void scale_and_note(const Block& block, Matrix<const T> from, Matrix<T> to,
+                                IterationState<Real<T>>& state) {
+  const int top = largest_exponent(block, from);
+  const Scaling<T> scaling(top);
+  for_each_entry(block, to.shape(), [&](int i, int j) { to(i, j) = scaling.apply(from(i, j)); });
+  block.once([&] { state.top = top; });
+  block.sync();
+}
 
-  std::int64_t breadth() const { return a.rows; }
-  KOBALT_INLINE std::size_t staged_size() const { return staged_size_of(a); }
-
-  template <Worker W>
-  KOBALT_LANE void solve(const W& worker, const CopyMover<W>& mover, Arena<T> arena) const {
-    const Matrix<T> held = stage(worker, arena, a);
-    mover.load(a, held);
-    scale_and_note(worker, held.as_const(), held, scalar_at(states, mover.b));
-    const Matrix<Real<T>> both = matrix_at(diagonals, mover.b);
-    bidiagonalise(worker, held, Diagonals<Real<T>>{both.row(0), both.row(1)});
-    mover.store(held, reflectors);
+template <Scalar T>
+struct BidiagonaliseJob : Reduction<T> {
+  template <Worker W, class Mover>
+  KOBALT_LANE void solve(const W& worker, const Mover& mover, Arena<T> arena) const {
+    const Matrix<T> held = stage(worker, arena, this->a);
+    mover.load(this->a, held);
+    scale_and_note(worker, held.as_const(), held, scalar_at(this->states, mover.b));
+    bidiagonalise(worker, held, this->diagonals_at(mover.b));
+    mover.store(held, this->reflectors);
   }
 };
 

@@ -2,11 +2,26 @@
 #pragma once
 
 #include "kobalt/algorithm/job.hpp"
+#include "kobalt/gpu/async_copy.hpp"
 #include "kobalt/gpu/block.hpp"
 #include "kobalt/gpu/launch.hpp"
 #include "kobalt/gpu/memory.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// For a room in shared memory, into which all of a thread's loads are in flight at once.
+template <Worker W>
+struct SharedMover : CopyMover<W> {
+  template <class E, class T>
+  KOBALT_LANE void load(const Batch<E>& batch, Matrix<T> to, Entries which = Entries::all) const {
+    if (to.empty()) return;
+    const Matrix<E> from = matrix_at(batch, this->b);
+    for_each_entry(this->worker, to.shape(), which,
+                   [&](int i, int j) { start_copy<sizeof(T)>(&to(i, j), &from(i, j)); });
+    finish_copies();
+    this->worker.sync();
+  }
+};
 
 template <class T, class Job>
 struct OnChipKernel {
@@ -15,7 +30,8 @@ struct OnChipKernel {
   Job job;
 
   __device__ void operator()(std::int64_t b, void* shared) const {
-    solve_one(Block{}, job, b, static_cast<T*>(shared));
+    const Block block;
+    job.solve(block, SharedMover<Block>{{block, b}}, Arena<T>(static_cast<T*>(shared)));
   }
 };
 
@@ -30,7 +46,9 @@ struct OffChipKernel {
 
   __device__ void operator()(std::int64_t block, void* /*shared*/) const {
     for (std::int64_t b = block; b < count; b += gridDim.x) {
-      solve_one(Block{}, job, b, rooms + block * job.staged_size());
+      const Block worker;
+      job.solve(worker, CopyMover<Block>{worker, b}, Arena<T>(rooms + block * job.staged_size()));
+      worker.sync();
     }
   }
 };

@@ -32,11 +32,16 @@ class LaneGroup {
     }
   }
 
-  __device__ bool any(bool condition) const {
-    constexpr auto own = ~std::uint64_t{0} >> (64 - Width);
+  /// A bit for each lane of this group for which `condition` holds.
+  __device__ auto where(bool condition) const {
+    using Bits = std::conditional_t<(warp_size > 32), std::uint64_t, unsigned>;
     const int first = static_cast<int>(threadIdx.x) % warp_size - lane();
-    return ((ballot(condition) >> first) & own) != 0;
+    return static_cast<Bits>(ballot(condition)) >> first & ~Bits{0} >> (warp_size - Width);
   }
+  __device__ bool any(bool condition) const { return where(condition) != 0; }
+
+  /// Over all groups that go on together.
+  __device__ bool any_in_warp(bool condition) const { return ballot(condition) != 0; }
 
   /// Returns `condition`, which is the same across the group. The groups for which it holds go on
   /// together, so every branch on which groups may differ must pass through here.

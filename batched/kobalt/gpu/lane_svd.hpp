@@ -15,6 +15,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 /// `Parts` lanes.
 template <Scalar T, int M, int N, int Parts, bool WithV, Lanes G>
 class LaneSvd {
+ protected:
   using R = Real<T>;
   static constexpr int pairs = N / 2;
   static constexpr int a_rows = M / Parts;
@@ -36,25 +37,8 @@ class LaneSvd {
       : group_(group), pair_(group.lane() % pairs), part_(group.lane() / pairs) {}
 
   KOBALT_LANE Info solve(Matrix<const T> a, const SvdFactors<T>& out, const Stopping& stopping) {
-    const Scaling<T> scaling = load(a);
-    measure();
-    const R total2 = sum_across<1, pairs>(group_, x_.norm2 + y_.norm2);
-    // With a zero row or two equal rows, a column decays into noise that never turns orthogonal.
-    // Below this floor it counts as zero, and its column of U is made up afterwards.
-    floor2_ = abs2(epsilon<T>) * larger(total2, abs2(Scaling<T>::least_norm * headroom));
-
-    const int ring = (a.cols + 1) / 2;
-    const R tolerance = stopping.tolerance<T>(2 + R(a.rows) / 4);
-    G running = group_;
-    int sweeps = 0;
-    bool unsettled = false;
-    do {
-      unsettled = running.any(sweep(running, ring, tolerance));
-      measure(running);
-      ++sweeps;
-    } while (
-        running.stay(unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
-
+    const Scaling<T> scaling = load(a.shape(), a);
+    const auto [sweeps, converged] = iterate(a.shape(), stopping, 2 + R(a.rows) / 4);
     sort();
     const R top = square_root(largest_across<1, pairs>(group_, larger(x_.norm2, y_.norm2)));
     const bool finite = scaling.can_restore(exponent_field(R(top / headroom)));
@@ -65,10 +49,10 @@ class LaneSvd {
       store(x_, 0, a_rows, out.u, finite);
       store(y_, 0, a_rows, out.u, finite);
     }
-    return make_info(sweeps, !unsettled, finite);
+    return make_info(sweeps, converged, finite);
   }
 
- private:
+ protected:
   /// The row of the matrix that is this lane's i-th.
   KOBALT_LANE int row(int i) const { return i * Parts + part_; }
 
@@ -77,12 +61,44 @@ class LaneSvd {
     return sum_across<pairs, G::width>(group, partial);
   }
 
-  KOBALT_LANE Scaling<T> load(Matrix<const T> a) {
+  /// Measures the columns, and returns the sum of their squared norms.
+  KOBALT_LANE R total2() {
+    measure();
+    return sum_across<1, pairs>(group_, x_.norm2 + y_.norm2);
+  }
+
+  struct Sweeps {
+    int count;
+    bool converged;
+  };
+
+  /// `least` is the smallest tolerance on the cosines, in epsilons.
+  KOBALT_LANE Sweeps iterate(Shape a, const Stopping& stopping, R least) {
+    // With a zero row or two equal rows, a column decays into noise that never turns orthogonal.
+    // Below this floor it counts as zero, and its column of U is made up afterwards.
+    floor2_ = abs2(epsilon<T>) * larger(total2(), abs2(Scaling<T>::least_norm * headroom));
+
+    const int ring = (a.cols + 1) / 2;
+    const R tolerance = stopping.tolerance<T>(least);
+    G running = group_;
+    int sweeps = 0;
+    bool unsettled = false;
+    do {
+      unsettled = running.any(sweep(running, ring, tolerance));
+      measure(running);
+      ++sweeps;
+    } while (
+        running.stay(unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
+    return {sweeps, !unsettled};
+  }
+
+  template <class Entry>
+  KOBALT_LANE Scaling<T> load(Shape a, const Entry& entry) {
     int top = 0;
     const auto fetch = [&](Column& column, int j) {
       KOBALT_UNROLL
       for (int i = 0; i < a_rows; ++i) {
-        column.entry[i] = row(i) < a.rows && j < a.cols ? a(row(i), j) : T(0);
+        column.entry[i] = row(i) < a.rows && j < a.cols ? entry(row(i), j) : T(0);
         top = larger(top, exponent_field(column.entry[i]));
       }
       KOBALT_UNROLL

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kobalt/algorithm/implicit_qr.hpp"
+#include "kobalt/algorithm/job.hpp"
 #include "kobalt/gpu/async_copy.hpp"
 #include "kobalt/gpu/block.hpp"
 #include "kobalt/gpu/launch.hpp"
@@ -21,16 +22,20 @@ struct IterationState {
   Negligible<R> negligible;
 };
 
-/// `copy_scaled` for a block, which leaves the scale for the last kernel to undo.
+/// The operands of the staged job that comes before, and reduces `a` to two diagonals.
 template <Scalar T>
-KOBALT_LANE void scale_and_note(const Block& block, Matrix<const T> from, Matrix<T> to,
-                                IterationState<Real<T>>& state) {
-  const int top = largest_exponent(block, from);
-  const Scaling<T> scaling(top);
-  for_each_entry(block, to.shape(), [&](int i, int j) { to(i, j) = scaling.apply(from(i, j)); });
-  block.once([&] { state.top = top; });
-  block.sync();
-}
+struct Reduction {
+  Batch<const T> a;
+  Batch<T> reflectors;
+  Batch<Real<T>> diagonals;
+  Batch<IterationState<Real<T>>> states;
+
+  std::int64_t breadth() const { return a.rows; }
+  KOBALT_INLINE std::size_t staged_size() const { return staged_size_of(a); }
+  KOBALT_INLINE Diagonals<Real<T>> diagonals_at(std::int64_t b) const {
+    return {matrix_at(diagonals, b).row(0), matrix_at(diagonals, b).row(1)};
+  }
+};
 
 struct LoggedStep {
   int first;

@@ -72,9 +72,7 @@ class Temporary : StreamMemory {
   static std::size_t bytes(Shape shape) { return sizeof(T) * shape.rows * shape.cols; }
 
   Batch<T> first(std::int64_t count) const {
-    return {{count, shape_.rows, shape_.cols, std::int64_t{shape_.rows} * shape_.cols, shape_.cols,
-             1, 3},
-            static_cast<T*>(data())};
+    return packed_batch(static_cast<T*>(data()), count, shape_);
   }
 
  private:

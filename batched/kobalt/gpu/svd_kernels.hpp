@@ -20,25 +20,41 @@ constexpr int lane_svd_parts() {
 }
 
 template <Scalar T, int M, int N, bool WithV>
-struct LaneSvdKernel {
+struct JacobiLaunch {
   static constexpr int parts = lane_svd_parts<T, M, N, WithV>();
   static constexpr int width = N / 2 * parts;
   static constexpr int data_registers =
       (M + (WithV ? smaller(M, N) : 0)) / parts * static_cast<int>(sizeof(T)) / 2;
   static constexpr int max_threads = 128;
   static constexpr int min_blocks = data_registers > 64 ? 3 : 4;
+
+  static Grid grid(std::int64_t count) {
+    return {tasks_for(count, max_threads / width), max_threads};
+  }
+
+  /// Stores `solve(group, b)` for the calling thread's matrix.
+  template <class Solve>
+  KOBALT_LANE static void run(std::int64_t task, const Batch<Info>& info, const Solve& solve) {
+    const std::int64_t b = task * (max_threads / width) + threadIdx.x / width;
+    LaneGroup<width> group;
+    if (!group.stay(b < info.count)) return;
+    const Info outcome = solve(group, b);
+    if (group.lane() == 0) scalar_at(info, b) = outcome;
+  }
+};
+
+template <Scalar T, int M, int N, bool WithV>
+struct LaneSvdKernel : JacobiLaunch<T, M, N, WithV> {
+  using Base = JacobiLaunch<T, M, N, WithV>;
   TallSvdBatch<T> batch;
 
-  Grid grid() const { return {tasks_for(batch.info.count, max_threads / width), max_threads}; }
+  Grid grid() const { return Base::grid(batch.info.count); }
 
   __device__ void operator()(std::int64_t task, void* /*shared*/) const {
-    using Group = LaneGroup<width>;
-    const std::int64_t b = task * (max_threads / width) + threadIdx.x / width;
-    Group group;
-    if (!group.stay(b < batch.info.count)) return;
-    const Info info = LaneSvd<T, M, N, parts, WithV, Group>(group).solve(
-        matrix_at(batch.a, b), batch.factors(b), batch.stopping);
-    if (group.lane() == 0) scalar_at(batch.info, b) = info;
+    Base::run(task, batch.info, [&]<class Group>(const Group& group, std::int64_t b) {
+      return LaneSvd<T, M, N, Base::parts, WithV, Group>(group).solve(
+          matrix_at(batch.a, b), batch.factors(b), batch.stopping);
+    });
   }
 };
 

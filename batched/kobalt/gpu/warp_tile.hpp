@@ -29,35 +29,39 @@ class WarpTile {
 
   /// A thread that has no matrix gets zeros.
   template <class E, class T, int Rows, int Cols>
-  __device__ void load(const Batch<E>& batch, T (&to)[Rows][Cols]) const {
+  __device__ void load(const Batch<E>& batch, T (&to)[Rows][Cols],
+                       Entries which = Entries::all) const {
     if (is_packed<Rows, Cols>(batch)) {
       const E* const from = matrix_at(batch, first_).data;
       T* const stage = static_cast<T*>(stage_);
       T moving[Rows * Cols];
-      each_of_stretch<Rows * Cols>([&](int turn, int t, int) { moving[turn] = from[t]; });
-      each_of_stretch<Rows * Cols>([&](int turn, int, int slot) { stage[slot] = moving[turn]; });
+      each_of_stretch<Rows, Cols>(which, [&](int turn, int t, int) { moving[turn] = from[t]; });
+      each_of_stretch<Rows, Cols>(which,
+                                  [&](int turn, int, int slot) { stage[slot] = moving[turn]; });
       warp_.sync();
       each_own<Rows, Cols>(
-          [&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
+          which, [&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
       warp_.sync();
     } else {
       const Matrix<E> own = matrix_at(batch, has_matrix() ? index() : 0);
-      each_own<Rows, Cols>([&](int i, int j, int) { to[i][j] = has_matrix() ? own(i, j) : T{}; });
+      each_own<Rows, Cols>(which,
+                           [&](int i, int j, int) { to[i][j] = has_matrix() ? own(i, j) : T{}; });
     }
   }
 
   template <class T, int Rows, int Cols>
-  __device__ void store(const T (&from)[Rows][Cols], const Batch<T>& batch) const {
+  __device__ void store(const T (&from)[Rows][Cols], const Batch<T>& batch,
+                        Entries which = Entries::all) const {
     if (is_packed<Rows, Cols>(batch)) {
       T* const to = matrix_at(batch, first_).data;
       T* const stage = static_cast<T*>(stage_);
-      each_own<Rows, Cols>([&](int i, int j, int slot) { stage[slot] = from[i][j]; });
+      each_own<Rows, Cols>(which, [&](int i, int j, int slot) { stage[slot] = from[i][j]; });
       warp_.sync();
-      each_of_stretch<Rows * Cols>([&](int, int t, int slot) { to[t] = stage[slot]; });
+      each_of_stretch<Rows, Cols>(which, [&](int, int t, int slot) { to[t] = stage[slot]; });
       warp_.sync();
     } else if (has_matrix()) {
       const Matrix<T> own = matrix_at(batch, index());
-      each_own<Rows, Cols>([&](int i, int j, int) { own(i, j) = from[i][j]; });
+      each_own<Rows, Cols>(which, [&](int i, int j, int) { own(i, j) = from[i][j]; });
     }
   }
 
@@ -74,20 +78,23 @@ class WarpTile {
   }
 
   /// f(turn, place in memory, place in the stage), neighbouring lanes on neighbouring entries.
-  template <int Entries, class F>
-  __device__ void each_of_stretch(const F& f) const {
+  template <int Rows, int Cols, class F>
+  __device__ void each_of_stretch(Entries which, const F& f) const {
+    constexpr int size = Rows * Cols;
     KOBALT_UNROLL
-    for (int turn = 0; turn < Entries; ++turn) {
+    for (int turn = 0; turn < size; ++turn) {
       const int t = turn * warp_size + warp_.lane();
-      if (t < count_ * Entries) f(turn, t, t + t / Entries * ((Entries | 1) - Entries));
+      const bool wanted = which == Entries::all || t % Cols <= t % size / Cols;
+      if (t < count_ * size && wanted) f(turn, t, t + t / size * ((size | 1) - size));
     }
   }
 
   template <int Rows, int Cols, class F>
-  __device__ void each_own(const F& f) const {
+  __device__ void each_own(Entries which, const F& f) const {
     KOBALT_UNROLL
     for (int t = 0; t < Rows * Cols; ++t) {
-      f(t / Cols, t % Cols, warp_.lane() * ((Rows * Cols) | 1) + t);
+      if (which == Entries::all || t % Cols <= t / Cols)
+        f(t / Cols, t % Cols, warp_.lane() * ((Rows * Cols) | 1) + t);
     }
   }
 
@@ -111,7 +118,7 @@ struct ThreadKernel {
 };
 
 template <Scalar T, class Job>
-void launch_threads(const char* label, const Space& space, std::int64_t count, const Job& job) {
+void launch_tiny(const char* label, const Space& space, std::int64_t count, const Job& job) {
   using Kernel = ThreadKernel<T, Job>;
   launch(label, space,
          {tasks_for(count, Kernel::max_threads), Kernel::max_threads, Kernel::shared_bytes},

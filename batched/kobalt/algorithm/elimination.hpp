@@ -1,0 +1,77 @@
+// The steps of Gaussian elimination and substitution: divide, exchange rows, subtract a product.
+#pragma once
+
+#include "kobalt/algorithm/scaling.hpp"
+#include "kobalt/core/run.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Divides, and never through a reciprocal: that overflows for a subnormal, and misses x / x = 1.
+template <Number T>
+struct Divisor {
+  T by;
+
+  KOBALT_INLINE explicit Divisor(const T& divisor) : by(divisor) {}
+  KOBALT_INLINE T operator()(const T& x) const { return x / by; }
+};
+
+template <ComplexNumber T>
+struct Divisor<T> {
+  Real<T> scale;
+  T by;
+
+  KOBALT_INLINE explicit Divisor(const T& divisor)
+      : scale(Scaling<T>(exponent_field(divisor)).down()), by(scale * divisor) {}
+  KOBALT_INLINE T operator()(const T& x) const {
+    const T numerator = product(conjugate(by), scale * x);
+    return T(numerator.real() / abs2(by), numerator.imag() / abs2(by));
+  }
+};
+
+template <Number T>
+KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
+  return ComplexNumber<T> && wanted ? conjugate(x) : x;
+}
+
+/// a -= x y^T, with x conjugated if that is asked for. The caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conjugated,
+                                  Vector<const T> y, Matrix<T> a) {
+  // A team shares out the longer side, and a thread's strips run along memory.
+  const bool turned = a.rows > a.cols && (!Lone<W> || a.row_stride == 1);
+  const Vector<const T> down = turned ? y : x;
+  const Vector<const T> along = turned ? x : y;
+  if (turned) a = a.transposed();
+  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) {
+    constexpr int count = decltype(width)::value;
+    using Row = Run<T, count>;
+    const Row factors =
+        Row::of([&](int j) { return -conjugate_if(conjugated && turned, along[first + j]); });
+    in_runs<run_length<T, count>>(0, a.rows, [&](int i, auto run) {
+      constexpr int length = decltype(run)::value;
+      Row rows[length];
+      unrolled<length>([&](int t) {
+        rows[t] = Row::load(&a(i + t, first), a.col_stride);
+        rows[t].add(conjugate_if(conjugated && !turned, down[i + t]), factors);
+      });
+      unrolled<length>([&](int t) { rows[t].store(&a(i + t, first), a.col_stride); });
+    });
+  });
+}
+
+/// Exchanges row k with each matrix's own row `place`. With a `Bound` on the rows, which must not
+/// then be before k, no row is picked by a run-time index.
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE void exchange_rows(const W& worker, Matrix<T> a, int k, const Index<T>& place) {
+  if constexpr (Bound > 0) {
+    in_order<Bound>(a.rows, [&](int i) {
+      if (i > k) swap_columns_if(worker, place == Index<T>(i), a.transposed(), k, i);
+    });
+  } else if constexpr (Scalar<T>) {
+    if (place != k) swap_columns_if(worker, true, a.transposed(), k, place);
+  } else {
+    exchange_lanes(a, k, place);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,119 @@
+// The pseudo-inverse and the polar decomposition, from a thin SVD that they may destroy.
+#pragma once
+
+#include "kobalt/algorithm/gemm.hpp"
+#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/svd_call.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <Scalar T>
+struct ThinSvd {
+  Matrix<T> u;
+  Vector<Real<T>> s;
+  Matrix<T> vh;
+  Info info;
+};
+
+template <Scalar T>
+struct ThinSvdQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    const int k = smaller(a.rows, a.cols);
+    return svd_room<T>(a) + Arena<T>::matrix_size(a.rows, k) + Arena<T>::matrix_size(k, a.cols) +
+           static_cast<std::size_t>(k);
+  }
+};
+
+/// In a kernel, with all of it in `work`.
+template <Worker W, Scalar T>
+KOBALT_INLINE ThinSvd<T> thin_svd(const W& worker, Matrix<const T> a, Arena<T> work) {
+  const int k = smaller(a.rows, a.cols);
+  ThinSvd<T> svd{work.matrix(a.rows, k), real_parts(work.vector(k)), work.matrix(k, a.cols), {}};
+  const auto tall = make_tall(a, svd.u, svd.s, svd.vh);
+  svd.info = dynamic_svd(worker, tall.a, SvdRoom<T>::take(work, tall.a.shape()), tall.out,
+                         stopping_for({}, k));
+  worker.sync();
+  return svd;
+}
+
+KOBALT_INLINE Misfit pinv_misfit(Shape a, Shape x) {
+  return x == Shape{a.cols, a.rows} ? Misfit{} : Misfit{"X", x, "n x m", "A", a};
+}
+
+template <Scalar T>
+KOBALT_INLINE Misfit polar_misfit(Shape a, Shape r, Shape p, const PolarOptions& options) {
+  if (options.proper && (ComplexNumber<T> || a.rows != a.cols))
+    return {"A", a, "real and square for a proper rotation"};
+  if (r != a) return {"R", r, "m x n", "A", a};
+  return p == Shape{a.cols, a.cols} ? Misfit{} : Misfit{"P", p, "n x n", "A", a};
+}
+
+/// Turns the outputs into NaN unless the SVD and they themselves are finite.
+template <Worker W, Scalar T>
+KOBALT_INLINE Info conclude(const W& worker, Info info, Matrix<T> x, Matrix<T> y) {
+  worker.sync();
+  const bool x_finite = is_finite(worker, x);
+  const bool y_finite = is_finite(worker, y);
+  worker.sync();
+  if (x_finite && y_finite && info.status != Status::non_finite) return info;
+  fill_nan_if(worker, true, x);
+  fill_nan_if(worker, true, y);
+  return {Status::non_finite, info.sweeps, -1};
+}
+
+template <Worker W, Scalar T>
+KOBALT_FLATTEN Info pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> x,
+                              const RankOptions& options) {
+  const auto rcond = static_cast<Real<T>>(rcond_for<T>(options, x.shape()));
+  int rank = 0;
+  while (rank < svd.s.size && svd.s[rank] > rcond * svd.s[0]) ++rank;
+  const Matrix<T> u = svd.u.block(0, 0, svd.u.rows, rank);
+  worker.for_each(rank, [&](int j) {
+    const Divisor<T> divide(T(svd.s[j]));
+    for (int i = 0; i < u.rows; ++i) u(i, j) = divide(u(i, j));
+  });
+  worker.sync();
+  const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
+  Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {T(1), T(0)}}
+      .template run<0, 0>(worker);
+  return conclude(worker, {svd.info.status, svd.info.sweeps, rank}, x, Matrix<T>{});
+}
+
+/// Whether U Vh is a reflection. `room` is as large as either.
+template <Worker W, RealNumber T>
+KOBALT_INLINE bool is_improper(const W& worker, const ThinSvd<T>& svd, Matrix<T> room) {
+  bool negative = false;
+  for (int side = 0; side < 2; ++side) {
+    copy_matrix(worker, (side == 0 ? svd.u : svd.vh).as_const(), room);
+    worker.sync();
+    negative = negative != eliminate(worker, room, Matrix<T>{}, {}).odd;
+    for (int k = 0; k < room.rows; ++k) negative = negative != (room(k, k) < 0);
+    worker.sync();
+  }
+  return negative;
+}
+
+template <Worker W, Scalar T>
+KOBALT_FLATTEN Info polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
+                               const PolarOptions& options) {
+  const int k = svd.s.size;
+  if constexpr (RealNumber<T>) {
+    if (options.proper && is_improper(worker, svd, p)) {
+      worker.for_each(k, [&](int i) { svd.u(i, k - 1) = -svd.u(i, k - 1); });
+      worker.once([&] { svd.s[k - 1] = -svd.s[k - 1]; });
+      worker.sync();
+    }
+  }
+  Product<T, false, false>{svd.u.as_const(), svd.vh.as_const(), r, {T(1), T(0)}}.template run<0, 0>(
+      worker);
+  for_each_entry(worker, p.shape(), Entries::lower, [&](int i, int j) {
+    T sum(0);
+    for (int t = 0; t < k; ++t)
+      sum = mul_add(conjugate(svd.vh(t, i)), svd.s[t] * svd.vh(t, j), sum);
+    p(j, i) = conjugate(sum);
+    p(i, j) = i == j ? T(re(sum)) : sum;
+  });
+  return conclude(worker, svd.info, r, p);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

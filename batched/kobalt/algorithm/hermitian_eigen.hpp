@@ -1,0 +1,91 @@
+// Eigenvalues and vectors of a Hermitian matrix: tridiagonalise, iterate, sort.
+#pragma once
+
+#include "kobalt/algorithm/iteration.hpp"
+#include "kobalt/algorithm/tridiagonal_step.hpp"
+#include "kobalt/algorithm/vectors.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Entry (i, j) of the Hermitian matrix that has a's lower triangle.
+template <Number T>
+KOBALT_INLINE T hermitian_entry(Matrix<const T> a, int i, int j) {
+  const T x = a(larger(i, j), smaller(i, j));
+  return i == j ? T(re(x)) : (i > j ? x : conjugate(x));
+}
+
+/// Writes all of that matrix, scaled, to `to`, which may be `from`. Returns its largest exponent
+/// field.
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> copy_hermitian(const W& worker, Matrix<const T> from, Matrix<T> to) {
+  const Index<T> top = largest_exponent(worker, from, Entries::lower);
+  const Scaling<T> scaling(top);
+  worker.sync();
+  for_each_entry(worker, to.shape(), Entries::lower, [&](int i, int j) {
+    const T x = scaling.apply(hermitian_entry(from, i, j));
+    to(j, i) = conjugate(x);
+    to(i, j) = x;
+  });
+  worker.sync();
+  return top;
+}
+
+/// The reflectors stay in a.from(1, 0), with tau on its diagonal.
+template <Worker W, Number T>
+KOBALT_INLINE void tridiagonalise(const W& worker, Matrix<T> a, const Diagonals<Real<T>>& t) {
+  for (int k = 0; k + 1 < a.rows; ++k) {
+    const Vector<T> column = a.col(k).from(k + 1);
+    const Vector<T> tail = column.from(1);
+    const T tau = reduce_column(worker, column, [&](const Real<T>& beta, const T& own) {
+      t.e[k] = beta;
+      column[0] = own;
+    });
+    // From the right, a reflector is the conjugate one from the left on the transpose.
+    const Matrix<T> rest = a.from(k + 1, k + 1);
+    for (int side = 0; side < 2; ++side) {
+      reflect_left(worker, tail.as_const(), side == 0 ? conjugate(tau) : tau,
+                   side == 0 ? rest : rest.transposed());
+      worker.sync();
+      if constexpr (ComplexNumber<T>) {
+        worker.for_each(tail.size, [&](int i) { tail[i] = conjugate(tail[i]); });
+        worker.sync();
+      }
+    }
+  }
+  worker.for_each(a.rows, [&](int k) { t.d[k] = re(a(k, k)); });
+  worker.sync();
+}
+
+template <Scalar T>
+KOBALT_INLINE constexpr std::size_t eigen_room(int n) {
+  return Arena<T>::matrix_size(n, n) + static_cast<std::size_t>(n);
+}
+
+/// `a` is n x n room, and may be `input`; `work` has n entries. An empty v is not computed. The
+/// caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE Outcome<T> hermitian_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                         Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
+                                         const Stopping& stopping) {
+  using R = Real<T>;
+  if (w.size == 0) return direct_outcome<T>(Mask<T>(true));
+  const Scaling<T> scaling(copy_hermitian(worker, input, a));
+  const Diagonals<R> t{w, real_parts(work)};
+  tridiagonalise(worker, a, t);
+  const Matrix<T> held = expand_vectors(worker, a.from(1, 0).as_const(), 1, v);
+  const VectorSide<T> vectors{held, {real_parts(a.row(0)), real_parts(a.row(a.rows - 1))}};
+  Outcome<T> outcome = implicit_qr<TridiagonalSteps>(
+      worker, t, vectors, {}, Negligible<R>::in(t, stopping), 0, stopping.max_steps);
+
+  worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
+  worker.sync();
+  sort_descending(worker, w, held, Matrix<T>{});
+  if (held.row_stride != v.row_stride) turn(worker, held);
+  worker.sync();
+  worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
+  worker.sync();
+  outcome.finite = restore_scale(worker, scaling, w, v, Matrix<T>{});
+  return outcome;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

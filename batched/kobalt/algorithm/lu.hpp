@@ -1,0 +1,94 @@
+// LU with partial pivoting, in the format of LAPACK's getrf.
+#pragma once
+
+#include "kobalt/algorithm/elimination.hpp"
+#include "kobalt/algorithm/iteration.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <Number T>
+struct Elimination {
+  Mask<T> regular{true};  ///< no pivot was zero
+  Mask<T> odd{false};     ///< the number of exchanges
+};
+
+/// What a pivot is chosen by, as in LAPACK.
+template <Number T>
+KOBALT_INLINE Real<T> pivot_size(const T& x) {
+  return ComplexNumber<T> ? magnitude(re(x)) + magnitude(im(x)) : magnitude(re(x));
+}
+
+template <Number T>
+KOBALT_INLINE Mask<T> is_zero(const T& x) {
+  return pivot_size(x) == Real<T>(0);
+}
+
+/// The place of x's first largest entry from k on. It is in range even among NaN.
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> find_pivot(const W& worker, Vector<T> x, int k) {
+  using R = Real<T>;
+  const auto lanes = worker.inner();
+  if constexpr (Lone<std::remove_const_t<decltype(lanes)>>) {
+    return place_of_largest(x.size, k, [&](int i) { return pivot_size(x[i]); });
+  } else {
+    const int count = x.size - k;
+    const R top = lanes.template largest<R>(
+        count, [&](int i, R& most) { most = larger(pivot_size(x[k + i]), most); });
+    const int from_end = lanes.template largest<int>(count, [&](int i, int& most) {
+      most = larger(most, pivot_size(x[k + i]) == top ? count - i : 0);
+    });
+    return from_end == 0 ? k : x.size - from_end;
+  }
+}
+
+/// Eliminates below a(k, k), in a and in b, and says whether that pivot was not zero.
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) {
+  const Mask<T> usable = !is_zero(a(k, k));
+  const Divisor<T> divide(select(usable, a(k, k), T(1)));
+  const Vector<T> tail = a.col(k).from(k + 1);
+  worker.for_each(tail.size, [&](int i) { tail[i] = divide(tail[i]); });
+  worker.sync();
+  subtract_outer(worker, tail.as_const(), false, a.row(k).from(k + 1).as_const(),
+                 a.from(k + 1, k + 1));
+  if (!b.empty())
+    subtract_outer(worker, tail.as_const(), false, b.row(k).as_const(), b.from(k + 1, 0));
+  worker.sync();
+  return usable;
+}
+
+/// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty.
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b,
+                                       Vector<Index<T>> pivots) {
+  Elimination<T> result;
+  if constexpr (requires { worker.try_eliminate(a, b, pivots, result); }) {
+    if (worker.try_eliminate(a, b, pivots, result)) return result;
+  }
+  in_order<Bound>(smaller(a.rows, a.cols), [&](int k) {
+    const Index<T> place = find_pivot(worker, a.col(k), k);
+    const Mask<T> stays = place == Index<T>(k);
+    result.odd = (stays && result.odd) || (!stays && !result.odd);
+    worker.sync();
+    exchange_rows<Bound>(worker, a, k, place);
+    if (!b.empty()) exchange_rows<Bound>(worker, b, k, place);
+    if (pivots.size > 0) worker.once([&] { pivots[k] = place; });
+    worker.sync();
+    const Mask<T> usable = lu_step(worker, a, b, k);
+    result.regular = result.regular && usable;
+  });
+  return result;
+}
+
+/// No step removes a NaN or an Inf, so the factors show those of the input and any overflow.
+template <Worker W, Number T>
+KOBALT_INLINE Outcome<T> lu_outcome(const W& worker, Matrix<T> lu, const Mask<T>& regular) {
+  return direct_outcome<T>(is_finite(worker, lu), regular, Status::singular);
+}
+
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<Index<T>> pivots) {
+  return lu_outcome(worker, a, eliminate<Bound>(worker, a, Matrix<T>{}, pivots).regular);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,122 @@
+// Solving with a triangular matrix, and with the two of an LU or a Cholesky factorisation.
+#pragma once
+
+#include "kobalt/algorithm/elimination.hpp"
+#include "kobalt/core/misfit.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Which triangular matrix a square operand stands for.
+struct TriangleOf {
+  bool lower;  ///< after any transposition
+  bool unit = false;
+  bool transposed = false;
+  bool conjugated = false;
+};
+
+/// b = a^-1 b. Nothing outside a's triangle is read.
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
+  if (form.transposed) a = a.transposed();
+  in_order<Bound>(a.rows, [&](int step) {
+    const int k = form.lower ? step : a.rows - 1 - step;
+    if (!form.unit) {
+      const Divisor<T> divide(conjugate_if(form.conjugated, a(k, k)));
+      worker.for_each(b.cols, [&](int j) { b(k, j) = divide(b(k, j)); });
+      worker.sync();
+    }
+    const int top = form.lower ? k + 1 : 0;
+    const int rest = a.rows - 1 - step;
+    subtract_outer(worker, a.col(k).from(top).first(rest), form.conjugated, b.row(k).as_const(),
+                   b.block(top, 0, rest, b.cols));
+    worker.sync();
+  });
+}
+
+/// `trsm`, `lu_solve` and `cholesky_solve` as one: exchange B's rows, scale it, and substitute once
+/// or twice.
+template <Scalar T>
+struct Substitutions {
+  TriangleOf first;
+  TriangleOf second{};
+  bool twice = false;
+  T alpha = T(1);
+
+  KOBALT_INLINE static Substitutions for_lu() { return {{true, true}, {false}, true}; }
+  KOBALT_INLINE static Substitutions for_cholesky() {
+    return {{true}, {false, false, true, true}, true};
+  }
+  /// From the right, B must be passed transposed.
+  KOBALT_INLINE static Substitutions for_trsm(Side side, Triangle triangle, Diagonal diagonal,
+                                              bool conjugated, const T& alpha) {
+    const bool right = side == Side::right;
+    return {{right != (triangle == Triangle::lower), diagonal == Diagonal::unit, right, conjugated},
+            {},
+            false,
+            alpha};
+  }
+
+  /// With alpha = 0, neither a nor b is read. A pivot that is no row of b makes b NaN.
+  template <Worker W, Number X>
+  KOBALT_INLINE void run(const W& worker, Matrix<const X> a, Vector<const Index<X>> pivots,
+                         Matrix<X> b) const {
+    using I = Index<X>;
+    Mask<X> valid(true);
+    for (int k = 0; k < pivots.size; ++k) {
+      valid = valid && !(pivots[k] < I(0)) && pivots[k] < I(b.rows);
+      exchange_rows(worker, b, k, select(valid, pivots[k], I(k)));
+      worker.sync();
+    }
+    if (alpha != T(1)) {
+      const X factor = broadcast<X>(alpha);
+      for_each_entry(worker, b.shape(), [&](int i, int j) {
+        b(i, j) = alpha == T(0) ? X(0) : product(factor, b(i, j));
+      });
+      worker.sync();
+      if (alpha == T(0)) return;
+    }
+    for (int pass = 0; pass < (twice ? 2 : 1); ++pass)
+      substitute(worker, a, pass == 0 ? first : second, b);
+    if (!all(valid)) fill_nan_if(worker, !valid, b);
+  }
+
+ private:
+  template <Number X>
+  KOBALT_INLINE static X broadcast(const T& x) {
+    if constexpr (ComplexNumber<X>) {
+      return X(Real<X>(x.real()), Real<X>(x.imag()));
+    } else {
+      return X(x);
+    }
+  }
+};
+
+KOBALT_INLINE bool is_valid(Side side, Triangle triangle, Diagonal diagonal) {
+  return (side == Side::left || side == Side::right) &&
+         (triangle == Triangle::lower || triangle == Triangle::upper) &&
+         (diagonal == Diagonal::unit || diagonal == Diagonal::non_unit);
+}
+
+/// `b` is B as the caller passed it.
+KOBALT_INLINE Misfit substitution_misfit(const char* name, Shape a, Shape b,
+                                         bool from_right = false) {
+  if ((from_right ? b.cols : b.rows) == a.rows) return square_misfit(name, a);
+  return {"B", b, from_right ? "n wide" : "n tall", name, a};
+}
+
+/// The in-kernel call. `b` is B as the caller passed it.
+template <Worker W, Scalar T>
+KOBALT_FLATTEN void substitute_in_kernel(const char* routine, const char* name, const W& worker,
+                                         const Substitutions<T>& plan, Matrix<const T> a,
+                                         Vector<const int> pivots, Matrix<T> b,
+                                         bool from_right = false) {
+  worker.sync();
+  require_fit(routine, substitution_misfit(name, a.shape(), b.shape(), from_right));
+  require_data(routine, name, a);
+  require_data(routine, "pivots", as_column(pivots));
+  require_data(routine, "B", b);
+  plan.run(worker, a, pivots, from_right ? b.transposed() : b);
+  worker.sync();
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,103 @@
+// The LU, SolveLU, Trsm and Trsv functors. This LU does not pivot, and `Uplo` is that of A as it is
+// stored.
+#pragma once
+
+#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/functor/forms.hpp"
+#include "kobalt/trsm.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+struct LuFunctor {
+  template <Worker W, class A, class Tiny = int>
+  KOBALT_INLINE static int run(const W& worker, const A& given, const Tiny& tiny = 0) {
+    using T = typename A::value_type;
+    const Matrix<T> a = slice(with_rank<2>(given));
+    require_data("kobalt's LU functor", "A", a);
+    const Real<T> nudge = magnitude(static_cast<Real<T>>(tiny));
+    bool regular = true;
+    worker.sync();
+    for (int k = 0; k < smaller(a.rows, a.cols); ++k) {
+      if (nudge != 0) {
+        worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
+        worker.sync();
+      }
+      regular = lu_step(worker, a, Matrix<T>{}, k) && regular;
+    }
+    const Info info = make_info(lu_outcome(worker, a, regular));
+    worker.sync();
+    return static_cast<int>(info.status);
+  }
+};
+
+template <class ArgTrans>
+struct SolveLuFunctor {
+  template <Worker W, class A, class B>
+  KOBALT_INLINE static int run(const W& worker, const A& a, const B& b) {
+    using T = typename B::value_type;
+    constexpr bool conjugated = std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
+    const Substitutions<T> transposed{
+        {true, false, true, conjugated}, {false, true, true, conjugated}, true};
+    const auto& target = with_rank<2>(b);
+    substitute_in_kernel("kobalt's SolveLU functor", "A", worker,
+                         is_transposed<ArgTrans>() ? transposed : Substitutions<T>::for_lu(),
+                         slice(with_rank<2>(a)).as_const(), {}, columns_of(target));
+    return 0;
+  }
+};
+
+template <class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag>
+struct TrsmFunctor {
+  template <Worker W, class Alpha, class A, class B>
+  KOBALT_INLINE static int run(const W& worker, const Alpha& alpha, const A& a, const B& b) {
+    namespace tags = KokkosBatched;
+    constexpr bool left = is_first<ArgSide, tags::Side::Left, tags::Side::Right>();
+    constexpr bool lower =
+        is_first<ArgUplo, tags::Uplo::Lower, tags::Uplo::Upper>() != is_transposed<ArgTrans>();
+    constexpr bool unit = is_first<ArgDiag, tags::Diag::Unit, tags::Diag::NonUnit>();
+    const auto& plain = with_rank<2>(a);
+    trsm(worker, left ? Side::left : Side::right, lower ? Triangle::lower : Triangle::upper,
+         unit ? Diagonal::unit : Diagonal::non_unit, alpha, as_tagged<ArgTrans>(plain),
+         with_rank<2>(b));
+    return 0;
+  }
+};
+
+template <class ArgUplo, class ArgTrans, class ArgDiag>
+using TrsvFunctor = TrsmFunctor<KokkosBatched::Side::Left, ArgUplo, ArgTrans, ArgDiag>;
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
+
+namespace kobalt {
+
+template <class Algo>
+struct SerialLU : impl::SerialForm<impl::LuFunctor> {};
+template <class Member, class Algo>
+struct TeamLU : impl::TeamForm<Member, impl::LuFunctor> {};
+template <class Member, class Algo>
+struct TeamVectorLU : impl::TeamVectorForm<Member, impl::LuFunctor> {};
+
+template <class ArgTrans, class Algo>
+struct SerialSolveLU : impl::SerialForm<impl::SolveLuFunctor<ArgTrans>> {};
+template <class Member, class ArgTrans, class Algo>
+struct TeamSolveLU : impl::TeamForm<Member, impl::SolveLuFunctor<ArgTrans>> {};
+template <class Member, class ArgTrans, class Algo>
+struct TeamVectorSolveLU : impl::TeamVectorForm<Member, impl::SolveLuFunctor<ArgTrans>> {};
+
+template <class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct SerialTrsm : impl::SerialForm<impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
+template <class Member, class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct TeamTrsm : impl::TeamForm<Member, impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
+template <class Member, class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct TeamVectorTrsm
+    : impl::TeamVectorForm<Member, impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
+
+template <class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct SerialTrsv : impl::SerialForm<impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
+template <class Member, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct TeamTrsv : impl::TeamForm<Member, impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
+template <class Member, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
+struct TeamVectorTrsv
+    : impl::TeamVectorForm<Member, impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
+
+}  // namespace kobalt

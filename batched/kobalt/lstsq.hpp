@@ -1,0 +1,90 @@
+// The least-squares solution of least norm, at any shape and rank. The reference is
+// docs/least_squares.md. X may share B's first element and strides.
+#pragma once
+
+#include "kobalt/algorithm/least_squares.hpp"
+#include "kobalt/core/in_kernel.hpp"
+#include "kobalt/core/workspace.hpp"
+
+namespace kobalt::impl {
+
+/// Compiled into the library for each scalar type and execution space.
+template <class Space, Scalar T>
+struct LstsqBatch {
+  static void lstsq(const Space& space, Batch<const T> a, Batch<const T> b, Batch<T> x,
+                    Batch<Info> info, const RankOptions& options);
+};
+
+inline namespace KOBALT_ABI {
+
+template <Scalar T>
+struct LstsqQuery {
+  int nrhs;
+
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    return larger(LstsqRoom<T>::size(a, nrhs), std::size_t{1});
+  }
+};
+
+template <Worker W, Scalar T>
+KOBALT_FLATTEN Info lstsq_in(const W& worker, Arena<T> work, Matrix<const T> a, Matrix<const T> b,
+                             Matrix<T> x, const RankOptions& options) {
+  const LstsqRoom<T> room = LstsqRoom<T>::take(work, a.shape(), b.cols);
+  copy_matrix(worker, b, room.b());
+  const Info info = make_info(least_squares(worker, a, room, options));
+  copy_matrix(worker, room.x().as_const(), x);
+  return info;
+}
+
+}  // namespace KOBALT_ABI
+}  // namespace kobalt::impl
+
+namespace kobalt {
+
+KOBALT_SYSTEM_WORKSPACE_QUERY(lstsq_workspace, impl::LstsqQuery<T>)
+
+/// B and X are matrices or vectors. Sets `Info::rank`.
+template <ExecutionSpace Space, class A, class B, class X, class Infos>
+void lstsq(const Space& space, const A& a, const B& b, const X& x, const Infos& info,
+           const RankOptions& options = {}) {
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::Input<A, 3> && impl::InputColumns<B, 3, T> &&
+                       impl::OutputColumns<X, 3, T> && impl::Output<Infos, 1, Info>;
+  static_assert(
+      fit,
+      "kobalt::lstsq: for a batch, A must be a rank-3 View of float, double or Kokkos::complex, B "
+      "and the writable X Views of its type, and info a View<kobalt::Info*>.");
+  if constexpr (fit) {
+    impl::require_reach<Space, A, B, X, Infos>();
+    impl::LstsqBatch<Space, T>::lstsq(space, impl::describe<const T>(a), impl::describe<const T>(b),
+                                      impl::describe<T>(x), impl::describe<Info>(info), options);
+  }
+}
+
+template <impl::Caller C, class A, class B, class X, class Work>
+KOBALT_FUNCTION Info lstsq(const C& caller, A&& a, B&& b, X&& x, Work&& work,
+                           const RankOptions& options = {}) {
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::Input<A, 2> && impl::InputColumns<B, 2, T> &&
+                       impl::OutputColumns<X, 2, T> && impl::Output<Work, 1, T>;
+  static_assert(fit,
+                "kobalt::lstsq: in a kernel, A must be a matrix of float, double or "
+                "Kokkos::complex, and B and the writable X and work of its type.");
+  Info info{};
+  if constexpr (fit) {
+    const auto worker = impl::worker_for(caller);
+    const auto matrix = impl::slice(a).as_const();
+    const auto given = impl::columns_of(b).as_const();
+    const auto solution = impl::columns_of(x);
+    const bool valid = impl::is_valid(options) &&
+                       !impl::system_misfit(matrix.shape(), given.shape(), solution.shape()) &&
+                       impl::has_room(work, impl::LstsqQuery<T>{given.cols}(matrix.shape()));
+    info = impl::checked_call(
+        worker, valid,
+        [&] { return impl::lstsq_in(worker, impl::arena(work), matrix, given, solution, options); },
+        matrix, given, solution);
+  }
+  return info;
+}
+
+}  // namespace kobalt

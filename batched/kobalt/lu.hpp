@@ -1,0 +1,93 @@
+// LU with partial pivoting, in the format of LAPACK's getrf with pivots from 0, and the solution of
+// systems from it. The reference is docs/solvers.md.
+#pragma once
+
+#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/core/batch.hpp"
+#include "kobalt/core/in_kernel.hpp"
+
+namespace kobalt::impl {
+
+/// Compiled into the library for each scalar type and execution space.
+template <class Space, Scalar T>
+struct LuBatch {
+  static void lu(const Space& space, Batch<T> a, Batch<int> pivots, Batch<Info> info);
+  static void lu_solve(const Space& space, Batch<const T> lu, Batch<const int> pivots, Batch<T> b);
+};
+
+}  // namespace kobalt::impl
+
+namespace kobalt {
+
+/// A becomes L below its diagonal, and U on and above it. Step k exchanged rows k and `pivots(b,
+/// k)`.
+template <ExecutionSpace Space, class A, class Pivots, class Infos>
+void lu(const Space& space, const A& a, const Pivots& pivots, const Infos& info) {
+  using T = impl::Value<A>;
+  constexpr bool fit =
+      impl::InPlace<A, 3> && impl::OutputVectors<Pivots, int> && impl::Output<Infos, 1, Info>;
+  static_assert(fit,
+                "kobalt::lu: for a batch, A must be a writable rank-3 View of float, double or "
+                "Kokkos::complex, pivots a View<int**>, and info a View<kobalt::Info*>.");
+  if constexpr (fit) {
+    impl::require_reach<Space, A, Pivots, Infos>();
+    impl::LuBatch<Space, T>::lu(space, impl::describe<T>(a), impl::describe<int>(pivots),
+                                impl::describe<Info>(info));
+  }
+}
+
+template <impl::Caller C, class A, class Pivots>
+KOBALT_FLATTEN Info lu(const C& caller, A&& a, Pivots&& pivots) {
+  constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Pivots, 1, int>;
+  static_assert(fit,
+                "kobalt::lu: in a kernel, A must be a writable matrix of float, double or "
+                "Kokkos::complex, and pivots a writable vector of int.");
+  Info info{};
+  if constexpr (fit) {
+    const auto worker = impl::worker_for(caller);
+    const auto matrix = impl::slice(a);
+    const auto places = impl::slice(pivots);
+    info = impl::checked_call(
+        worker, !impl::steps_misfit("pivots", places.size, "A", matrix.shape()),
+        [&] { return impl::make_info(impl::pivoted_lu(worker, matrix, places)); }, matrix, places);
+  }
+  return info;
+}
+
+/// B, a matrix or a vector, becomes the solution of A X = B.
+template <ExecutionSpace Space, class Lu, class Pivots, class B>
+void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const B& b) {
+  using T = impl::Value<Lu>;
+  constexpr bool fit = impl::Input<Lu, 3> && impl::PivotList < Pivots,
+                 impl::Ragged<Pivots> ? 3 : 2 > &&impl::OutputColumns<B, 3, T>;
+  static_assert(fit,
+                "kobalt::lu_solve: for a batch, LU must be a rank-3 View of float, double or "
+                "Kokkos::complex, pivots a View<int**>, and B a writable View of LU's type.");
+  if constexpr (fit) {
+    impl::require_reach<Space, Lu, Pivots, B>();
+    impl::LuBatch<Space, T>::lu_solve(space, impl::describe<const T>(factors),
+                                      impl::describe<const int>(pivots), impl::describe<T>(b));
+  }
+}
+
+template <impl::Caller C, class Lu, class Pivots, class B>
+KOBALT_FUNCTION void lu_solve(const C& caller, Lu&& factors, Pivots&& pivots, B&& b) {
+  using T = impl::Value<Lu>;
+  constexpr bool fit =
+      impl::Input<Lu, 2> && impl::PivotList<Pivots, 1> && impl::OutputColumns<B, 2, T>;
+  static_assert(
+      fit,
+      "kobalt::lu_solve: in a kernel, LU must be a matrix of float, double or Kokkos::complex, "
+      "pivots a vector of int, and B a writable matrix or vector of LU's type.");
+  if constexpr (fit) {
+    const char* const routine = "kobalt::lu_solve";
+    const auto a = impl::slice(factors).as_const();
+    const auto places = impl::slice(pivots).as_const();
+    impl::require_fit(routine, impl::steps_misfit("pivots", places.size, "LU", a.shape()));
+    impl::substitute_in_kernel(routine, "LU", impl::worker_for(caller),
+                               impl::Substitutions<T>::for_lu(), a, places, impl::columns_of(b));
+  }
+}
+
+}  // namespace kobalt

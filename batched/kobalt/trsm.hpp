@@ -1,0 +1,61 @@
+// B = alpha A^-1 B or alpha B A^-1, for a triangular A. The reference is docs/solvers.md.
+//
+// A may be `transposed` or `adjoint`, and the triangle is that of A as it is passed. A vector B is
+// a column for `Side::left`, and a row for `right`.
+#pragma once
+
+#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/core/batch.hpp"
+
+namespace kobalt::impl {
+
+/// Compiled into the library for each scalar type and execution space.
+template <class Space, Scalar T>
+struct TrsmBatch {
+  static void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, T alpha,
+                   Batch<const T> a, bool conjugated, Batch<T> b);
+};
+
+}  // namespace kobalt::impl
+
+namespace kobalt {
+
+template <ExecutionSpace Space, class Alpha, class A, class B>
+void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, const Alpha& alpha,
+          const A& a, const B& b) {
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::Traits<A>::rank == 3 && Scalar<T> && impl::OutputColumns<B, 3, T>;
+  static_assert(fit,
+                "kobalt::trsm: for a batch, A must be a rank-3 View of float, double or "
+                "Kokkos::complex, and B a writable View of its type.");
+  if constexpr (fit) {
+    impl::require_reach<Space, A, B>();
+    impl::TrsmBatch<Space, T>::trsm(space, side, triangle, diagonal, static_cast<T>(alpha),
+                                    impl::describe<const T>(a), impl::is_conjugated<A>,
+                                    impl::describe<T>(b));
+  }
+}
+
+template <impl::Caller C, class Alpha, class A, class B>
+KOBALT_FUNCTION void trsm(const C& caller, Side side, Triangle triangle, Diagonal diagonal,
+                          const Alpha& alpha, A&& a, B&& b) {
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::Traits<A>::rank == 2 && Scalar<T> && impl::OutputColumns<B, 2, T>;
+  static_assert(fit,
+                "kobalt::trsm: in a kernel, A must be a matrix of float, double or "
+                "Kokkos::complex, and B a writable matrix or vector of its type.");
+  if constexpr (fit) {
+    if (!impl::is_valid(side, triangle, diagonal))
+      Kokkos::abort("kobalt::trsm: side, triangle or diagonal is no enumerator");
+    const bool right = side == Side::right;
+    const auto target = impl::columns_of(b);
+    impl::substitute_in_kernel(
+        "kobalt::trsm", "A", impl::worker_for(caller),
+        impl::Substitutions<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
+                                         static_cast<T>(alpha)),
+        impl::slice(a).as_const(), {},
+        right && impl::Traits<B>::rank == 1 ? target.transposed() : target, right);
+  }
+}
+
+}  // namespace kobalt

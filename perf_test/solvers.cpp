@@ -1,0 +1,58 @@
+// The batch level of the solvers, `eigh` and `polar`.
+#include "solvers.hpp"
+
+#include <kobalt/kobalt.hpp>
+
+#include "in_kernel.hpp"
+
+namespace perf::solvers {
+
+Trial kobalt_batch(const Case& c) {
+  const Problem p(c, entries, order_of(c));
+  const Kokkos::View<kobalt::Info*> info("info", p.count);
+  return p.trial([=] {
+    const Space space;
+    const auto a = p.a.view();
+    const auto b = p.b.vectors();
+    if (p.is("lu")) kobalt::lu(space, a, p.pivots.vectors(), info);
+    if (p.is("lu_solve")) kobalt::lu_solve(space, a, p.pivots.vectors(), b);
+    if (p.is("solve")) kobalt::solve(space, a, b, p.x.vectors(), info);
+    if (p.is("inverse")) kobalt::inverse(space, a, p.x.view(), info);
+    if (p.is("determinant"))
+      kobalt::determinant(space, a, Kokkos::subview(p.w.view(), Kokkos::ALL, 0, 0), info);
+    if (p.is("cholesky")) kobalt::cholesky(space, a, info);
+    if (p.is("cholesky_solve")) kobalt::cholesky_solve(space, a, b);
+    if (p.is("trsm"))
+      kobalt::trsm(space, kobalt::Side::left, kobalt::Triangle::lower, kobalt::Diagonal::non_unit,
+                   1, a, b);
+    if (p.is("lstsq")) kobalt::lstsq(space, a, b, p.x.vectors(), info);
+    if (p.is("pinv")) kobalt::pinv(space, a, p.x.view(), info);
+    if (p.is("polar")) kobalt::polar(space, a, p.x.view(), p.p.view(), info);
+    if (p.is("eigh")) kobalt::eigh(space, a, p.w.vectors(), p.x.view(), info);
+    if (p.is("eigh_values")) kobalt::eigh_values(space, a, p.w.vectors(), info);
+  });
+}
+
+std::vector<Row> rows(const Case& c) {
+  const bool any_shape = c.job == "lu" || c.job == "lstsq" || c.job == "pinv" || c.job == "polar";
+  if (c.m != c.n && !any_shape) return {};
+  std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch(c); }}};
+  for (const Row& row : peer_rows(c)) all.push_back(row);
+  const std::size_t matrix = sizeof(double) * c.m * c.n;
+  const std::size_t info = sizeof(kobalt::Info);
+  if (c.job == "lu")
+    all.push_back(floor_row(c, entries, 2 * matrix + sizeof(int) * std::min(c.m, c.n) + info));
+  if (c.job == "cholesky") all.push_back(floor_row(c, entries, 2 * matrix + info));
+  if (c.job == "solve")
+    all.push_back(floor_row(c, entries, matrix + 2 * sizeof(double) * c.n + info));
+  return all;
+}
+
+const bool offered =
+    offer(support::ScalarKind::float64,
+          {"solvers",
+           {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky", "cholesky_solve",
+            "trsm", "lstsq", "pinv", "polar", "eigh", "eigh_values"},
+           rows});
+
+}  // namespace perf::solvers

@@ -1,0 +1,371 @@
+// Every solver against its promises: at each kernel's sizes, on hard and reported matrices, at both
+// ends of the range, and among bad neighbours.
+#include <kobalt/summary.hpp>
+
+#include "harness/cases.hpp"
+#include "harness/verdict.hpp"
+#include "solvers/run.hpp"
+#include "support/lapack.hpp"
+#include "support/reported_matrices.hpp"
+#include "support/samples.hpp"
+
+namespace test {
+namespace {
+
+using enum Routine;
+using kobalt::Status;
+
+constexpr std::array with_info{lu,    cholesky, solve, inverse, determinant,
+                               lstsq, pinv,     polar, eigh,    eigh_values};
+constexpr std::array all_routines{lu,    lu_solve, cholesky,    cholesky_solve, trsm,
+                                  solve, inverse,  determinant, lstsq,          pinv,
+                                  polar, eigh,     eigh_values};
+
+bool takes(Routine routine, int m, int n) {
+  return m == n || routine == lu || routine == lstsq || routine == pinv || routine == polar;
+}
+
+/// Over successive turns, each routine meets each of its forms.
+SolverCall varied(const Config& config, Routine routine, int m, int n, int turn) {
+  SolverCall call{routine, std::array{1, 3, 11}.at(turn / 2 % 3), turn % 2 == 1};
+  call.aliased = turn / 3 % 2 == 1 && (routine == solve || routine == lstsq || routine == inverse ||
+                                       (routine == pinv && m == n));
+  call.polar.proper = m == n && !is_complex(config.kind) && turn % 2 == 0;
+  if (routine != trsm) return call;
+  call.side = static_cast<kobalt::Side>(turn / 2 % 2);
+  call.triangle = static_cast<kobalt::Triangle>(turn / 4 % 2);
+  call.diagonal = static_cast<kobalt::Diagonal>(turn / 8 % 2);
+  call.flip = static_cast<Flip>(turn / 16 % 3);
+  if (!config.is_batch() && call.flip == Flip::transposed) call.flip = Flip::adjoint;
+  return call;
+}
+
+/// Makes matrices suit the routine, with NaN wherever it must not look.
+Matrices suited(Matrices all, ScalarKind kind, const SolverCall& call) {
+  const bool definite = call.routine == cholesky || call.routine == cholesky_solve;
+  for (Dense& a : all) {
+    if (definite) {
+      const auto seed = a.seed;
+      a = support::product(a, adjoint(a));
+      a.seed = seed;
+    }
+    const bool lower = call.routine != trsm ||
+                       (call.triangle == kobalt::Triangle::lower) == (call.flip == Flip::none);
+    for (int i = 0; (definite || call.routine == trsm || call.routine >= eigh) && i < a.rows; ++i) {
+      for (int j = i + 1; j < a.cols; ++j) (lower ? a(i, j) : a(j, i)) = j % 2 == 0 ? NAN : -0.0;
+      if (definite) a(i, i) = a(i, i).real() * (1 + 0x1p-10);
+      if (call.routine == trsm)
+        a(i, i) = call.diagonal == kobalt::Diagonal::unit ? NAN : a(i, i) + 2.0;
+    }
+    a = rounded(a, kind);
+  }
+  return all;
+}
+
+using SolverShapes = WithConfig;
+
+TEST_P(SolverShapes, BothSidesOfEachKernelsLimits) {
+  int turn = 0;
+  for (const int m : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 32, 33, 50}) {
+    for (const int n : {m, m, 0, 1, 3, 10, 35}) {
+      const Config config = GetParam().varied(++turn / 2);
+      for (const Routine routine : all_routines) {
+        if (!takes(routine, m, n)) continue;
+        const SolverCall call = varied(config, routine, m, n, turn);
+        const int count = config.is_batch() && m * n < 100 ? 11 : 2;
+        expect_solved(config,
+                      suited(random_matrices(config.kind, m, n, count, turn), config.kind, call),
+                      call);
+      }
+    }
+  }
+}
+
+TEST_P(SolverShapes, EveryFormOfTrsm) {
+  for (int turn = 0; turn < 48; ++turn) {
+    const SolverCall call = varied(GetParam(), trsm, 6, 6, turn);
+    expect_solved(GetParam().varied(turn),
+                  suited(random_matrices(GetParam().kind, 6, 6, 3, turn), GetParam().kind, call),
+                  call);
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SolverShapes, own_levels);
+
+using SolverLarge = WithConfig;
+
+// Past a GPU's shared memory, and then past a CPU's packs.
+TEST_P(SolverLarge, OneMatrix) {
+  const Config config = GetParam();
+  const int n = config.kind == ScalarKind::float64 ? 258 : (is_complex(config.kind) ? 182 : 130);
+  for (const Routine routine : {lu_solve, cholesky_solve, solve, lstsq, eigh}) {
+    const SolverCall call{routine, 2};
+    expect_solved(config, suited(random_matrices(config.kind, n, n, 1, 1), config.kind, call),
+                  call);
+  }
+  expect_solved(config, random_matrices(config.kind, 700, 6, 2, 1), {lstsq, 70});
+}
+
+KOBALT_TEST_LEVELS(Own, SolverLarge, batch_levels);
+
+using SolverHard = WithConfig;
+
+TEST_P(SolverHard, SpectraAndRanks) {
+  int turn = 0;
+  for (const auto& [m, n] : {std::pair{2, 2},
+                             {3, 3},
+                             {3, 3},
+                             {4, 4},
+                             {5, 5},
+                             {8, 8},
+                             {7, 4},
+                             {3, 6},
+                             {15, 15},
+                             {30, 10},
+                             {34, 34}}) {
+    const Config config = GetParam().varied(++turn);
+    if (m > 30 && !config.is_batch()) break;
+    const Matrices hard = hard_matrices(config.kind, m, n, turn);
+    for (const Routine routine : with_info) {
+      if (takes(routine, m, n)) expect_solved(config, hard, varied(config, routine, m, n, turn));
+    }
+    if (m != n) continue;
+    // Their Gram matrices have the same clusters and repeated values, as eigenvalues.
+    Matrices gram = hard;
+    for (Dense& a : gram) a = rounded(support::product(a, adjoint(a)), config.kind);
+    for (const Routine routine : {eigh, cholesky}) expect_solved(config, gram, {routine});
+  }
+}
+
+TEST_P(SolverHard, ReportedMatricesAcrossTheRange) {
+  int turn = 0;
+  for (const support::ReportedMatrix& reported : support::reported_matrices()) {
+    if (is_complex(reported.kind) && !is_complex(GetParam().kind)) continue;
+    SCOPED_TRACE(reported.name + " from " + reported.source);
+    const Config config = GetParam().varied(++turn);
+    const Dense a = rounded(reported.a, config.kind);
+    const Matrices batch = all_finite(a) ? across_the_range(reported.a, config.kind) : Matrices{a};
+    for (const Routine routine : with_info) {
+      if (takes(routine, a.rows, a.cols))
+        expect_solved(config, batch, varied(config, routine, a.rows, a.cols, turn));
+    }
+  }
+}
+
+TEST_P(SolverHard, SoundMatricesNearBothEnds) {
+  const Config config = GetParam();
+  for (const int n : {3, 9}) {
+    for (const Routine routine : all_routines) {
+      const SolverCall call{routine};
+      const Dense a =
+          suited({support::Sampler(config.kind, 1).graded(n, n, 10)}, config.kind, call)[0];
+      const int end = is_single(config.kind) ? 100 : 996;
+      expect_solved(config,
+                    {rounded(scaled(a, end), config.kind), rounded(scaled(a, -end), config.kind)},
+                    call);
+    }
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, SolverHard, own_levels);
+
+using Solvers = WithConfig;
+
+bool same_bits(const SolverResult& x, const SolverResult& y) {
+  const bool lost = x.info.status == Status::non_finite;  // The bits of a NaN are not promised.
+  return x.info.status == y.info.status && x.info.rank == y.info.rank &&
+         x.info.sweeps == y.info.sweeps &&
+         (lost || (same_bits(x.a, y.a) && same_bits(x.x, y.x) && same_bits(x.p, y.p) &&
+                   same_bits(x.w, y.w) && same_bits(x.pivots, y.pivots)));
+}
+
+TEST_P(Solvers, BadNeighboursAreReportedAndChangeNothing) {
+  for (const int n : {3, 7, 12, 33}) {
+    const Config config = GetParam().varied(n);
+    const Matrices hard = hard_matrices(config.kind, n, n, 5);
+    Matrices pool = poisoned(hard[10], config.kind);
+    for (const Routine routine : with_info) {
+      const SolverCall call{routine, 1};
+      expect_solved(config, poisoned(hard[10], config.kind), call);
+      pool.resize(4);
+      for (const int kind : {0, 5, 7, 11, 12, 15, 22}) pool.push_back(hard[kind]);
+      pool.push_back(suited({hard[10]}, config.kind, call)[0]);
+      const SolverResults together =
+          run_solver(config, with_right_sides(pool, config.kind, call), call);
+      for (std::size_t b = 0; b < pool.size(); ++b) {
+        EXPECT_TRUE(
+            same_bits(run_solver(config, with_right_sides({pool[b]}, config.kind, call), call)[0],
+                      together[b]))
+            << "matrix " << b;
+      }
+    }
+  }
+}
+
+TEST_P(Solvers, NanInBIsReported) {
+  for (const Routine routine : {solve, lstsq}) {
+    const Dense a = support::identity(5);
+    for (const Dense& b : poisoned(Dense(5, 1, 1), GetParam().kind))
+      EXPECT_TRUE(is_solved(run_solver(GetParam(), {{a}, {b}, {}}, {routine})[0], a, b,
+                            GetParam().kind, {routine}));
+  }
+}
+
+TEST_P(Solvers, EqualRowsAreSingularAndIndefiniteIsSaid) {
+  for (const int n : {2, 5, 12, 40}) {
+    const auto result = [&](Routine routine, const Dense& a) {
+      return run_solver(GetParam(), with_right_sides({a}, GetParam().kind, {routine, 1}),
+                        {routine, 1})[0];
+    };
+    const Dense equal(n, n, 49);  // 49 times its reciprocal is not 1
+    for (const Routine routine : {lu, solve, inverse})
+      EXPECT_EQ(result(routine, equal).info.status, Status::singular);
+    EXPECT_EQ(result(determinant, equal).info.status, Status::success);
+    EXPECT_EQ(result(determinant, equal).x(0, 0), 0.0);
+    Dense indefinite = support::identity(n);
+    indefinite(n - 1, 0) = 2;
+    EXPECT_EQ(result(cholesky, indefinite).info.status, Status::not_positive_definite);
+    EXPECT_EQ(result(cholesky, Dense(n, n)).info.status, Status::not_positive_definite);
+  }
+}
+
+TEST_P(Solvers, ABadlyScaledMatrixKeepsItsSmallEntries) {
+  const int end = is_single(GetParam().kind) ? 100 : 996;
+  Dense a(4, 4);
+  Dense expected(4, 4);
+  for (int i = 0; i < 4; ++i)
+    expected(i, i) = 1.0 / (a(i, i) = std::ldexp(1, i < 2 ? end : -end)).real();
+  EXPECT_TRUE(Verdict()
+                  .near("X", run_solver(GetParam(), {{a}, {}, {}}, {inverse})[0].x, expected, 0)
+                  .result());
+  EXPECT_EQ(run_solver(GetParam(), {{a}, {}, {}}, {determinant})[0].x(0, 0), 1.0);
+}
+
+TEST_P(Solvers, PivotsAreLapacks) {
+  for (const int n : {4, 6, 15, 40}) {
+    Matrices a = random_matrices(GetParam().kind, n, n, 2, n);
+    for (int i = 0; i < n; ++i)
+      a[1](i, 0) = i == 0 ? 0 : (i % 2 == 0 ? 2 : -2);  // The first of equals wins.
+    const SolverResults results = run_solver(GetParam(), {a, {}, {}}, {lu});
+    for (int b = 0; b < 2; ++b)
+      EXPECT_TRUE(
+          Verdict().near("pivots", results[b].pivots, support::lapack_lu(a[b]).second, 0).result());
+  }
+}
+
+TEST_P(Solvers, APivotOutOfRangeGivesNanAndTouchesNothingElse) {
+  const Matrices a(3, support::identity(3));
+  Matrices pivots(3, Dense(3, 1, 2));
+  pivots[0](1, 0) = 3;
+  pivots[2](0, 0) = -1000000;
+  const SolverResults results = run_solver(GetParam(), {a, a, pivots}, {lu_solve});
+  EXPECT_TRUE(all_nan(results[0].x) && all_finite(results[1].x) && all_nan(results[2].x));
+}
+
+// B is not consistent, and the rank is plain to see, so X is unique and well conditioned.
+TEST_P(Solvers, LeastNormSolutionsAreLapacks) {
+  const Config config = GetParam();
+  support::Sampler sampler(config.kind, 9);
+  for (const auto& [m, n] : {std::pair{9, 4}, {4, 9}, {12, 12}, {30, 10}, {40, 37}}) {
+    SolverInputs inputs;
+    const int k = std::min(m, n);
+    const std::array ranks{k, k - 1, 1, 0, k / 2};
+    for (const int rank : ranks) {
+      std::vector<double> values(k);
+      for (int i = 0; i < rank; ++i) values[i] = 1 - 0.5 * i / k;
+      inputs.a.push_back(sampler.with_spectrum(m, n, values));
+      inputs.b.push_back(sampler.random(m, 3));
+    }
+    const SolverResults solved = run_solver(config, inputs, {.routine = lstsq, .rank = {1e-4}});
+    const SolverResults inverted =
+        run_solver(config, {inputs.a, {}, {}}, {.routine = pinv, .rank = {1e-4}});
+    for (std::size_t b = 0; b < ranks.size(); ++b) {
+      const Dense expected = support::lapack_least_squares(inputs.a[b], inputs.b[b], 1e-4);
+      const Wide bound =
+          support::bounds_for(inputs.a[b], config.kind).e * frobenius_norm(inputs.b[b]);
+      EXPECT_TRUE(
+          Verdict()
+              .holds(solved[b].info.rank == ranks.at(b) && inverted[b].info.rank == ranks.at(b),
+                     "a rank is wrong")
+              .near("X", solved[b].x, expected, bound)
+              .near("pinv(A) B", support::product(inverted[b].x, inputs.b[b]), expected, bound)
+              .result())
+          << "matrix " << b;
+    }
+  }
+}
+
+TEST_P(Solvers, TheRankCountsValuesStrictlyAboveRcond) {
+  Dense a(4, 3);
+  for (int i = 0; i < 3; ++i) a(i, i) = std::ldexp(1, -4 * i);
+  for (const auto& [rcond, rank] :
+       {std::pair{0.0, 3}, {0x1p-8, 2}, {0x1p-4, 1}, {1.0, 0}, {1e300, 0}}) {
+    for (const Routine routine : {lstsq, pinv}) {
+      const SolverCall call{.routine = routine, .rank = {rcond}};
+      EXPECT_EQ(
+          run_solver(GetParam(), with_right_sides({a}, GetParam().kind, call), call)[0].info.rank,
+          rank)
+          << rcond;
+    }
+  }
+}
+
+TEST_P(Solvers, EighObeysItsOptions) {
+  for (const int n : {4, 12, 34}) {
+    const SolverInputs inputs{random_matrices(GetParam().kind, n, n, 8, 3), {}, {}};
+    const auto with = [&](kobalt::IterationOptions options) {
+      return run_solver(GetParam(), inputs, {.routine = eigh, .iteration = options});
+    };
+    const auto sweeps = [&](double tolerance) {
+      int total = 0;
+      for (const SolverResult& result : with({tolerance})) total += result.info.sweeps;
+      return total;
+    };
+    const SolverResult capped = with({0, 1})[0];
+    EXPECT_EQ(capped.info.status, Status::not_converged);
+    EXPECT_TRUE(all_finite(capped.x) && all_finite(capped.w));
+    EXPECT_LT(sweeps(0.1), sweeps(0));
+  }
+}
+
+KOBALT_TEST_LEVELS(Own, Solvers, own_levels);
+
+using SolversInKernel = WithConfig;
+
+TEST_P(SolversInKernel, ARefusedCallWritesNothing) {
+  const auto expect_refused = [](const Dense& a, const SolverCall& call) {
+    const SolverResult result =
+        run_solver(GetParam(), with_right_sides({a}, GetParam().kind, call), call)[0];
+    EXPECT_EQ(result.info.status, Status::invalid_argument);
+    EXPECT_TRUE(same_bits(result.a, a) && all_nan(result.x) && all_nan(result.p) &&
+                all_nan(result.w));
+  };
+  for (const Routine routine : {solve, inverse, determinant, lstsq, pinv, polar, eigh, eigh_values})
+    expect_refused(support::identity(5), {.routine = routine, .missing_work = 1});
+  for (const Routine routine : {solve, inverse, determinant, eigh})
+    expect_refused(Dense(3, 4, 1), {routine});
+  expect_refused(Dense(3, 4, 1), {.routine = polar, .polar = {true}});
+  expect_refused(Dense(3, 4, 1), {.routine = lstsq, .rank = {NAN}});
+  expect_refused(Dense(3, 4, 1), {.routine = pinv, .rank = {INFINITY}});
+  expect_refused(Dense(3, 3, 1), {.routine = eigh, .iteration = {-1}});
+}
+
+KOBALT_TEST_LEVELS(Own, SolversInKernel, kernel_levels);
+
+TEST(SolverJudge, RejectsAPlantedError) {
+  const Config config{ScalarKind::float64, Level::batch};
+  for (const Routine routine :
+       {lu, cholesky, trsm, solve, inverse, determinant, lstsq, pinv, polar, eigh, eigh_values}) {
+    const SolverCall call{routine};
+    const SolverInputs inputs = with_right_sides(
+        suited(random_matrices(config.kind, 4, 4, 1, 1), config.kind, call), config.kind, call);
+    const Dense b = inputs.b.empty() ? Dense() : inputs.b[0];
+    SolverResult result = run_solver(config, inputs, call)[0];
+    ASSERT_TRUE(is_solved(result, inputs.a[0], b, config.kind, call));
+    (routine == eigh_values ? result.w : (result.x.rows == 0 ? result.a : result.x))(0, 0) += 1e-9;
+    EXPECT_FALSE(is_solved(result, inputs.a[0], b, config.kind, call)) << name_of(routine);
+  }
+}
+
+}  // namespace
+}  // namespace test
