@@ -59,19 +59,4 @@ KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conju
   });
 }
 
-/// Exchanges row k with each matrix's own row `place`. With a `Bound` on the rows, which must not
-/// then be before k, no row is picked by a run-time index.
-template <int Bound = 0, Worker W, Number T>
-KOBALT_INLINE void exchange_rows(const W& worker, Matrix<T> a, int k, const Index<T>& place) {
-  if constexpr (Bound > 0) {
-    in_order<Bound>(a.rows, [&](int i) {
-      if (i > k) swap_columns_if(worker, place == Index<T>(i), a.transposed(), k, i);
-    });
-  } else if constexpr (Scalar<T>) {
-    if (place != k) swap_columns_if(worker, true, a.transposed(), k, place);
-  } else {
-    exchange_lanes(a, k, place);
-  }
-}
-
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -61,11 +61,9 @@ KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> ta
     norms.start_step(worker, a, k);
     const I place = select(pivots, place_of_largest(norms.now, k), I(k));
     worker.sync();
-    for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
-      swap_columns_if(worker, here, a, k, j);
-      swap_columns_if(worker, here, as_column(norms.now).transposed(), k, j);
-      swap_columns_if(worker, here, as_column(norms.computed).transposed(), k, j);
-    });
+    exchange_rows(worker, a.transposed(), k, place);
+    exchange_rows(worker, as_column(norms.now), k, place);
+    exchange_rows(worker, as_column(norms.computed), k, place);
     worker.once([&] { note(k, place); });
     worker.sync();
     qr_step(worker, a, tau, k);
@@ -110,12 +108,9 @@ KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau
   const ColumnNorms<Real<T>> norms{real_parts(room.vector(a.cols)),
                                    real_parts(room.vector(a.cols))};
   worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
-  return pivoted_qr(worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},
-                    [&](int k, const I& place) {
-                      for_each_place(place, k, a.cols, [&](const Mask<T>& here, int j) {
-                        swap_columns_if(Alone{}, here, as_column(columns).transposed(), k, j);
-                      });
-                    });
+  return pivoted_qr(
+      worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},
+      [&](int k, const I& place) { exchange_rows(Alone{}, as_column(columns), k, place); });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -143,6 +143,21 @@ KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, 
   });
 }
 
+/// Exchanges row k with each matrix's own row `place`. With a `Bound` on the rows, which must not
+/// then be before k, no row is picked by a run-time index.
+template <int Bound = 0, Worker W, class T, class I>
+KOBALT_INLINE void exchange_rows(const W& worker, Matrix<T> a, int k, const I& place) {
+  if constexpr (Bound > 0) {
+    in_order<Bound>(a.rows, [&](int i) {
+      if (i > k) swap_columns_if(worker, place == I(i), a.transposed(), k, i);
+    });
+  } else if constexpr (std::integral<I>) {
+    if (place != k) swap_columns_if(worker, true, a.transposed(), k, place);
+  } else {
+    exchange_lanes(a, k, place);
+  }
+}
+
 /// The first j in [first, n) whose `size(j)` is largest.
 template <class Size>
 KOBALT_INLINE auto place_of_largest(int n, int first, const Size& size) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "kobalt/core/bits.hpp"
 
@@ -127,6 +128,27 @@ KOBALT_HOST_INLINE bool any(Integers<R> mask) {
   for (int i = 0; i < lanes<R>; ++i) found |= mask[i] != 0;
   return found;
 #endif
+}
+
+/// Transposes the square of registers, by exchanging its blocks of each size in turn.
+template <class E, int Block = lanes<E> / 2>
+KOBALT_HOST_INLINE void transpose(Register<E> (&rows)[lanes<E>]) {
+  if constexpr (Block > 0) {
+    constexpr int n = lanes<E>;
+    const auto exchange = [&]<int... L>(Register<E>& x, Register<E>& y,
+                                        std::integer_sequence<int, L...>) {
+      const Register<E> upper =
+          __builtin_shufflevector(x, y, ((L & Block) == 0 ? L : n + L - Block)...);
+      y = __builtin_shufflevector(x, y, ((L & Block) == 0 ? L + Block : n + L)...);
+      x = upper;
+    };
+    KOBALT_UNROLL
+    for (int r = 0; r < n; ++r) {
+      if ((r & Block) == 0)
+        exchange(rows[r], rows[r | Block], std::make_integer_sequence<int, n>{});
+    }
+    transpose<E, Block / 2>(rows);
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::native

@@ -20,10 +20,11 @@ template <class E>
 class LaneMatrices {
   using R = std::conditional_t<std::is_const_v<E>, const Real<E>, Real<E>>;
   static constexpr int lanes = native::lanes<Real<E>>;
+  using Register = native::Register<Real<E>>;
 
  public:
   KOBALT_HOST_INLINE LaneMatrices(const Batch<E>& batch, LaneRange range, int half)
-      : layout_(matrix_at(batch, range.first)) {
+      : layout_(matrix_at(batch, range.first)), ahead_(2 * lanes * batch.batch_stride * parts<E>) {
     KOBALT_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
       const std::int64_t b = range.first + smaller(half * lanes + lane, range.count - 1);
@@ -31,36 +32,77 @@ class LaneMatrices {
     }
   }
 
-  /// f(the tile's register, the offset of its entry) for each part of each entry.
-  template <class P, class F>
-  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const F& f) const {
+  /// With `Squares`, contiguous rows move a square of registers at a time.
+  template <bool Squares, class P>
+  KOBALT_HOST_INLINE void load(Matrix<P> tile, int half, Entries which) const {
+    each_register<Squares>(
+        tile, half, which,
+        [&](Register* to, std::int64_t at) { *to = gather(at, std::make_index_sequence<lanes>{}); },
+        [&](Register* to, std::int64_t at) {
+          Register square[lanes];
+          unrolled<lanes>([&](int lane) {
+            Register row;
+            memcpy(&row, start_[lane] + at, sizeof row);
+            __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
+            square[lane] = row;
+          });
+          native::transpose<Real<E>>(square);
+          unrolled<lanes>([&](int t) { to[2 * t] = square[t]; });
+        });
+  }
+
+  /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
+  /// rotations by the identity, and the sign of a zero is the one trace that these leave.
+  template <bool Squares, class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> tile, int half, Entries which) const {
+    each_register<Squares>(
+        tile, half, which,
+        [&](const Register* from, std::int64_t at) {
+          const Register values = *from + R(0);
+          unrolled<lanes>([&](int lane) { start_[lane][at] = values[lane]; });
+        },
+        [&](const Register* from, std::int64_t at) {
+          Register square[lanes];
+          unrolled<lanes>([&](int t) { square[t] = from[2 * t] + R(0); });
+          native::transpose<Real<E>>(square);
+          unrolled<lanes>([&](int lane) {
+            const Register row = square[lane];
+            memcpy(start_[lane] + at, &row, sizeof row);
+          });
+        });
+  }
+
+ private:
+  /// one(the tile's register, the offset of its number) for each part of each entry, or else
+  /// square(the same) for the first of each `lanes` of them. Squares may overlap.
+  template <bool Squares, class P, class One, class Square>
+  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const One& one,
+                                        const Square& square) const {
+    const bool contiguous = Squares && tile.col_stride == 1 && layout_.col_stride == 1;
     for (int i = 0; i < tile.rows; ++i) {
-      for (int j = 0; j < (which == Entries::all ? tile.cols : i + 1); ++j) {
-        const std::int64_t at = (i * layout_.row_stride + j * layout_.col_stride) * parts<E>;
-        auto* const registers = reinterpret_cast<native::Register<Real<E>>*>(&tile(i, j));
-        KOBALT_UNROLL
-        for (int part = 0; part < parts<E>; ++part) f(registers[2 * part + half], at + part);
+      const int length = (which == Entries::all ? tile.cols : i + 1) * parts<E>;
+      const auto move = [&](const auto& f, int t) {
+        const int j = t / parts<E>;
+        f(reinterpret_cast<Register*>(&tile(i, j)) + 2 * (t % parts<E>)+half,
+          (i * layout_.row_stride + j * layout_.col_stride) * parts<E> + t % parts<E>);
+      };
+      if (contiguous && length >= lanes) {
+        for (int t = 0; t < length; t += lanes) move(square, smaller(t, length - lanes));
+      } else {
+        for (int j = 0; j < length; j += parts<E>)
+          unrolled<parts<E>>([&](int part) { move(one, j + part); });
       }
     }
   }
 
-  KOBALT_HOST_INLINE native::Register<Real<E>> gather(std::int64_t at) const {
-    return gather(at, std::make_index_sequence<lanes>{});
-  }
-
-  KOBALT_HOST_INLINE void scatter(std::int64_t at, native::Register<Real<E>> values) const {
-    KOBALT_UNROLL
-    for (int lane = 0; lane < lanes; ++lane) start_[lane][at] = values[lane];
-  }
-
- private:
   template <std::size_t... Lane>
-  KOBALT_HOST_INLINE native::Register<Real<E>> gather(
-      std::int64_t at, std::index_sequence<Lane...> /*lanes*/) const {
-    return native::Register<Real<E>>{start_[Lane][at]...};
+  KOBALT_HOST_INLINE Register gather(std::int64_t at,
+                                     std::index_sequence<Lane...> /*lanes*/) const {
+    return Register{start_[Lane][at]...};
   }
 
   Matrix<E> layout_;
+  std::int64_t ahead_;  // to the next pack's matrix
   R* start_[lanes];
 };
 
@@ -68,27 +110,19 @@ class LaneMatrices {
 struct PackMover {
   LaneRange range;
 
-  template <Number E, class P>
+  template <bool Squares = true, Number E, class P>
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
                                Entries which = Entries::all) const {
-    for (int half = 0; half < 2; ++half) {
-      const LaneMatrices<E> from(batch, range, half);
-      from.each_register(tile, half, which,
-                         [&](auto& lanes, std::int64_t at) { lanes = from.gather(at); });
-    }
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<E>(batch, range, half).template load<Squares>(tile, half, which);
   }
 
-  /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
-  /// rotations by the identity, and the sign of a zero is the one trace that these leave.
-  template <Scalar T, class P>
+  template <bool Squares = true, Scalar T, class P>
   KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch,
                                 Entries which = Entries::all) const {
     if (tile.empty()) return;
-    for (int half = 0; half < 2; ++half) {
-      const LaneMatrices<T> to(batch, range, half);
-      to.each_register(tile, half, which,
-                       [&](auto& lanes, std::int64_t at) { to.scatter(at, lanes + Real<T>(0)); });
-    }
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<T>(batch, range, half).template store<Squares>(tile, half, which);
   }
 
   template <class P>
@@ -99,7 +133,7 @@ struct PackMover {
     }
   }
 
-  template <class P>
+  template <bool Squares = false, class P>
   KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch,
                                 Entries /*which*/ = Entries::all) const {
     for (int lane = 0; lane < range.count; ++lane) {
@@ -111,13 +145,13 @@ struct PackMover {
   template <class E, class P, int Rows, int Cols>
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols],
                                Entries which = Entries::all) const {
-    load(batch, slice(tile), which);
+    load<false>(batch, slice(tile), which);
   }
 
   template <class T, class P, int Rows, int Cols>
   KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch,
                                 Entries which = Entries::all) const {
-    store(slice(tile), batch, which);
+    store<false>(slice(tile), batch, which);
   }
 
   template <class P>
