@@ -42,10 +42,10 @@ else
     --hip-version=$version.0 --rocm-path=build/deps/hip -isystem build/deps/hip/include -isystem $out/HIP"
 fi
 compile+=" -std=c++20 -O2 -I. -Ibatched -Iunit_test -isystem build/deps/kernels/include/kokkos-kernels
-  -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DBATCHED=kobalt"
+  -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DKOBALT_OUTLINE -DBATCHED=kobalt"
 
 scalars=(double)
-sources=(batched/src/*_gpu.cpp unit_test/svd/run.cpp)
+sources=(batched/src/*_gpu.cpp unit_test/solvers/run.cpp)
 if [ "$2" = all ]; then
   scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
   scripts/apt-install.sh libgtest-dev liblapacke-dev libopenmpi-dev

@@ -16,9 +16,17 @@ target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt
   $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels>)
 kobalt_own_target(kobalt_harness)
 
+# Compiling takes far longer than running. Only the calls in double precision get the build's own
+# optimisation, under which compilers' faults have shown.
 function(kobalt_test_sources target)
   target_link_libraries(${target} PRIVATE kobalt_harness)
   kobalt_own_target(${target})
+  if(target MATCHES "_run_")
+    target_compile_definitions(${target} PRIVATE KOBALT_OUTLINE)
+  endif()
+  if(NOT target MATCHES "_run_[dz]$")
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
 endfunction()
 
 # A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and

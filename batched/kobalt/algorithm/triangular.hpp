@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/elimination.hpp"
-#include "kobalt/core/misfit.hpp"
+#include "kobalt/core/operand.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 

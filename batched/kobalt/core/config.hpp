@@ -22,7 +22,11 @@
 #define KOBALT_INLINE __attribute__((always_inline)) KOBALT_FUNCTION
 
 // One copy of a large algorithm serves all its callers; on the host its loop bodies are inlined.
-#ifdef __CUDA_ARCH__
+// nvcc inlines that copy in turn, unless KOBALT_OUTLINE trades some speed for a shorter
+// compilation.
+#if defined(__CUDA_ARCH__) && defined(KOBALT_OUTLINE)
+#define KOBALT_FLATTEN __attribute__((noinline)) KOBALT_FUNCTION
+#elif defined(__CUDA_ARCH__)
 #define KOBALT_FLATTEN KOBALT_FUNCTION
 #else
 #define KOBALT_FLATTEN __attribute__((flatten)) KOBALT_FUNCTION

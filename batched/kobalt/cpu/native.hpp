@@ -130,22 +130,40 @@ KOBALT_HOST_INLINE bool any(Integers<R> mask) {
 #endif
 }
 
-/// Transposes the square of registers, by exchanging its blocks of each size in turn.
+/// The given lanes of x, and after its last of y. nvcc mistranslates Clang's form of this.
+template <int... Lane, class V>
+KOBALT_HOST_INLINE V shuffled(V x, V y) {
+#ifdef __clang__
+  return __builtin_shufflevector(x, y, Lane...);
+#else
+  using Order = decltype(x < y);
+  return __builtin_shuffle(x, y, Order{Lane...});
+#endif
+}
+
+/// Lane L becomes lane L XOR `Bit`.
+template <int Bit, class V, int... L>
+KOBALT_HOST_INLINE V crossed(V x, std::integer_sequence<int, L...> /*lanes*/) {
+  return shuffled<(L ^ Bit)...>(x, x);
+}
+
+/// Exchanges x's odd blocks of lanes with y's even ones.
+template <int Block, class V, int... L>
+KOBALT_HOST_INLINE void exchange_blocks(V& x, V& y, std::integer_sequence<int, L...> /*lanes*/) {
+  constexpr int n = sizeof...(L);
+  const V evens = shuffled<((L & Block) == 0 ? L : n + L - Block)...>(x, y);
+  y = shuffled<((L & Block) == 0 ? L + Block : n + L)...>(x, y);
+  x = evens;
+}
+
 template <class E, int Block = lanes<E> / 2>
 KOBALT_HOST_INLINE void transpose(Register<E> (&rows)[lanes<E>]) {
   if constexpr (Block > 0) {
-    constexpr int n = lanes<E>;
-    const auto exchange = [&]<int... L>(Register<E>& x, Register<E>& y,
-                                        std::integer_sequence<int, L...>) {
-      const Register<E> upper =
-          __builtin_shufflevector(x, y, ((L & Block) == 0 ? L : n + L - Block)...);
-      y = __builtin_shufflevector(x, y, ((L & Block) == 0 ? L + Block : n + L)...);
-      x = upper;
-    };
     KOBALT_UNROLL
-    for (int r = 0; r < n; ++r) {
+    for (int r = 0; r < lanes<E>; ++r) {
       if ((r & Block) == 0)
-        exchange(rows[r], rows[r | Block], std::make_integer_sequence<int, n>{});
+        exchange_blocks<Block>(rows[r], rows[r | Block],
+                               std::make_integer_sequence<int, lanes<E>>{});
     }
     transpose<E, Block / 2>(rows);
   }

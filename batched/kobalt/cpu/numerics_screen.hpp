@@ -23,13 +23,16 @@ struct HostScreen {
     V zero_parts{};
     V tiny_parts{};
     V special{};
-    const auto look = [&]<int... Lane>(V bits, std::integer_sequence<int, Lane...>) {
+    const auto other_part = [](V x) {
+      return native::crossed<E::parts - 1>(x, std::make_integer_sequence<int, lanes>{});
+    };
+    const auto look = [&](V bits) {
       const V size = bits & Signed{E::size_mask};
       const V zero = size == 0;
       const V tiny = (size < Signed{E::least_normal}) & ~zero;
       special |= size >= Signed{E::infinity};
-      zero_parts -= zero & __builtin_shufflevector(zero, zero, (Lane ^ (E::parts - 1))...);
-      tiny_parts -= tiny | __builtin_shufflevector(tiny, tiny, (Lane ^ (E::parts - 1))...);
+      zero_parts -= zero & other_part(zero);
+      tiny_parts -= tiny | other_part(tiny);
     };
     const auto* const parts = static_cast<const Signed*>(entries);
     const int end = count * E::parts;
@@ -39,7 +42,7 @@ struct HostScreen {
       for (int r = 0; r < Runs; ++r) {
         V bits;
         memcpy(&bits, parts + p + r * step * E::parts, sizeof bits);
-        look(bits, std::make_integer_sequence<int, lanes>{});
+        look(bits);
       }
     }
     NumericsTally rest;  // Only a single run has any.

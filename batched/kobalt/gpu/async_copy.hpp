@@ -23,6 +23,14 @@ __device__ __forceinline__ void start_copy(void* shared, const void* global) {
 #endif
 }
 
+/// One number. Kokkos can be built so that a complex one is aligned only as its parts are.
+template <class T>
+__device__ __forceinline__ void start_copy_of(T* shared, const T* global) {
+  for (unsigned at = 0; at < sizeof(T); at += alignof(T))
+    start_copy<alignof(T)>(reinterpret_cast<char*>(shared) + at,
+                           reinterpret_cast<const char*>(global) + at);
+}
+
 __device__ __forceinline__ void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

@@ -17,7 +17,7 @@ struct SharedMover : CopyMover<W> {
     if (to.empty()) return;
     const Matrix<E> from = matrix_at(batch, this->b);
     for_each_entry(this->worker, to.shape(), which,
-                   [&](int i, int j) { start_copy<sizeof(T)>(&to(i, j), &from(i, j)); });
+                   [&](int i, int j) { start_copy_of(&to(i, j), &from(i, j)); });
     finish_copies();
     this->worker.sync();
   }

@@ -172,7 +172,7 @@ struct ReplayKernel {
       if (batch.bordered && (top + i == 0 || j == 0)) {
         rows(i, j) = T(top + i == j);
       } else {
-        start_copy<sizeof(T)>(&rows(i, j), &target(i, j));
+        start_copy_of(&rows(i, j), &target(i, j));
       }
     });
     if (!rows.empty())

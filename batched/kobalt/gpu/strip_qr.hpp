@@ -209,7 +209,7 @@ class Strip {
         int i = start_of(k) + static_cast<int>(threadIdx.x) / panel_;
         for (; i < rows_; i += step) {
           if (i > k) {
-            start_copy<sizeof(T)>(v + place_of(i), &qr(i, k));
+            start_copy_of(v + place_of(i), &qr(i, k));
           } else {
             v[place_of(i)] = T(i == k);
           }
