@@ -23,7 +23,7 @@ fi
 
 status=0 step=0
 begin() {
-  file=$(printf '%s/%02d_%s.json' "$out" $((++step)) "$1")
+  printf -v file '%s/%02d_%s.json' "$out" $((++step)) "$1"
   printf '[%3d s] %s\n' "$SECONDS" "$1" >&2
 }
 # table NAME ROWS OPTION...: NAME starts with the program, and ROWS is a pattern for its rows.
@@ -54,7 +54,7 @@ table qr_types "$batch" --sizes=4,16,32,64 --types=$others
 table gemm "$batch|floor" --sizes=2,3,4,5,8,9,13,16,17,24,32,33,48,57,63,64,128
 table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
 table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
-table solvers_direct "batch|$library|floor" --sizes=2,3,4,6,8,12,16,32,64 --jobs=lu,solve,cholesky
+table solvers_direct "batch|$library|floor" --sizes=2,3,4,6,7,8,9,12,16,32,64 --jobs=lu,solve,cholesky
 table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
 table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
 table solvers_others "batch|$library" --sizes=3,8,32 \
@@ -62,13 +62,13 @@ table solvers_others "batch|$library" --sizes=3,8,32 \
 table ragged . --sizes=32 --jobs=all
 table numerics . --sizes=16 --types=all --jobs=all
 
-# The least of three times to compile a file, in nanoseconds.
+# The least of two times to compile a file, in milliseconds.
 compile_time() {
-  for _ in 1 2 3; do
+  for _ in 1 2; do
     find "$build/perf_test" -path "*/compile_$1.dir/*.o" -delete
-    start=$(date +%s%N)
+    start=$(date +%s%3N)
     CCACHE_DISABLE=1 cmake --build "$build" --target "compile_$1" >/dev/null
-    echo $(($(date +%s%N) - start))
+    echo $(($(date +%s%3N) - start))
   done | sort -n | sed -n 1p
 }
 begin compile

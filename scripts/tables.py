@@ -12,14 +12,28 @@ BATCH_RATIOS: Ratios = {
     "over gesvda": lambda results: ratio(results, APPROXIMATE, OURS),
     "batch / floor": lambda results: ratio(results, OURS, "floor"),
 }
+IN_KERNEL = (
+    "kobalt_serial",
+    "kobalt_team",
+    "kokkos_kernels_team",
+    "kokkos_kernels_team_vector",
+    "kokkos_kernels_serial_unblocked",
+)
+
+
+def level_speedup(results: Results, level: str) -> float | None:
+    """Against the best of Kokkos Kernels' forms at that level, or else at the serial one."""
+    for peer in (f"kokkos_kernels_{level}", "kokkos_kernels_serial"):
+        times = [r.ns for name, r in results.items() if name.startswith(peer) and r.accurate]
+        if times and f"kobalt_{level}" in results:
+            return min(times) / results[f"kobalt_{level}"].ns
+    return None
+
+
 KERNEL_RATIOS: Ratios = {
-    "serial speed-up": lambda results: ratio(results, "kokkos_kernels_serial", "kobalt_serial"),
-    "team speed-up": lambda results: (
-        ratio(results, "kokkos_kernels_team", "kobalt_team")
-        or ratio(results, "kokkos_kernels_serial", "kobalt_team")
-    ),
+    "serial speed-up": lambda results: level_speedup(results, "serial"),
+    "team speed-up": lambda results: level_speedup(results, "team"),
 }
-IN_KERNEL = ("kobalt_serial", "kobalt_team", "kokkos_kernels_team")
 
 
 class Section(NamedTuple):
@@ -36,7 +50,7 @@ SECTIONS = (
     Section("The other solvers", "solvers"),
     Section("Mixed sizes", "ragged"),
     Section("check_numerics", "numerics"),
-    Section("Compiling one call", "compile"),
+    Section("Compiling one call, in milliseconds", "compile"),
 )
 
 

@@ -291,7 +291,7 @@ struct QrQ : WithConfig {
 };
 
 TEST_P(QrQ, EachKernelPast32) {
-  if (!GetParam().is_batch()) return expect(49, 40, 49, 49, {true});
+  if (!GetParam().is_batch()) return expect(49, 40, 49, 49, {});
   for (const auto& [m, n] : {std::pair{48, 48},
                              {49, 64},
                              {65, 65},

@@ -22,7 +22,8 @@ using Algo = KokkosBatched::Algo::Level3::Unblocked;
 using VectorAlgo = KokkosBatched::Algo::Trsv::Unblocked;
 constexpr int n = 7;
 
-/// Factors a, and then changes one of b's matrices with each functor.
+/// Factors a, and then changes one of b's matrices with each functor. `tiny` and alpha differ from
+/// lane to lane.
 template <class T>
 struct Ours {
   AnyView<T***> a, b;
@@ -39,8 +40,8 @@ struct Ours {
                caller, lu, i == 2 ? 0.5 : 0.0));
     solve<Trans::NoTranspose>(caller, lu, x(0));
     solve<Trans::Transpose>(caller, lu, x(1));
-    trsm<Side::Left, Uplo::Lower, Trans::Transpose, Diag::Unit>(caller, lu, x(2));
-    trsm<Side::Right, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit>(caller, lu, x(3));
+    trsm<Side::Left, Uplo::Lower, Trans::Transpose, Diag::Unit>(caller, i, lu, x(2));
+    trsm<Side::Right, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit>(caller, i, lu, x(3));
     invoke<SerialTrsv<Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, VectorAlgo>,
            TeamTrsv<Member, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, VectorAlgo>,
            TeamVectorTrsv<Member, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, VectorAlgo>>(
@@ -55,10 +56,10 @@ struct Ours {
            kobalt::TeamVectorSolveLU<Member, Tag, Algo>>(caller, lu, x);
   }
   template <class S, class U, class Tr, class D, class Caller>
-  KOKKOS_FUNCTION static void trsm(const Caller& caller, const AnyView<T**>& lu,
+  KOKKOS_FUNCTION static void trsm(const Caller& caller, double alpha, const AnyView<T**>& lu,
                                    const AnyView<T**>& x) {
     invoke<kobalt::SerialTrsm<S, U, Tr, D, Algo>, kobalt::TeamTrsm<Member, S, U, Tr, D, Algo>,
-           kobalt::TeamVectorTrsm<Member, S, U, Tr, D, Algo>>(caller, 2.0, lu, x);
+           kobalt::TeamVectorTrsm<Member, S, U, Tr, D, Algo>>(caller, alpha, lu, x);
   }
 };
 
@@ -71,8 +72,8 @@ void theirs(const AnyView<T***>& a, const AnyView<T***>& b, int i) {
   SerialLU<functors::Algo>::invoke(lu, i == 2 ? 0.5 : 0.0);
   SerialSolveLU<Trans::NoTranspose, functors::Algo>::invoke(lu, x(0));
   SerialSolveLU<Trans::Transpose, functors::Algo>::invoke(lu, x(1));
-  SerialTrsm<Side::Left, Uplo::Lower, Trans::Transpose, Diag::Unit, functors::Algo>::invoke(2.0, lu,
-                                                                                            x(2));
+  SerialTrsm<Side::Left, Uplo::Lower, Trans::Transpose, Diag::Unit, functors::Algo>::invoke(
+      1.0 * i, lu, x(2));
   SerialTrsm<Side::Right, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, functors::Algo>::invoke(
       2.0, lu, x(3));
   SerialTrsv<Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, VectorAlgo>::invoke(3.0, lu,

@@ -56,7 +56,7 @@ struct Substitutions {
             alpha};
   }
 
-  /// With alpha = 0, neither a nor b is read. A pivot that is no row of b makes b NaN.
+  /// With alpha = 0, b becomes zero whatever a and b hold. A pivot that is no row of b makes b NaN.
   template <Worker W, Number X>
   KOBALT_INLINE void run(const W& worker, Matrix<const X> a, Vector<const Index<X>> pivots,
                          Matrix<X> b) const {
@@ -67,16 +67,14 @@ struct Substitutions {
       exchange_rows(worker, b, k, select(valid, pivots[k], I(k)));
       worker.sync();
     }
-    if (alpha != T(1)) {
-      const X factor = broadcast<X>(alpha);
-      for_each_entry(worker, b.shape(), [&](int i, int j) {
-        b(i, j) = alpha == T(0) ? X(0) : product(factor, b(i, j));
-      });
-      worker.sync();
-      if (alpha == T(0)) return;
-    }
+    // Lanes that share barriers may each have their own alpha, so no barrier depends on it.
+    const X factor = broadcast<X>(alpha);
+    if (alpha != T(1))
+      for_each_entry(worker, b.shape(), [&](int i, int j) { b(i, j) = product(factor, b(i, j)); });
+    worker.sync();
     for (int pass = 0; pass < (twice ? 2 : 1); ++pass)
       substitute(worker, a, pass == 0 ? first : second, b);
+    if (alpha == T(0)) for_each_entry(worker, b.shape(), [&](int i, int j) { b(i, j) = X(0); });
     if (!all(valid)) fill_nan_if(worker, !valid, b);
   }
 

@@ -18,10 +18,8 @@ struct LuFunctor {
     bool regular = true;
     worker.sync();
     for (int k = 0; k < smaller(a.rows, a.cols); ++k) {
-      if (nudge != 0) {
-        worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
-        worker.sync();
-      }
+      if (nudge != 0) worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
+      worker.sync();  // for any `tiny`, since each lane of a Team functor may have its own
       regular = lu_step(worker, a, Matrix<T>{}, k) && regular;
     }
     const Info info = make_info(lu_outcome(worker, a, regular));

@@ -43,9 +43,10 @@ class Strip {
                       QProduct::adjoint);
       for (int k = first; k < smaller(first + width(), tau.size); ++k) {
         T* const v = reflector(k % 2);
-        if (k >= left_ && k < left_ + Own * abreast()) make(k, v, up, a(k, k), tau[k]);
+        if (k >= left_ && k < left_ + Own * abreast()) make(k, v, up, a.col(k), tau[k]);
         __syncthreads();
-        if (threadIdx.x < warp_size) {  // The first warp is the first to have nothing else to do.
+        // Of several warps, the first soon has nothing else to do.
+        if (blockDim.x > warp_size && threadIdx.x < warp_size) {
           WarpLanes{}.for_each(rows_ - k - 1,
                                [&](int t) { a(k + 1 + t, k) = v[place_of(k + 1 + t)]; });
         }
@@ -130,8 +131,8 @@ class Strip {
     return scaling.up();
   }
 
-  /// The warp that holds column k makes its reflector in `v`.
-  __device__ void make(int k, T* v, const R (&up)[Own], T& diagonal, T& tau) {
+  /// The warp that holds column k makes its reflector in `v`, and if it is alone stores that too.
+  __device__ void make(int k, T* v, const R (&up)[Own], Vector<T> target, T& tau) {
     R own_up = 0;
     unrolled<Own>([&](int c) {
       if (column(c) != k) return;
@@ -161,9 +162,10 @@ class Strip {
     each_row([&](int i, const T& x) {
       const T scaled = i > k ? product(h.scale, x) : T(i == k);
       if (i < rows_) v[place_of(i)] = scaled;
+      if (i < rows_ && i > k && blockDim.x == warp_size) target[i] = scaled;
     });
     if (warp_.lane() == ((k - left_) & (abreast() - 1))) {
-      diagonal = T(own_up * h.beta);
+      target[k] = T(own_up * h.beta);
       tau = v[height] = h.tau;
     }
   }
