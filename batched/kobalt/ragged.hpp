@@ -40,7 +40,7 @@ class RaggedBatch {
       if (map && shape.rows >= 0 && shape.cols >= 0) shape = map(shape);
     }
     build(label, own, nullptr);
-    values_ = typename Values::non_const_type(label, (*index_.data())->entries());
+    values_ = typename Values::non_const_type(label, index().entries());
   }
 
   /// Over your own entries: matrix b starts at `values(offsets(b))`. `offsets` may have one more
@@ -88,8 +88,7 @@ class RaggedBatch {
   static constexpr Shape static_shape{0, 0};
 
   friend impl::Batch<T> descriptor_of(const RaggedBatch& batch) {
-    const impl::RaggedIndex& index =
-        batch.index_.is_allocated() ? **batch.index_.data() : impl::RaggedIndex::empty();
+    const impl::RaggedIndex& index = batch.index();
     T* const data = batch.values_.data();
     if (batch.size() != 1) {
       return {
@@ -104,6 +103,11 @@ class RaggedBatch {
  private:
   template <class, class>
   friend class RaggedBatch;
+
+  const impl::RaggedIndex& index() const {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): `build` has filled it
+    return index_.is_allocated() ? **index_.data() : impl::RaggedIndex::empty();
+  }
 
   static impl::Uploaded upload(const std::vector<std::int64_t>& list) {
     const auto view = impl::view_of_list<memory_space>("kobalt::ragged_order", list);

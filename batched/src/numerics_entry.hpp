@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
+#include <algorithm>
 
 #include "call.hpp"
 #include "kobalt/core/ragged_index.hpp"

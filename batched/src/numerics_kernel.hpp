@@ -2,7 +2,7 @@
 // memory, and looks closely only at stretches that may hold a bad one.
 #pragma once
 
-#include <algorithm>
+#include <utility>
 
 #include "kobalt/algorithm/numerics.hpp"
 #include "kobalt/core/batch.hpp"
@@ -49,10 +49,11 @@ class NumericsKernel {
         repeats_ *= std::exchange(axis.extent, 1);
       }
     }
-    std::stable_sort(
-        axes_ + (batch.indices == nullptr ? 0 : 1), axes_ + 3, [](const Axis& a, const Axis& b) {
-          return std::pair(a.extent == 1, a.stride) > std::pair(b.extent == 1, b.stride);
-        });
+    const auto slowness = [&](int r) { return std::pair(axes_[r].extent == 1, axes_[r].stride); };
+    for (const int r : {0, 1, 0}) {  // A listed batch keeps its own index slowest.
+      if ((r > 0 || batch.indices == nullptr) && slowness(r) < slowness(r + 1))
+        std::swap(axes_[r], axes_[r + 1]);
+    }
     for (int r = 2; r >= 0; --r) {
       flat_ = flat_ && (axes_[r].extent == 1 || axes_[r].stride == entries_);
       entries_ *= axes_[r].extent;

@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// Entry (i, j) of the Hermitian matrix that has a's lower triangle.
 template <Number T>
 KOBALT_INLINE T hermitian_entry(Matrix<const T> a, int i, int j) {
-  const T x = a(larger(i, j), smaller(i, j));
+  const T& x = a(larger(i, j), smaller(i, j));
   return i == j ? T(re(x)) : (i > j ? x : conjugate(x));
 }
 

@@ -101,7 +101,7 @@ struct ColumnWorker : Alone {
   KOBALT_HOST_KERNEL static void reflect_rows(const R* v, R tau, Matrix<R> a) {
     in_vectors<R, 8>(a.cols, [&]<class V>(int j, V, auto width) {
       constexpr int count = decltype(width)::value;
-      constexpr int lanes = sizeof(V) / sizeof(R);
+      constexpr int lanes = sizeof(V) / sizeof(R);  // NOLINT(bugprone-sizeof-expression)
       V sums[count] = {};
       for (int i = 0; i < a.rows; ++i) {
         const V x = v[i] - V{};
@@ -125,7 +125,7 @@ struct ColumnWorker : Alone {
                                                 int last) {
     in_vectors<R, 8>(a.rows, [&]<class V>(int i, V, auto height) {
       constexpr int count = decltype(height)::value;
-      constexpr int lanes = sizeof(V) / sizeof(R);
+      constexpr int lanes = sizeof(V) / sizeof(R);  // NOLINT(bugprone-sizeof-expression)
       R* column = &a(i, first);
       V carried[count];
       unrolled<count>([&](int r) { carried[r] = load<V>(column + r * lanes); });
