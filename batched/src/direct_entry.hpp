@@ -22,9 +22,6 @@ void run_tiny_or_staged(const char* label, const Space& space, const Job<T>& job
     launch_staged<T>(label, space, job.info.count, job);
 }
 
-/// 8 x 8 fills a GPU's group of lanes, which then factors it sooner than a thread does.
-inline Shape unless_eight(const Layout& a) { return a.rows == 8 ? Shape{0, 0} : shape_of(a); }
-
 template <class Space, Scalar T>
 void LuBatch<Space, T>::lu(const Space& space, Batch<T> a, Batch<int> pivots, Batch<Info> info) {
   const char* const routine = "kobalt::lu";
@@ -36,7 +33,7 @@ void LuBatch<Space, T>::lu(const Space& space, Batch<T> a, Batch<int> pivots, Ba
   call.run([&] { return steps_misfit("pivots", shape_of(pivots).rows, "A", shape_of(a)); },
            [&] {
              run_tiny_or_staged<TinyLuJob, largest_direct<T>>(
-                 routine, space, LuJob<T>{a, pivots, info}, unless_eight(a));
+                 routine, space, LuJob<T>{a, pivots, info}, shape_of(a));
            });
 }
 
@@ -68,7 +65,7 @@ void CholeskyBatch<Space, T>::cholesky(const Space& space, Batch<T> a, Batch<Inf
   call.run([&] { return square_misfit("A", shape_of(a)); },
            [&] {
              run_tiny_or_staged<TinyCholeskyJob, largest_direct<T>>(
-                 routine, space, CholeskyJob<T>{a, info}, unless_eight(a));
+                 routine, space, CholeskyJob<T>{a, info}, shape_of(a));
            });
 }
 
