@@ -6,6 +6,7 @@
 #include <KokkosBatched_Trsm_Decl.hpp>
 #include <KokkosBatched_Trsv_Decl.hpp>
 #include <kobalt/kokkos_kernels.hpp>
+#include <set>
 
 #include "harness/cases.hpp"
 #include "harness/guarded.hpp"
@@ -75,7 +76,7 @@ void theirs(const AnyView<T***>& a, const AnyView<T***>& b, int i) {
   SerialTrsm<Side::Left, Uplo::Lower, Trans::Transpose, Diag::Unit, functors::Algo>::invoke(
       1.0 * i, lu, x(2));
   SerialTrsm<Side::Right, Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, functors::Algo>::invoke(
-      2.0, lu, x(3));
+      1.0 * i, lu, x(3));
   SerialTrsv<Uplo::Upper, Trans::NoTranspose, Diag::NonUnit, VectorAlgo>::invoke(3.0, lu,
                                                                                  slice_at(x(4), 0));
 }
@@ -111,6 +112,30 @@ TEST(SolverFunctors, GiveUpstreamsResults) {
     expect_upstreams_results<double>(level);
     expect_upstreams_results<Kokkos::complex<double>>(level);
   }
+}
+
+struct CountsBarriers : Shuffled {
+  int* count;
+  KOKKOS_FUNCTION void sync() const { ++*count; }
+};
+
+// The lanes of a Team functor share their barriers, and a GPU hangs if one meets more than another.
+TEST(SolverFunctors, BarriersDependOnNoValue) {
+  const Config host{ScalarKind::float64, Level::host_batch};
+  const Matrices all = hard_matrices(host.kind, n, n, 1);
+  const Guarded<double> a(host, all), b(host, all);
+  std::set<int> counts;
+  for (int i = 0; i < std::ssize(all); ++i) {
+    int count = 0;
+    const CountsBarriers worker{{}, &count};
+    const double factor = i % 3;
+    kobalt::impl::LuFunctor::run(worker, slice_at(a.view(), i), factor);
+    kobalt::impl::TrsvFunctor<Uplo::Upper, Trans::NoTranspose, Diag::NonUnit>::run(
+        worker, factor, slice_at(a.view(), i), slice_at(b.view(), i));
+    counts.insert(count);
+  }
+  EXPECT_EQ(counts.size(), 1U);
+  EXPECT_GT(*counts.begin(), n);
 }
 
 }  // namespace test::functors
