@@ -14,6 +14,12 @@
 
 namespace support {
 
+/// OpenBLAS' complex gemv reads one stride past the end of a row, so its matrices need room there.
+inline Dense with_slack(Dense a) {
+  a.entries.resize(a.entries.size() + 4 * static_cast<std::size_t>(a.rows + a.cols));
+  return a;
+}
+
 /// A column of LAPACK's singular values, in double precision, at any scale.
 inline Dense lapack_singular_values(const Dense& a) {
   const int k = std::min(a.rows, a.cols);
@@ -21,7 +27,7 @@ inline Dense lapack_singular_values(const Dense& a) {
   if (k == 0) return values;
   int exponent = 0;
   std::frexp(largest_part(a), &exponent);
-  Dense copy = scaled(a, -exponent);
+  Dense copy = with_slack(scaled(a, -exponent));
   std::vector<double> s(2 * static_cast<std::size_t>(k));
   // Read by columns, the copy is the transpose, whose values are the same.
   if (LAPACKE_zgesvd(LAPACK_COL_MAJOR, 'N', 'N', a.cols, a.rows, copy.entries.data(), a.cols,
@@ -36,10 +42,10 @@ inline Dense lapack_singular_values(const Dense& a) {
 inline Dense lapack_eigenvalues(const Dense& a) {
   int exponent = 0;
   std::frexp(largest_part(a), &exponent);
-  Dense copy = scaled(a, -exponent);
+  Dense copy = with_slack(scaled(a, -exponent));
   std::vector<double> w(a.rows);
   if (a.rows > 0 &&
-      LAPACKE_zheev(LAPACK_ROW_MAJOR, 'N', 'L', a.rows, copy.entries.data(), a.rows, w.data()) != 0)
+      LAPACKE_zheev(LAPACK_COL_MAJOR, 'N', 'U', a.rows, copy.entries.data(), a.rows, w.data()) != 0)
     throw std::runtime_error("LAPACKE_zheev failed");
   Dense values(a.rows, 1);
   std::ranges::copy(w, values.entries.begin());
@@ -71,16 +77,22 @@ inline std::complex<Wide> lapack_determinant(const Dense& a) {
 }
 
 /// The solution of least norm, by gelsd.
-inline Dense lapack_least_squares(Dense a, Dense b, double rcond) {
-  b.entries.resize(static_cast<std::size_t>(std::max(a.rows, a.cols)) * b.cols);
+inline Dense lapack_least_squares(const Dense& a, Dense b, double rcond) {
+  b.rows = std::max(a.rows, a.cols);
+  b.entries.resize(static_cast<std::size_t>(b.rows) * b.cols);
+  Dense columns = with_slack(transposed(a));
+  Dense x = with_slack(transposed(b));
   std::vector<double> s(a.cols);
   lapack_int rank = 0;
   if (!a.entries.empty() &&
-      LAPACKE_zgelsd(LAPACK_ROW_MAJOR, a.rows, a.cols, b.cols, a.entries.data(), a.cols,
-                     b.entries.data(), b.cols, s.data(), rcond, &rank) != 0)
+      LAPACKE_zgelsd(LAPACK_COL_MAJOR, a.rows, a.cols, b.cols, columns.entries.data(), a.rows,
+                     x.entries.data(), b.rows, s.data(), rcond, &rank) != 0)
     throw std::runtime_error("LAPACKE_zgelsd failed");
-  b.entries.resize(static_cast<std::size_t>(b.rows = a.cols) * b.cols);
-  return b;
+  Dense solution(a.cols, b.cols);
+  for (int i = 0; i < a.cols; ++i) {
+    for (int j = 0; j < b.cols; ++j) solution(i, j) = x(j, i);
+  }
+  return solution;
 }
 
 /// The first `cols` columns of Q, as LAPACK makes them from reflectors in geqrf's format.
