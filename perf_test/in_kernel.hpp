@@ -37,9 +37,10 @@ Trial on_best_teams(Trial trial, const Kernel& kernel, int level = 0, std::size_
   return trial;
 }
 
-/// A GPU needs many threads, so their batch would not fit in memory past this size.
+/// A GPU needs many threads, so their batch would not fit in memory past this size. On a CPU,
+/// Kokkos Kernels would take minutes.
 inline bool threads_fit(const Case& c) {
-  return !on_gpu || std::max(c.m, c.n) <= 48 || c.count > 0;
+  return std::max(c.m, c.n) <= (on_gpu ? 48 : 64) || c.count > 0;
 }
 
 inline double thread_entries(const Case& c, double entries) {
