@@ -1,5 +1,5 @@
-// check_numerics against a copy that moves as many bytes. The job `lower` reads one triangle, and
-// under float32 the job `half` gives the entries that type.
+// check_numerics against a copy that moves as many bytes. The job `lower` checks one triangle, and
+// `zeroed` does so where the other holds zeros. Under float32, `half` gives the entries that type.
 #include <kobalt/check_numerics.hpp>
 
 #include "in_kernel.hpp"
@@ -12,12 +12,16 @@ inline constexpr double bytes = on_gpu ? 1 << 30 : 1 << 27;
 template <class T>
 Trial kobalt_batch(const Case& c) {
   const std::int64_t count = c.length(bytes / sizeof(T));
-  const Operand<T> a(c, count, order_of(c));
+  const Operand<T> a(count, c.m, c.n, order_of(c));
+  std::vector<support::Dense> samples = c.samples();
+  if (c.job == "zeroed") std::ranges::transform(samples, samples.begin(), support::lower_triangle);
+  a.fill(samples);
   const kobalt::Place last{count - 1, c.m - 1, 0};
   Kokkos::deep_copy(Kokkos::subview(a.view(), last.matrix, last.row, last.col),
                     support::narrow<T>(NAN));
   const auto report = std::make_shared<kobalt::NumericsReport>();
-  const kobalt::Part part = c.job == "lower" ? kobalt::Part::lower : kobalt::Part::whole;
+  const kobalt::Part part =
+      c.job == "lower" || c.job == "zeroed" ? kobalt::Part::lower : kobalt::Part::whole;
   return {count,
           {},
           [=] { *report = kobalt::check_numerics(Space{}, a.view(), {part}); },
@@ -39,7 +43,7 @@ std::vector<Row> rows(const Case& c) {
 }
 
 const bool offered = std::ranges::all_of(support::all_kinds, [](support::ScalarKind kind) {
-  return offer(kind, {"numerics", {"whole", "lower", "half"}, rows});
+  return offer(kind, {"numerics", {"whole", "lower", "zeroed", "half"}, rows});
 });
 
 }  // namespace perf::numerics

@@ -67,10 +67,10 @@ kobalt_test_program(gemm
   SUITES GemmSizes)
 
 kobalt_test_program(solvers
-  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/solvers_test.cpp
+  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/solvers_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
-  SUITES SolverShapes SolverLarge SolverHard)
+  SUITES SolverShapes SolverLarge SolverHard Solvers)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp)
 kobalt_test_program(spaces SOURCES spaces_test.cpp)

@@ -2,7 +2,15 @@
 set(sentences
   "for a batch, A must be a rank-3 View"
   "S must be a writable rank-2 View of A's real type"
-  "in a kernel, A must be a rank-2 View or C array")
+  "in a kernel, A must be a rank-2 View or C array"
+  "qr: for a batch, A and tau must be"
+  "lu: for a batch, A must be a writable"
+  "solve: for a batch, A must be"
+  "lstsq: for a batch, A must be"
+  "cholesky: for a batch, A must be a writable"
+  "eigh: w must be a writable rank-2 View"
+  "pinv: for a batch, A and the writable X"
+  "polar: for a batch, A and the writable R and P")
 
 execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD} --target kobalt_misuse
   OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -10,4 +10,14 @@ void misuse() {
   int whole[2][2];
   double values[2];
   static_cast<void>(kobalt::svd_values(kobalt::ThisThread{}, whole, values, values));
+  const View<double***> cube;
+  const View<float***> other;
+  kobalt::qr(space, cube, View<float**>());
+  kobalt::lu(space, cube, View<long**>(), info);
+  kobalt::solve(space, cube, other, cube, info);
+  kobalt::lstsq(space, cube, cube, other, info);
+  kobalt::cholesky(space, View<const double***>(), info);
+  kobalt::eigh_values(space, cube, View<float**>(), info);
+  kobalt::pinv(space, cube, other, info);
+  kobalt::polar(space, cube, cube, other, info);
 }

@@ -36,14 +36,14 @@ void refuse(const char* routine, const std::string& why) {
 }
 
 void require_entries(const char* routine, const char* name, const Batch<const void>& batch) {
-  const std::string is = std::string(name) + " is ";
+  const auto is = [&](const std::string& what) { return name + (" is " + what); };
   if (batch.count < 0 || batch.rows < 0 || batch.cols < 0)
-    refuse(routine, is + extents_text(batch) + ", but no extent may be negative");
+    refuse(routine, is(extents_text(batch)) + ", but no extent may be negative");
   if (batch.count == 0 || batch.rows == 0 || batch.cols == 0) return;
   if ((std::int64_t{1} << 62) / batch.count / batch.rows < batch.cols)
-    refuse(routine, is + extents_text(batch) + ", so its number of entries overflows");
+    refuse(routine, is(extents_text(batch)) + ", so its number of entries overflows");
   if (batch.data == nullptr)
-    refuse(routine, is + shape_text(batch) + ", but its data pointer is null");
+    refuse(routine, is(shape_text(batch)) + ", but its data pointer is null");
 }
 
 void for_each_group(const std::vector<Layout*>& operands,
@@ -67,24 +67,23 @@ void Call::add(const Operand& operand) {
   operands_.push_back(operand);
   const Layout& x = *operand.layout;
   if (x.rank == 0) return;
-  const std::string name = operand.name;
+  const auto fail = [&](const std::string& why) { refuse(routine_, operand.name + why); };
   if (x.count != count_ && (operand.written || x.count != 1)) {
-    refuse(routine_, name + " has batch extent " + to_string(x.count) + ", but " + counted_ +
-                         " has " + to_string(count_));
+    fail(" has batch extent " + to_string(x.count) + ", but " + counted_ + " has " +
+         to_string(count_));
   }
   constexpr std::int64_t most = std::numeric_limits<int>::max();
   if (x.rows > most || x.cols > most) {
-    refuse(routine_, name + " is " + extents_text(x) + ", but no matrix's extent may be above " +
-                         to_string(most));
+    fail(" is " + extents_text(x) + ", but no matrix's extent may be above " + to_string(most));
   }
   require_entries(routine_, operand.name, {x, operand.data});
   if (!operand.written) return;
   if (x.ragged != nullptr && x.ragged->overlaps())
-    refuse(routine_, name + " is written, so its matrices must not overlap");
+    fail(" is written, so its matrices must not overlap");
   const bool repeats = (x.count > 1 && x.batch_stride == 0) || (x.rows > 1 && x.row_stride == 0) ||
                        (x.cols > 1 && x.col_stride == 0);
   if (repeats && x.count > 0 && x.rows > 0 && x.cols > 0)
-    refuse(routine_, name + " is written, so none of its strides may be 0");
+    fail(" is written, so none of its strides may be 0");
 }
 
 void Call::options(const IterationOptions& options) const {

@@ -1,5 +1,5 @@
-// The batched LU, Cholesky and triangular solvers. It follows a back end's `launch_tiny` and
-// `launch_staged`, and its `largest_direct<T>` for the first of those.
+// The batched LU, Cholesky and triangular solvers up to the choice of kernel, which direct_host.cpp
+// and direct_gpu.cpp each make.
 #pragma once
 
 #include "call.hpp"
@@ -13,14 +13,16 @@
 
 namespace kobalt::impl {
 
-/// A job as its tiny form if it has the `shape` for that, and otherwise staged.
-template <template <class, int> class Tiny, int Largest, class Space, template <class> class Job,
-          Scalar T>
-void run_tiny_or_staged(const char* label, const Space& space, const Job<T>& job, Shape shape) {
-  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.info.count, tiny); };
-  if (!try_tiny<Largest, Tiny>(job, shape, run))
-    launch_staged<T>(label, space, job.info.count, job);
-}
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const LuJob<T>& job);
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const CholeskyJob<T>& job);
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const SolveJob<T>& job);
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const DeterminantJob<T>& job);
+template <class Space, Scalar T>
+void run_job(const char* label, const Space& space, const SubstitutionJob<T>& job);
 
 template <class Space, Scalar T>
 void LuBatch<Space, T>::lu(const Space& space, Batch<T> a, Batch<int> pivots, Batch<Info> info) {
@@ -31,10 +33,7 @@ void LuBatch<Space, T>::lu(const Space& space, Batch<T> a, Batch<int> pivots, Ba
   call.as_vectors();
   call.output("info", info);
   call.run([&] { return steps_misfit("pivots", shape_of(pivots).rows, "A", shape_of(a)); },
-           [&] {
-             run_tiny_or_staged<TinyLuJob, largest_direct<T>>(
-                 routine, space, LuJob<T>{a, pivots, info}, shape_of(a));
-           });
+           [&] { run_job(routine, space, LuJob<T>{a, pivots, info}); });
 }
 
 template <class Space, Scalar T>
@@ -51,8 +50,7 @@ void LuBatch<Space, T>::lu_solve(const Space& space, Batch<const T> lu, Batch<co
     return misfit ? misfit : steps_misfit("pivots", shape_of(pivots).rows, "LU", shape_of(lu));
   };
   call.run(rule, [&] {
-    launch_staged<T>(routine, space, b.count,
-                     SubstitutionJob<T>{lu, pivots, b, Substitutions<T>::for_lu()});
+    run_job(routine, space, SubstitutionJob<T>{lu, pivots, b, Substitutions<T>::for_lu()});
   });
 }
 
@@ -63,10 +61,7 @@ void CholeskyBatch<Space, T>::cholesky(const Space& space, Batch<T> a, Batch<Inf
   call.in_place("A", a, Part::lower);
   call.output("info", info);
   call.run([&] { return square_misfit("A", shape_of(a)); },
-           [&] {
-             run_tiny_or_staged<TinyCholeskyJob, largest_direct<T>>(
-                 routine, space, CholeskyJob<T>{a, info}, shape_of(a));
-           });
+           [&] { run_job(routine, space, CholeskyJob<T>{a, info}); });
 }
 
 template <class Space, Scalar T>
@@ -77,8 +72,8 @@ void CholeskyBatch<Space, T>::cholesky_solve(const Space& space, Batch<const T> 
   call.in_place("B", b);
   call.run([&] { return substitution_misfit("L", shape_of(l), shape_of(b)); },
            [&] {
-             launch_staged<T>(routine, space, b.count,
-                              SubstitutionJob<T>{l, {}, b, Substitutions<T>::for_cholesky()});
+             run_job(routine, space,
+                     SubstitutionJob<T>{l, {}, b, Substitutions<T>::for_cholesky()});
            });
 }
 
@@ -95,13 +90,11 @@ void TrsmBatch<Space, T>::trsm(const Space& space, Side side, Triangle triangle,
   Call call(routine, space, "B", b.count);
   call.input("A", a, alpha == T(0) ? std::nullopt : std::optional(part));
   alpha == T(0) ? call.output("B", b) : call.in_place("B", b);
-  const auto target = [&] { return b.rank == 2 && right ? transpose_each(b) : b; };
   call.run(
-      [&] { return substitution_misfit("A", shape_of(a), shape_of(target()), right); },
+      [&] { return substitution_misfit("A", shape_of(a), shape_of(seen_from(right, b)), right); },
       [&] {
         const auto plan = Substitutions<T>::for_trsm(side, triangle, diagonal, conjugated, alpha);
-        launch_staged<T>(routine, space, b.count,
-                         SubstitutionJob<T>{a, {}, right ? transpose_each(target()) : b, plan});
+        run_job(routine, space, SubstitutionJob<T>{a, {}, turned_left(right, b), plan});
       });
 }
 
@@ -121,12 +114,7 @@ void SolveBatch<Space, T>::solve(const Space& space, Batch<const T> a, Batch<con
     return shape_of(x) == shape_of(a) ? Misfit{}
                                       : Misfit{"X", shape_of(x), "n x n", "A", shape_of(a)};
   };
-  call.run(rule, [&] {
-    const SolveJob<T> job{a, b, x, info};
-    if (inverts) return run_tiny_or_staged<TinyInverseJob, 3>(routine, space, job, shape_of(a));
-    run_tiny_or_staged<TinySolveJob, largest_direct<T>>(routine, space, job,
-                                                        x.cols == 1 ? shape_of(a) : Shape{0, 0});
-  });
+  call.run(rule, [&] { run_job(routine, space, SolveJob<T>{a, b, x, info}); });
 }
 
 template <class Space, Scalar T>
@@ -138,10 +126,7 @@ void SolveBatch<Space, T>::determinant(const Space& space, Batch<const T> a, Bat
   call.output("d", d);
   call.output("info", info);
   call.run([&] { return square_misfit("A", shape_of(a)); },
-           [&] {
-             run_tiny_or_staged<TinyDeterminantJob, 3>(routine, space,
-                                                       DeterminantJob<T>{a, d, info}, shape_of(a));
-           });
+           [&] { run_job(routine, space, DeterminantJob<T>{a, d, info}); });
 }
 
 }  // namespace kobalt::impl

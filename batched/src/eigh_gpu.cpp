@@ -40,10 +40,9 @@ void eigh_in_phases(const char* label, const gpu::Space& space, const EigenJob<T
 
 template <class Space, Scalar T>
 void run_eigh(const char* label, const Space& space, const EigenJob<T>& job) {
-  const auto run = [&](const auto& tiny) {
-    gpu::launch_tiny<T>(label, space, job.info.count, tiny);
-  };
-  if (try_tiny<largest_tiny, TinyEigenJob>(job, shape_of(job.a), run)) return;
+  if (gpu::try_threads<largest_tiny, TinyEigenJob>(label, space, job.info.count, job,
+                                                   shape_of(job.a)))
+    return;
   const auto try_lanes = [&]<int N>(std::integral_constant<int, N>) {
     using Kernel = gpu::LaneEigenKernel<T, N>;
     if constexpr (Kernel::width <= gpu::warp_size) {

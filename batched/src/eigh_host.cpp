@@ -8,9 +8,7 @@ namespace kobalt::impl {
 
 template <class Space, Scalar T>
 void run_eigh(const char* label, const Space& space, const EigenJob<T>& job) {
-  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.info.count, tiny); };
-  if (!try_tiny<3, TinyEigenJob>(job, shape_of(job.a), run))
-    launch_staged<T>(label, space, job.info.count, job);
+  launch_job<3, TinyEigenJob>(label, space, job.info.count, job, shape_of(job.a));
 }
 
 }  // namespace kobalt::impl

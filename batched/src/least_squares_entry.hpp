@@ -3,6 +3,7 @@
 #pragma once
 
 #include "call.hpp"
+#include "kobalt/algorithm/from_svd_batch.hpp"
 #include "kobalt/algorithm/lstsq_batch.hpp"
 #include "kobalt/lstsq.hpp"
 #include "kobalt/pinv.hpp"
@@ -13,54 +14,21 @@
 
 namespace kobalt::impl {
 
-/// `pinv` into `x` if there is no `p`, and otherwise `polar` into `x` and `p`.
-template <Scalar T>
-struct AfterSvd {
-  Batch<T> x;
-  Batch<T> p;
-  Batch<Info> info;
-  RankOptions rank_options;
-  PolarOptions polar_options;
-  Batch<T> u{};
-  Batch<Real<T>> s{};
-  Batch<T> vh{};
-
-  std::int64_t breadth() const { return larger(x.rows, x.cols); }
-
-  template <Worker W>
-  KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
-    const ThinSvd<T> svd{matrix_at(u, b), vector_at(s, b), matrix_at(vh, b), scalar_at(info, b)};
-    const Info outcome =
-        p.rank == 0 ? pinv_from(worker, svd, matrix_at(x, b), rank_options)
-                    : polar_from(worker, svd, matrix_at(x, b), matrix_at(p, b), polar_options);
-    worker.once([&] { scalar_at(info, b) = outcome; });
-  }
-};
-
-template <class Space, Scalar T>
-void run_after_svd(const char* label, const Space& space, const Batch<const T>& a,
-                   const AfterSvd<T>& whole) {
-  const auto [m, n] = shape_of(a);
+template <class Space, template <class> class Job, Scalar T>
+void run_after_svd(const char* label, const Space& space, const Job<T>& job) {
+  const auto [m, n] = shape_of(job.a);
   const int k = smaller(m, n);
   const std::int64_t most =
-      affordable(space, whole.info.count, sizeof(T) * k * (a.rows + a.cols + 1));
+      affordable(space, job.info.count, sizeof(T) * k * (job.a.rows + job.a.cols + 1));
   const Temporary<T> u(label, space, most, {m, k});
   const Temporary<Real<T>> s(label, space, most, {k, 1});
   const Temporary<T> vh(label, space, most, {k, n});
-  for (std::int64_t first = 0; first < whole.info.count; first += most) {
-    const std::int64_t count = smaller(most, whole.info.count - first);
-    const AfterSvd<T> task{stretch_of(whole.x, first, count),
-                           stretch_of(whole.p, first, count),
-                           stretch_of(whole.info, first, count),
-                           whole.rank_options,
-                           whole.polar_options,
-                           u.first(count),
-                           s.first(count),
-                           vh.first(count)};
-    run_svd(label, space,
-            turned_tall<T>(stretch_of(a, first, count), task.u, task.s, task.vh, task.info, {}));
+  for_each_stretch(job, most, [&](const Job<T>& x) {
+    const std::int64_t count = x.info.count;
+    const AfterSvd<T, Job<T>> task{x, u.first(count), s.first(count), vh.first(count)};
+    run_svd(label, space, turned_tall<T>(x.a, task.u, task.s, task.vh, x.info, {}));
     launch_each(label, space, count, task);
-  }
+  });
 }
 
 template <class Space, Scalar T>
@@ -73,7 +41,7 @@ void PinvBatch<Space, T>::pinv(const Space& space, Batch<const T> a, Batch<T> x,
   call.output("info", info);
   call.options(options);
   call.run([&] { return pinv_misfit(shape_of(a), shape_of(x)); },
-           [&] { run_after_svd(routine, space, a, AfterSvd<T>{x, {}, info, options, {}}); });
+           [&] { run_after_svd(routine, space, PinvJob<T>{a, x, info, options}); });
 }
 
 template <class Space, Scalar T>
@@ -86,7 +54,7 @@ void PolarBatch<Space, T>::polar(const Space& space, Batch<const T> a, Batch<T> 
   call.output("P", p);
   call.output("info", info);
   call.run([&] { return polar_misfit<T>(shape_of(a), shape_of(r), shape_of(p), options); },
-           [&] { run_after_svd(routine, space, a, AfterSvd<T>{r, p, info, {}, options}); });
+           [&] { run_after_svd(routine, space, PolarJob<T>{a, r, p, info, options}); });
 }
 
 template <class Space, Scalar T>

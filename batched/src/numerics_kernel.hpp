@@ -42,10 +42,11 @@ class NumericsKernel {
               {batch.cols, batch.col_stride, 1, 1}},
         band_(Band::of(options.part)),
         subnormals_(options.subnormals),
-        flat_(options.part == Part::whole && batch.indices == nullptr) {
+        whole_(options.part == Part::whole),
+        flat_(batch.indices == nullptr) {
     if (batch.indices == nullptr) {
       for (Axis& axis : axes_) {  // An entry that stands in many places is read once.
-        if (axis.stride != 0 || (axis.slope != 0 && options.part != Part::whole)) continue;
+        if (axis.stride != 0 || (axis.slope != 0 && !whole_)) continue;
         repeats_ *= std::exchange(axis.extent, 1);
       }
     }
@@ -74,8 +75,8 @@ class NumericsKernel {
 
   KOBALT_FUNCTION void operator()(std::int64_t piece, NumericsTally& tally) const {
     const std::int64_t first = (piece / abreast * abreast * runs + piece % abreast) * run_length;
-    const bool whole = flat_ && first + (runs - 1) * step + run_length <= entries_;
-    if (whole && screen<runs>(at(first), run_length, tally)) return;
+    const bool full = flat_ && first + (runs - 1) * step + run_length <= entries_;
+    if (full && screen<runs>(at(first), run_length, whole_, tally)) return;
     for (int r = 0; r < runs && first + r * step < entries_; ++r)
       walk(first + r * step, smaller(first + r * step + run_length, entries_), tally);
   }
@@ -85,11 +86,14 @@ class NumericsKernel {
     return static_cast<const Bits*>(batch_.data) + offset * E::parts;
   }
 
-  /// Counts a stretch and returns true, unless it needs a closer look.
+  /// Counts a stretch and returns true, unless it needs a closer look. If not `all_count`, that is
+  /// whenever it holds anything to count.
   template <int Runs>
-  KOBALT_INLINE bool screen(const void* entries, int count, NumericsTally& tally) const {
+  KOBALT_INLINE bool screen(const void* entries, int count, bool all_count,
+                            NumericsTally& tally) const {
     const Glance glance = Screen::template glance<E, Runs>(entries, count, step);
     if (glance.needs_more || (subnormals_ && glance.subnormals > 0)) return false;
+    if (!all_count && glance.zeros + glance.subnormals > 0) return false;
     tally.zero += glance.zeros;
     tally.subnormal += glance.subnormals;
     return true;
@@ -118,7 +122,7 @@ class NumericsKernel {
         const std::int64_t offset =
             (listed ? offset_at(batch_, p) : p * outer.stride) + q * middle.stride;
         const bool settled = on_host && inner.stride == 1 &&
-                             screen<1>(at(offset + from), static_cast<int>(to - from), tally);
+                             screen<1>(at(offset + from), static_cast<int>(to - from), true, tally);
         const std::int64_t key =
             (listed ? batch_.indices[p] : p) * outer.weight + q * middle.weight;
         for (std::int64_t r = settled ? to : from; r < to; ++r)
@@ -135,7 +139,8 @@ class NumericsKernel {
   Axis axes_[3];  // the fastest is last
   Band band_;
   bool subnormals_;
-  bool flat_;  // the entries fill one stretch of memory, and all of them count
+  bool whole_;
+  bool flat_;  // the entries fill one stretch of memory
   std::int64_t entries_ = 1;
   std::int64_t repeats_ = 1;
 };

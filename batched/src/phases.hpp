@@ -32,12 +32,11 @@ void in_phases(const char* label, const gpu::Space& space, const Job<T>& job, in
       space, job.info.count, Room::bytes(shape.cols, sides) + gpu::Temporary<T>::bytes(shape));
   const Room room(label, space, most, shape.cols, sides);
   const gpu::Temporary<T> reflectors(label, space, most, shape);
-  for (std::int64_t first = 0; first < job.info.count; first += most) {
-    const std::int64_t count = smaller(most, job.info.count - first);
-    const Job<T> x = job.stretch(first, count);
+  for_each_stretch(job, most, [&](const Job<T>& x) {
+    const std::int64_t count = x.info.count;
     room.iterate(prepare(x, gpu::Reduction<T>{x.a, reflectors.first(count), room.diagonals(count),
                                               room.states(count)}));
-  }
+  });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -44,14 +44,16 @@ void product_with_qs(const char* routine, const char* name, const Space& space, 
   call.input("tau", tau);
   call.as_vectors();
   side.how == QProduct::formed ? call.output(name, c) : call.in_place(name, c);
-  // From the right, a vector is a row.
-  const auto target = [&] { return c.rank == 2 && side.from_right ? transpose_each(c) : c; };
-  call.run([&] { return q_misfit(shape_of(qr), shape_of(tau).rows, shape_of(target()), side); },
-           [&] {
-             QJob<T> job{qr, tau, side.from_right ? transpose_each(target()) : c, side};
-             job.qr.cols = tau.rows;
-             run_job(routine, space, job);
-           });
+  call.run(
+      [&] {
+        return q_misfit(shape_of(qr), shape_of(tau).rows, shape_of(seen_from(side.from_right, c)),
+                        side);
+      },
+      [&] {
+        QJob<T> job{qr, tau, turned_left(side.from_right, c), side};
+        job.qr.cols = tau.rows;
+        run_job(routine, space, job);
+      });
 }
 
 template <class Space, Scalar T>
@@ -63,8 +65,7 @@ void QrBatch<Space, T>::form_q(const Space& space, Batch<const T> qr, Batch<cons
 template <class Space, Scalar T>
 void QrBatch<Space, T>::apply_q(const Space& space, Side side, Op op, Batch<const T> qr,
                                 Batch<const T> tau, Batch<T> c) {
-  if (!is_valid(side, op))
-    throw std::invalid_argument("kobalt::apply_q: side or op is no enumerator");
+  if (!is_valid(side, op)) refuse("kobalt::apply_q", "side or op is no enumerator");
   product_with_qs("kobalt::apply_q", "C", space, qr, tau, c, QSide::of(side, op));
 }
 

@@ -45,8 +45,9 @@ void run_by_columns(const char* label, const gpu::Space& space, const Batch<T>& 
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QrJob<T>& job) {
-  const auto run = [&](const auto& tiny) { gpu::launch_tiny<T>(label, space, job.a.count, tiny); };
-  if (try_tiny<largest_for_a_thread<T>, TinyQrJob>(job, shape_of(job.a), run)) return;
+  if (gpu::try_threads<largest_for_a_thread<T>, TinyQrJob>(label, space, job.a.count, job,
+                                                           shape_of(job.a)))
+    return;
   run_by_columns(label, space, job.a, job.a.cols, job);
 }
 
@@ -57,18 +58,18 @@ void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) 
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QJob<T>& job) {
-  const auto run = [&](const auto& tiny) { gpu::launch_tiny<T>(label, space, job.c.count, tiny); };
-  if (try_tiny<largest_for_a_thread<T>, TinyFormQJob>(job, tiny_shape(job), run)) return;
+  if (gpu::try_threads<largest_for_a_thread<T>, TinyFormQJob>(label, space, job.c.count, job,
+                                                              tiny_shape(job)))
+    return;
   // The lanes take a wide C in strips, and enough of them share the loading of the reflectors.
   run_by_columns(label, space, job.c, smaller<std::int64_t>(larger(job.c.cols, job.qr.cols), 32),
                  job);
 }
 
-}  // namespace kobalt::impl
-
-namespace kobalt::impl {  // Other routines are built from these.
+// Other routines are built from these.
 template void run_job(const char*, const gpu::Space&, const QrJob<KOBALT_SCALAR>&);
 template void run_job(const char*, const gpu::Space&, const QJob<KOBALT_SCALAR>&);
+
 }  // namespace kobalt::impl
 
 KOBALT_GPU_SPACES(KOBALT_INSTANTIATE_QR)

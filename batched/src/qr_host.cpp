@@ -8,9 +8,7 @@ namespace kobalt::impl {
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QrJob<T>& job) {
-  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.a.count, tiny); };
-  if (try_tiny<4, TinyQrJob>(job, shape_of(job.a), run)) return;
-  launch_staged<T>(label, space, job.a.count, job);
+  launch_job<4, TinyQrJob>(label, space, job.a.count, job, shape_of(job.a));
 }
 
 template <class Space, Scalar T>
@@ -20,9 +18,7 @@ void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) 
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QJob<T>& job) {
-  const auto run = [&](const auto& tiny) { launch_tiny<T>(label, space, job.c.count, tiny); };
-  if (try_tiny<4, TinyFormQJob>(job, tiny_shape(job), run)) return;
-  launch_staged<T>(label, space, job.c.count, job);
+  launch_job<4, TinyFormQJob>(label, space, job.c.count, job, tiny_shape(job));
 }
 
 }  // namespace kobalt::impl

@@ -22,8 +22,11 @@ struct SvdLaunch {
   }
 
   bool try_thread() const {
-    return try_tiny_svd(
-        batch, [&](const auto& job) { gpu::launch_tiny<T>(label, space, batch.info.count, job); });
+    const std::int64_t count = batch.info.count;
+    const Shape a = shape_of(batch.a);
+    return batch.has_vectors()
+               ? gpu::try_threads<largest_tiny, TinyVectorsJob>(label, space, count, batch, a)
+               : gpu::try_threads<largest_tiny, TinyValuesJob>(label, space, count, batch, a);
   }
 
   template <int M, int N, bool WithV>

@@ -8,10 +8,10 @@ namespace kobalt::impl {
 
 template <class Space, Scalar T>
 void run_svd(const char* label, const Space& space, const TallSvdBatch<T>& batch) {
-  const std::int64_t count = batch.info.count;
-  if (try_tiny_svd(batch, [&](const auto& job) { launch_tiny<T>(label, space, count, job); }))
-    return;
-  launch_staged<T>(label, space, count, batch);
+  const Shape a = shape_of(batch.a);
+  batch.has_vectors()
+      ? launch_job<largest_tiny, TinyVectorsJob>(label, space, batch.info.count, batch, a)
+      : launch_job<largest_tiny, TinyValuesJob>(label, space, batch.info.count, batch, a);
 }
 
 }  // namespace kobalt::impl

@@ -79,9 +79,8 @@ void svd_after_qr(const char* label, const gpu::Space& space, const TallSvdBatch
   const Memory qr_memory(label, space, most, {k, tall.rows});  // by columns, as the lanes read them
   const Memory tau_memory(label, space, most, {k, 1});
   const Memory r_memory(label, space, most, {k, k});
-  for (std::int64_t first = 0; first < batch.info.count; first += most) {
-    const std::int64_t count = smaller(most, batch.info.count - first);
-    const TallSvdBatch<T> x = batch.stretch(first, count);
+  for_each_stretch(batch, most, [&](const TallSvdBatch<T>& x) {
+    const std::int64_t count = x.info.count;
     const QrJob<T> qr{transpose_each(qr_memory.first(count)), tau_memory.first(count)};
     const Batch<T> r = r_memory.first(count);
     fill(label, space, qr.a, CopyOf<T>{x.a, false});
@@ -90,13 +89,13 @@ void svd_after_qr(const char* label, const gpu::Space& space, const TallSvdBatch
     const Batch<T> top = x.u.rows > 0 ? block_of(x.u, 0, 0, {k, k}) : x.u;
     run_svd(label, space,
             TallSvdBatch<T>{viewed_as<const T>(r), top, x.s, x.v, x.info, x.stopping});
-    if (x.u.rows == 0) continue;
+    if (x.u.rows == 0) return;
     fill(label, space, x.u, Surround<T>{k, x.info});
     run_job(
         label, space,
         QJob<T>{
             viewed_as<const T>(qr.a), viewed_as<const T>(qr.tau), x.u, {false, QProduct::plain}});
-  }
+  });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

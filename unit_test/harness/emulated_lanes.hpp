@@ -49,6 +49,8 @@ class EmulatedLanes {
     return condition;
   }
 
+  [[nodiscard]] bool any_in_warp(bool condition) const { return any(condition); }
+
   bool stay(bool condition) { return condition; }
   void sync() const { static_cast<void>(from(0, 0)); }
 

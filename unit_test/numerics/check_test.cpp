@@ -100,6 +100,17 @@ Matrices each_transposed(Matrices all) {
   return all;
 }
 
+// Long stretches with nothing to count are passed over, whichever triangle their entries are in.
+TYPED_TEST(Numerics, AFewOddEntriesAmongManyOrdinaryOnes) {
+  Matrices all(2100, Dense(8, 8, 1.5));
+  all[3](1, 6) = all[700](5, 2) = all[701](4, 4) = 0;
+  all[40](0, 7) = least_normal<TypeParam>() / 2;
+  all[1200](2, 3) = NAN;
+  all[1500](7, 0) = INFINITY;
+  for (const Layout layout : {Layout::right, Layout::left})
+    this->expect(Guarded<TypeParam>({ScalarKind::float64, Level::batch, layout}, all).view(), all);
+}
+
 TYPED_TEST(Numerics, BatchesMatricesAndVectorsInEveryLayout) {
   for (const auto& [count, m, n] :
        {std::tuple{1, 1, 1}, {700, 3, 3}, {9, 40, 27}, {2, 1, 5000}, {3, 0, 4}}) {

@@ -66,7 +66,7 @@ using SolverShapes = WithConfig;
 
 TEST_P(SolverShapes, BothSidesOfEachKernelsLimits) {
   int turn = 0;
-  for (const int m : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 32, 33, 50}) {
+  for (const int m : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 25, 32, 33, 50}) {
     for (const int n : {m, m, 0, 1, 3, 10, 35}) {
       const Config config = GetParam().varied(++turn / 2);
       for (const Routine routine : all_routines) {
@@ -104,6 +104,23 @@ TEST_P(SolverLarge, OneMatrix) {
                   call);
   }
   expect_solved(config, random_matrices(config.kind, 700, 6, 2, 1), {lstsq, 70});
+}
+
+// A GPU's warp moves its matrices together only if all of its block's groups of lanes have one.
+TEST_P(SolverLarge, MoreThanFillABlock) {
+  int turn = 0;
+  for (const auto& [m, n] :
+       {std::pair{7, 7}, {8, 8}, {8, 5}, {5, 11}, {12, 12}, {15, 15}, {24, 24}}) {
+    for (const Routine routine :
+         {lu, lu_solve, cholesky, trsm, solve, inverse, determinant, lstsq}) {
+      if (!takes(routine, m, n)) continue;
+      const SolverCall call{routine, m == 8 ? 5 : 1};
+      expect_solved(GetParam(),
+                    suited(random_matrices(GetParam().kind, m, n, m < 12 ? 35 : 17, ++turn),
+                           GetParam().kind, call),
+                    call);
+    }
+  }
 }
 
 KOBALT_TEST_LEVELS(Own, SolverLarge, batch_levels);
@@ -242,12 +259,14 @@ TEST_P(Solvers, ABadlyScaledMatrixKeepsItsSmallEntries) {
 }
 
 TEST_P(Solvers, PivotsAreLapacks) {
-  for (const int n : {4, 6, 15, 40}) {
-    Matrices a = random_matrices(GetParam().kind, n, n, 2, n);
-    for (int i = 0; i < n; ++i)
+  for (const int n : {4, 6, 8, 15, 21, 40}) {
+    Matrices a = random_matrices(GetParam().kind, n, n, 3, n);
+    for (int i = 0; i < n; ++i) {
       a[1](i, 0) = i == 0 ? 0 : (i % 2 == 0 ? 2 : -2);  // The first of equals wins.
+      a[2](i, 0) = 1 + (i + 1) % 4 * 0x1p-22;           // The last bits decide.
+    }
     const SolverResults results = run_solver(GetParam(), {a, {}, {}}, {lu});
-    for (int b = 0; b < 2; ++b)
+    for (int b = 0; b < 3; ++b)
       EXPECT_TRUE(
           Verdict().near("pivots", results[b].pivots, support::lapack_lu(a[b]).second, 0).result());
   }

@@ -85,6 +85,7 @@ struct SolveJob {
   Batch<T> x;
   Batch<Info> info;
 
+  KOBALT_INLINE bool inverts() const { return b.rank == 0; }
   std::int64_t breadth() const { return larger(a.rows, x.cols); }
   KOBALT_INLINE std::size_t staged_size() const { return staged_size_of(a) + staged_size_of(x); }
 
@@ -93,7 +94,7 @@ struct SolveJob {
     const Matrix<X> lu = stage(worker, arena, a);
     const Matrix<X> solution = stage(worker, arena, x);
     mover.load(a, lu);
-    b.rank > 0 ? mover.load(b, solution) : set_identity(worker, solution);
+    inverts() ? set_identity(worker, solution) : mover.load(b, solution);
     mover.report(solve_system(worker, lu, solution), info);
     worker.sync();
     mover.store(solution, x);

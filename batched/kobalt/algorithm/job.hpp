@@ -61,6 +61,13 @@ struct CopyMover {
   }
 };
 
+/// f(the job's `stretch` of at most `most` matrices), for the whole batch in order.
+template <class Job, class F>
+void for_each_stretch(const Job& job, std::int64_t most, const F& f) {
+  for (std::int64_t first = 0; first < job.info.count; first += most)
+    f(job.stretch(first, smaller(most, job.info.count - first)));
+}
+
 /// Calls `run(job)` with the tiny job for this batch, if it is square and from 2 to `Largest`.
 template <int Largest, template <class, int> class Tiny, template <class> class Job, Scalar T,
           class Run>

@@ -57,14 +57,10 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
   return usable;
 }
 
-/// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty.
-template <int Bound = 0, Worker W, Number T>
-KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b,
-                                       Vector<Index<T>> pivots) {
+template <int Bound, Worker W, Number T>
+KOBALT_INLINE Elimination<T> eliminate_columns(const W& worker, Matrix<T> a, Matrix<T> b,
+                                               Vector<Index<T>> pivots) {
   Elimination<T> result;
-  if constexpr (requires { worker.try_eliminate(a, b, pivots, result); }) {
-    if (worker.try_eliminate(a, b, pivots, result)) return result;
-  }
   in_order<Bound>(smaller(a.rows, a.cols), [&](int k) {
     const Index<T> place = find_pivot(worker, a.col(k), k);
     const Mask<T> stays = place == Index<T>(k);
@@ -78,6 +74,18 @@ KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b
     result.regular = result.regular && usable;
   });
   return result;
+}
+
+/// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty; without `pivots`, L
+/// may be lost.
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b,
+                                       Vector<Index<T>> pivots) {
+  if constexpr (requires { worker.eliminate(a, b, pivots); }) {
+    return worker.eliminate(a, b, pivots);
+  } else {
+    return eliminate_columns<Bound>(worker, a, b, pivots);
+  }
 }
 
 /// No step removes a NaN or an Inf, so the factors show those of the input and any overflow.

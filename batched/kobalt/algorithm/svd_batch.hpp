@@ -78,10 +78,4 @@ using TinyVectorsJob = TinySvdJob<T, N, true>;
 template <class T, int N>
 using TinyValuesJob = TinySvdJob<T, N, false>;
 
-template <Scalar T, class Run>
-bool try_tiny_svd(const TallSvdBatch<T>& batch, const Run& run) {
-  return batch.has_vectors() ? try_tiny<largest_tiny, TinyVectorsJob>(batch, shape_of(batch.a), run)
-                             : try_tiny<largest_tiny, TinyValuesJob>(batch, shape_of(batch.a), run);
-}
-
 }  // namespace kobalt::impl::inline KOBALT_ABI

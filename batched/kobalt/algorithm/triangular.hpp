@@ -14,10 +14,9 @@ struct TriangleOf {
   bool conjugated = false;
 };
 
-/// b = a^-1 b. Nothing outside a's triangle is read.
-template <int Bound = 0, Worker W, Number T>
-KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
-  if (form.transposed) a = a.transposed();
+template <int Bound, Worker W, Number T>
+KOBALT_INLINE void substitute_rows(const W& worker, Matrix<const T> a, TriangleOf form,
+                                   Matrix<T> b) {
   in_order<Bound>(a.rows, [&](int step) {
     const int k = form.lower ? step : a.rows - 1 - step;
     if (!form.unit) {
@@ -31,6 +30,17 @@ KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf for
                    b.block(top, 0, rest, b.cols));
     worker.sync();
   });
+}
+
+/// b = a^-1 b. Nothing outside a's triangle is read.
+template <int Bound = 0, Worker W, Number T>
+KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
+  if (form.transposed) a = a.transposed();
+  if constexpr (requires { worker.substitute(a, form, b.col(0)); }) {
+    worker.substitute(a, form, b.col(0));
+  } else {
+    substitute_rows<Bound>(worker, a, form, b);
+  }
 }
 
 /// `trsm`, `lu_solve` and `cholesky_solve` as one: exchange B's rows, scale it, and substitute once

@@ -73,6 +73,18 @@ KOBALT_INLINE Batch<T> transpose_each(Batch<T> batch) {
   return batch;
 }
 
+/// The operand of a product from the left or the right, where a vector is a row.
+template <class T>
+Batch<T> seen_from(bool right, const Batch<T>& batch) {
+  return right && batch.rank == 2 ? transpose_each(batch) : batch;
+}
+
+/// The same operand for the transposed product, if that is the one from the left.
+template <class T>
+Batch<T> turned_left(bool right, const Batch<T>& batch) {
+  return right ? transpose_each(seen_from(right, batch)) : batch;
+}
+
 /// A View of the wrong type is described as empty: a static_assert has already said what is wrong.
 template <class T, class V>
 Batch<T> describe(const V& view) {

@@ -40,3 +40,10 @@
 #else
 #define KOBALT_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+// For loops that a GPU compiler should leave as they are.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define KOBALT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define KOBALT_NO_UNROLL
+#endif

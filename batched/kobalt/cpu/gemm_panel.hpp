@@ -144,7 +144,7 @@ class PanelPlan {
   template <int Lanes>
   void choose() {
     if constexpr (Lanes > 1) {
-      if (lanes_for<E>(n_) < Lanes) return choose<Lanes / 2>();
+      if (n_ < Lanes) return choose<Lanes / 2>();
     }
     lanes_ = Lanes;
     const int vectors = (n_ - 1) / Lanes + 1;

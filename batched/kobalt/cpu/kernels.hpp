@@ -50,11 +50,6 @@ struct PackedKernel {
   }
 };
 
-template <Scalar T, ExecutionSpace Space, class Job>
-void launch_tiny(const char* label, const Space& space, std::int64_t count, const Job& job) {
-  launch_on_host(label, space, count, PackedKernel<T, Job, true>{job});
-}
-
 /// `task(worker, b)` on each matrix, where it lies.
 template <class Task>
 struct EachKernel {
@@ -81,6 +76,17 @@ void launch_staged(const char* label, const Space& space, std::int64_t count, co
   } else {
     launch_on_host(label, space, count, ScalarKernel<T, Job>{job});
   }
+}
+
+/// The job's tiny form if it has the `shape` for one, and otherwise staged.
+template <int Largest, template <class, int> class Tiny, ExecutionSpace Space,
+          template <class> class Job, Scalar T>
+void launch_job(const char* label, const Space& space, std::int64_t count, const Job<T>& job,
+                Shape shape) {
+  const auto run = [&]<class Form>(const Form& tiny) {
+    launch_on_host(label, space, count, PackedKernel<T, Form, true>{tiny});
+  };
+  if (!try_tiny<Largest, Tiny>(job, shape, run)) launch_staged<T>(label, space, count, job);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

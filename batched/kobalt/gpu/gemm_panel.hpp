@@ -45,7 +45,7 @@ class Panel {
     const int rows = smaller(rest.rows, tile_.rows);
     const int top = abreast_.split(thread);
     if (top >= rows_a_turn_) return;
-#pragma unroll 1
+    KOBALT_NO_UNROLL
     for (int j = thread * unit_; j < smaller(rest.cols, tile_.cols);
          j += abreast_.divisor() * unit_) {
       const Run run{to + top * pitch_ + j, &rest(top, j), rows_a_turn_ * pitch_,
@@ -71,7 +71,7 @@ class Panel {
 
   template <int Bytes>
   __device__ void copy(Run run) const {
-#pragma unroll 1
+    KOBALT_NO_UNROLL
     for (; run.rows > 0;
          run.rows -= rows_a_turn_, run.to += run.to_step, run.from += run.from_step) {
       start_copy<Bytes>(run.to, run.from);

@@ -3,19 +3,22 @@
 #pragma once
 
 #include "kobalt/gpu/block_kernels.hpp"
-#include "kobalt/gpu/lane_factor.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+inline constexpr int lane_block = 64;  ///< threads
 
 template <int Width>
 struct LaneWorker {
   static constexpr bool shares_barriers = true;
   static constexpr int width = Width;
+  static constexpr int breadth = Width;  ///< of the broadest job that it takes
+  static constexpr int held = Width;     ///< numbers in each lane's registers
   LaneGroup<Width> group;
 
   template <class F>
   KOBALT_LANE void for_each(int n, const F& f) const {
-#pragma unroll 1
+    KOBALT_NO_UNROLL
     for (int i = group.lane(); i < n; i += Width) f(i);
   }
   template <class F>
@@ -31,53 +34,103 @@ struct LaneWorker {
 
   KOBALT_LANE int largest_field(int own) const { return largest_across<1, Width>(group, own); }
   KOBALT_LANE bool any_group(bool condition) const { return group.any_in_warp(condition); }
+};
 
-  template <Scalar T>
-  KOBALT_LANE bool try_eliminate(Matrix<T> a, Matrix<T> b, Vector<int> pivots,
-                                 Elimination<T>& result) const {
-    if (b.cols > 1) return false;
-    result = eliminate_in_lanes(group, a, b, pivots);
-    return true;
+/// A narrow group's own loads and stores would each take a small piece of many lines of memory. So
+/// where rows are contiguous, a whole warp moves each of its groups' matrices in turn.
+template <Worker W>
+struct LaneMover : SharedMover<W> {
+  static constexpr int groups = warp_size / W::width;
+  int room;   ///< numbers from one group's room to the next
+  bool full;  ///< all of the block's groups have a matrix
+
+  template <class E, class T>
+  KOBALT_LANE void load(const Batch<E>& batch, Matrix<T> to, Entries which = Entries::all) const {
+    if (!by_warp(batch, to, which, [](const T& far, T& near) { start_copy_of(&near, &far); }))
+      return SharedMover<W>::load(batch, to, which);
+    finish_copies();
+    this->worker.sync();
   }
-  template <Scalar T>
-  KOBALT_LANE bool cholesky(Matrix<T> a) const {
-    return cholesky_in_lanes(group, a);
+  template <class T>
+  KOBALT_LANE void store(Matrix<T> from, const Batch<T>& batch,
+                         Entries which = Entries::all) const {
+    if (!by_warp(batch, from, which, [](T& far, const T& near) { far = near; }))
+      SharedMover<W>::store(from, batch, which);
+  }
+
+ private:
+  template <class E, class T, class Move>
+  KOBALT_LANE bool by_warp(const Batch<E>& batch, Matrix<T> own, Entries which,
+                           const Move& move) const {
+    if (W::width > 8 || std::is_integral_v<T> || !full || own.cols < 4 || batch.col_stride != 1 ||
+        batch.indices != nullptr)
+      return false;
+    const int lane = LaneGroup<warp_size>{}.lane();
+    const int slot = lane / W::width;
+    const Matrix<E> first = matrix_at(batch, this->b - slot);
+    int i = lane / own.cols;
+    int j = lane % own.cols;
+    KOBALT_NO_UNROLL
+    while (i < own.rows) {
+      if (which == Entries::all || j <= i) {
+        E* far = &first(i, j);
+        T* near = &own(i, j) - slot * room;
+        unrolled<groups>([&](int) {
+          move(*far, *near);
+          far += batch.batch_stride;
+          near += room;
+        });
+      }
+      j += warp_size % own.cols;
+      i += warp_size / own.cols + (j >= own.cols);
+      j -= j >= own.cols ? own.cols : 0;
+    }
+    return true;
   }
 };
 
-template <Scalar T, int Width, class Job>
+template <Scalar T, Worker W, class Job>
 struct LaneKernel {
-  static constexpr int max_threads = 64;
-  static constexpr int min_blocks = sizeof(T) * Width > 256 ? 4
-                                                            : (sizeof(T) * Width > 128 ? 8 : 12);
-  static constexpr int groups = max_threads / Width;
+  static constexpr int max_threads = lane_block;
+  static constexpr std::size_t held_bytes = sizeof(T) * W::held;
+  static constexpr int min_blocks = held_bytes > 384 ? 5 : (held_bytes > 128 ? 8 : 12);
+  static constexpr int groups = max_threads / W::width;
   Job job;
   std::int64_t count;
 
-  Grid grid() const {
-    return {tasks_for(count, groups), max_threads, sizeof(T) * job.staged_size() * groups};
+  /// An odd multiple of the width, so that no two lanes of a warp meet in a bank.
+  KOBALT_FUNCTION std::size_t room() const {
+    return ((job.staged_size() + W::width - 1) / W::width | 1) * W::width;
   }
 
+  Grid grid() const { return {tasks_for(count, groups), max_threads, sizeof(T) * room() * groups}; }
+
   __device__ void operator()(std::int64_t task, void* shared) const {
-    const int slot = static_cast<int>(threadIdx.x) / Width;
+    const int slot = static_cast<int>(threadIdx.x) / W::width;
     const std::int64_t b = task * groups + slot;
-    LaneWorker<Width> worker;
+    W worker;
     if (!worker.group.stay(b < count)) return;
-    job.solve(worker, SharedMover<LaneWorker<Width>>{{worker, b}},
-              Arena<T>(static_cast<T*>(shared) + slot * static_cast<int>(job.staged_size())));
+    const int size = static_cast<int>(room());
+    job.solve(worker, LaneMover<W>{{{worker, b}}, size, (task + 1) * groups <= count},
+              Arena<T>(static_cast<T*>(shared) + slot * size));
   }
 };
+
+/// Launches the job if it fits the worker, and says whether it did.
+template <Scalar T, Worker W, class Job>
+bool try_lane_worker(const char* label, const Space& space, std::int64_t count, const Job& job) {
+  const LaneKernel<T, W, Job> kernel{job, count};
+  if (job.breadth() > W::breadth || kernel.grid().shared_bytes > 40 * 1024) return false;
+  launch(label, space, kernel.grid(), kernel);
+  return true;
+}
 
 /// A group of lanes a matrix, as wide as the job's breadth, or else a block a matrix.
 template <Scalar T, class Job>
 void launch_staged(const char* label, const Space& space, std::int64_t count, const Job& job) {
-  const auto try_lanes = [&]<int Width>(std::integral_constant<int, Width>) {
-    const LaneKernel<T, Width, Job> kernel{job, count};
-    if (job.breadth() > Width || kernel.grid().shared_bytes > 40 * 1024) return false;
-    launch(label, space, kernel.grid(), kernel);
-    return true;
-  };
-  if (!try_lanes(fixed<8>) && !try_lanes(fixed<16>) && !try_lanes(fixed<32>))
+  if (!try_lane_worker<T, LaneWorker<8>>(label, space, count, job) &&
+      !try_lane_worker<T, LaneWorker<16>>(label, space, count, job) &&
+      !try_lane_worker<T, LaneWorker<32>>(label, space, count, job))
     launch_blocks<T>(label, space, count, job);
 }
 

@@ -46,7 +46,7 @@ class Strip {
         if (k >= left_ && k < left_ + Own * abreast()) make(k, v, up, a.col(k), tau[k]);
         __syncthreads();
         // Of several warps, the first soon has nothing else to do.
-        if (blockDim.x > warp_size && threadIdx.x < warp_size) {
+        if (!maker_stores() && threadIdx.x < warp_size) {
           WarpLanes{}.for_each(rows_ - k - 1,
                                [&](int t) { a(k + 1 + t, k) = v[place_of(k + 1 + t)]; });
         }
@@ -80,6 +80,8 @@ class Strip {
   };
   static_assert(section % word == 0);
 
+  /// With three columns a lane, a block is nearly always one warp, and a test would cost 6%.
+  __device__ bool maker_stores() const { return Own > 2 || blockDim.x == warp_size; }
   __device__ int abreast() const { return warp_size >> shift_; }
   __device__ int part() const { return warp_.lane() / abreast(); }
   __device__ int width() const { return Own * static_cast<int>(blockDim.x >> shift_); }
@@ -131,7 +133,7 @@ class Strip {
     return scaling.up();
   }
 
-  /// The warp that holds column k makes its reflector in `v`, and if it is alone stores that too.
+  /// The warp that holds column k makes its reflector in `v`, and may store that too.
   __device__ void make(int k, T* v, const R (&up)[Own], Vector<T> target, T& tau) {
     R own_up = 0;
     unrolled<Own>([&](int c) {
@@ -162,7 +164,7 @@ class Strip {
     each_row([&](int i, const T& x) {
       const T scaled = i > k ? product(h.scale, x) : T(i == k);
       if (i < rows_) v[place_of(i)] = scaled;
-      if (i < rows_ && i > k && blockDim.x == warp_size) target[i] = scaled;
+      if (i < rows_ && i > k && maker_stores()) target[i] = scaled;
     });
     if (warp_.lane() == ((k - left_) & (abreast() - 1))) {
       target[k] = T(own_up * h.beta);
@@ -189,7 +191,7 @@ class Strip {
     });
     T w[Own];
     unrolled<Own>([&](int c) { w[c] = sums[c][0] + sums[c][1]; });
-#pragma unroll 1
+    KOBALT_NO_UNROLL
     for (int bit = abreast(); bit < warp_size; bit *= 2)
       unrolled<Own>([&](int c) { w[c] = w[c] + warp_.from(warp_.lane() ^ bit, w[c]); });
     unrolled<Own>([&](int c) { w[c] = product(-tau, w[c]); });

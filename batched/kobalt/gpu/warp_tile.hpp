@@ -117,12 +117,16 @@ struct ThreadKernel {
   }
 };
 
-template <Scalar T, class Job>
-void launch_tiny(const char* label, const Space& space, std::int64_t count, const Job& job) {
-  using Kernel = ThreadKernel<T, Job>;
-  launch(label, space,
-         {tasks_for(count, Kernel::max_threads), Kernel::max_threads, Kernel::shared_bytes},
-         Kernel{job, count});
+/// Launches the job's tiny form if it has the `shape` for one, and says whether it did.
+template <int Largest, template <class, int> class Tiny, template <class> class Job, Scalar T>
+bool try_threads(const char* label, const Space& space, std::int64_t count, const Job<T>& job,
+                 Shape shape) {
+  return try_tiny<Largest, Tiny>(job, shape, [&]<class Form>(const Form& tiny) {
+    using Kernel = ThreadKernel<T, Form>;
+    launch(label, space,
+           {tasks_for(count, Kernel::max_threads), Kernel::max_threads, Kernel::shared_bytes},
+           Kernel{tiny, count});
+  });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu
