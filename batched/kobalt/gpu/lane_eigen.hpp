@@ -18,8 +18,12 @@ class LaneEigen : LaneSvd<T, N, N, Parts, false, G> {
 
   KOBALT_LANE Info solve(Matrix<const T> a, Vector<R> w, Matrix<T> v, const Stopping& stopping) {
     const int n = a.rows;
-    const Scaling<T> scaling =
-        this->load(a.shape(), [&](int i, int j) { return hermitian_entry(a, i, j); });
+    const Scaling<T> scaling = this->load(a.shape(), [&](int i, int j) {
+      T x = hermitian_entry(a, i, j);
+      // The imaginary part of the diagonal is dropped, but not a NaN or Inf in it.
+      if (ComplexNumber<T> && i == j) set_nan_if(exponent_field(a(i, i)) == Format<R>::special, x);
+      return x;
+    });
     // The norm bounds every eigenvalue, and the margin keeps each column well above the floor.
     const R shift =
         larger(R(1.125) * square_root(this->total2()), Scaling<T>::least_norm * Base::headroom);
