@@ -63,11 +63,13 @@ class Run:
                 continue
             *words, name = row["name"].split("/")[: len(Case._fields) + 1]
             results = self.table.setdefault(Case(*words), {})
-            results[name] = Result(float(row["ns"]), float(row["error"]))
+            new = Result(float(row["ns"]), float(row["error"]))
+            old = results.get(name, new)
+            results[name] = Result(min(old.ns, new.ns), max(old.error, new.error))
 
 
 def read(path: Path) -> Run:
-    """One file, or all those of a folder."""
+    """One file, or all those of a folder. A repeated row has its least time and worst error."""
     run = Run()
     for file in sorted(path.glob("*.json")) if path.is_dir() else [path]:
         try:

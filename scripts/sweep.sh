@@ -4,12 +4,14 @@
 #   scripts/sweep.sh build/openmp|build/cuda OUT [FILE.npy...]
 #
 # The JSON goes to the folder OUT. The files are batches of your own, for more rows of the SVD.
+# On a noisy machine, KOBALT_BENCH_PASSES repeats the sweep, and each row keeps its least time.
 set -euo pipefail
 [ $# -ge 2 ] || { echo "usage: sweep.sh BUILD OUT [FILE.npy...]" >&2 && exit 2; }
-build=$1 out=$2
+build=$1 out=$2 passes=${KOBALT_BENCH_PASSES:-1}
+[[ $passes =~ ^[1-9]$ ]] || { echo "sweep.sh: KOBALT_BENCH_PASSES must be 1 to 9" >&2 && exit 2; }
 for file in "${@:3}"; do [ -r "$file" ] || { echo "sweep.sh: $file cannot be read" >&2 && exit 1; }; done
 mkdir -p "$out"
-rm -f "$out"/[0-9][0-9]_*.json
+rm -f "$out"/[0-9][0-9]*_*.json
 # One core each, and OpenBLAS free to pick its best kernels.
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} OMP_PROC_BIND=false OPENBLAS_NUM_THREADS=1
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE KOBALT_CHECK_NUMERICS
@@ -23,7 +25,7 @@ fi
 
 status=0 step=0
 begin() {
-  printf -v file '%s/%02d_%s.json' "$out" $((++step)) "$1"
+  printf -v file '%s/%03d_%s.json' "$out" $((++step)) "$1"
   printf '[%3d s] %s\n' "$SECONDS" "$1" >&2
 }
 # table NAME ROWS OPTION...: NAME starts with the program, and ROWS is a pattern for its rows.
@@ -38,29 +40,31 @@ others=float32,complex64,complex128
 # With the main tables' sizes, both sides of each change of kernel from 8 to 128.
 edges=10:15,18:23,25:31,33,34,40,41,47,49,63,65,80,81,96,97,112,113,127
 
-table svd "$batch" --sizes=2,3,4,5,8,9,16,17,24,32,48,64,128,256,16x3,30x10,2000x16
-table svd_edges batch --sizes=$edges
-table svd_in_kernel "$in_kernel" --sizes=3,4,8,16,32
-table svd_values batch --sizes=3,4,8,16,32,64 --jobs=values
-table svd_types "$batch" --sizes=4,16,32,64 --types=$others
-table svd_left batch --sizes=4,16,32 --layouts=left
-table svd_graded batch --sizes=8,9,16,17,32,33,64,65 --inputs=graded
-[ $# -eq 2 ] || table svd_files "$batch" --inputs="$(IFS=, && echo "${*:3}")"
-table qr "$batch|floor" --sizes=2,3,4,5,7,8,9,16,17,24,32,48,64,128,256,2000x16
-table qr_edges batch --sizes=$edges
-table qr_in_kernel "$in_kernel" --sizes=3,4,8,16,32
-table qr_jobs "batch|$library" --sizes=4,16,32,64,2000x16 --jobs=with_q,with_apply,pivoted
-table qr_types "$batch" --sizes=4,16,32,64 --types=$others
-table gemm "$batch|floor" --sizes=2,3,4,5,8,9,13,16,17,24,32,33,48,57,63,64,128
-table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
-table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
-table solvers_direct "batch|$library|floor" --sizes=2,3,4,6,7,8,9,12,16,32,64 --jobs=lu,solve,cholesky
-table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
-table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
-table solvers_others "batch|$library" --sizes=3,8,32 \
-  --jobs=lu_solve,inverse,determinant,cholesky_solve,trsm,pinv,polar,eigh_values
-table ragged . --sizes=32 --jobs=all
-table numerics . --sizes=16 --types=all --jobs=all
+for _ in $(seq "$passes"); do
+  table svd "$batch" --sizes=2,3,4,5,8,9,16,17,24,32,48,64,128,256,16x3,30x10,2000x16
+  table svd_edges batch --sizes=$edges
+  table svd_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+  table svd_values batch --sizes=3,4,8,16,32,64 --jobs=values
+  table svd_types "$batch" --sizes=4,16,32,64 --types=$others
+  table svd_left batch --sizes=4,16,32 --layouts=left
+  table svd_graded batch --sizes=8,9,16,17,32,33,64,65 --inputs=graded
+  [ $# -eq 2 ] || table svd_files "$batch" --inputs="$(IFS=, && echo "${*:3}")"
+  table qr "$batch|floor" --sizes=2,3,4,5,7,8,9,16,17,24,32,48,64,128,256,2000x16
+  table qr_edges batch --sizes=$edges
+  table qr_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+  table qr_jobs "batch|$library" --sizes=4,16,32,64,2000x16 --jobs=with_q,with_apply,pivoted
+  table qr_types "$batch" --sizes=4,16,32,64 --types=$others
+  table gemm "$batch|floor" --sizes=2,3,4,5,8,9,13,16,17,24,32,33,48,57,63,64,128
+  table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
+  table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
+  table solvers_direct "batch|$library|floor" --sizes=2,3,4,6:13,16,17,24,25,32,64 --jobs=lu,solve,cholesky
+  table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
+  table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
+  table solvers_others "batch|$library" --sizes=3,8,32 \
+    --jobs=lu_solve,inverse,determinant,cholesky_solve,trsm,pinv,polar,eigh_values
+  table ragged . --sizes=32 --jobs=all
+  table numerics . --sizes=16 --types=all --jobs=all
+done
 
 # The least of two times to compile a file, in milliseconds.
 compile_time() {

@@ -33,6 +33,12 @@ def test_an_inaccurate_peer_sets_no_speed_up(tmp_path):
     assert "0.70x at 9" in text
 
 
+def test_passes_give_the_least_time_and_the_worst_error(tmp_path):
+    run = write_run(tmp_path / "run", ours=5)
+    (write_run(tmp_path / "second", ours=8, error=2) / "all.json").rename(run / "second.json")
+    assert "| 8x8 | 5 (inaccurate) | 50 |" in report(run).stdout
+
+
 def test_compare_lists_what_is_slower_wrong_or_gone(tmp_path):
     old = write_run(tmp_path / "old")
     assert report("--compare", old, write_run(tmp_path / "same", ours=10.9)).returncode == 0
