@@ -27,9 +27,12 @@ class TiledGemmKernel {
     const auto parts = [](int extent, int most) {
       return smaller((extent - 1) / Side + 1, most / Side);
     };
+    // In complex double, a taller block would be alone on its multiprocessor, and wait for its
+    // loads.
+    const int tallest = (sizeof(In) > 8 ? 2 : 4) * Side;
     parts_across_ = Divider(parts(c.cols, 64));
-    parts_ = Divider(parts(c.rows, 4 * Side) * parts_across_.divisor());
-    tile_ = {smaller(c.rows, parts(c.rows, 4 * Side) * Side), smaller(c.cols, 64)};
+    parts_ = Divider(parts(c.rows, tallest) * parts_across_.divisor());
+    tile_ = {smaller(c.rows, parts(c.rows, tallest) * Side), smaller(c.cols, 64)};
     tiles_across_ = tasks_for(c.cols, tile_.cols);
     tiles_ = tasks_for(c.rows, tile_.rows) * tiles_across_;
     matrices_ = larger((Side == 16 ? 4 : 2) / parts_.divisor(), 1);
