@@ -8,6 +8,9 @@ namespace kobalt::impl {
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QrJob<T>& job) {
+  // Here one matrix is faster than a pack, which no longer stays in the second cache.
+  if (RealNumber<T> && smaller(job.a.rows, job.a.cols) > 104)
+    return launch_on_host(label, space, job.a.count, ScalarKernel<T, QrJob<T>>{job});
   launch_job<4, TinyQrJob>(label, space, job.a.count, job, shape_of(job.a));
 }
 

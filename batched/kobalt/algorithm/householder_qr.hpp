@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/reflector.hpp"
+#include "kobalt/algorithm/reflector_pair.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -29,8 +30,17 @@ inline constexpr bool in_strips = Lone<W> && Bound == 0 && (Tuned<W> || !Scalar<
 template <class T>
 KOBALT_INLINE int strip_width(Matrix<T> a) {
   const std::size_t column = sizeof(T) * larger(a.rows, 1);
-  return column * a.cols <= 1 << 17 ? a.cols
+  return column * a.cols <= 1 << 15 ? a.cols
                                     : static_cast<int>(larger<std::size_t>(2560 / column, 1)) * 8;
+}
+
+/// Whether reflectors go two at a time, an even one with the next.
+template <class W, class T, int Bound>
+inline constexpr bool in_pairs = in_strips<W, T, Bound> && RealNumber<T>;
+
+/// Whether reflector k of `steps` has a partner, and is long enough to gain from it.
+KOBALT_INLINE bool is_paired(int k, int steps, int rows) {
+  return (k | 1) < smaller(steps, rows - 8);
 }
 
 /// QR of a scaled matrix in place: R on and above the diagonal, the reflectors' tails below it.
@@ -39,11 +49,23 @@ KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
   if constexpr (in_strips<W, T, Bound>) {
     for (int first = 0, last = 0; first < a.cols; first = last) {
       last = first + smaller(strip_width(a), a.cols - first);
-      for (int k = 0; k < smaller(last, tau.size); ++k) {
+      const int steps = smaller(last, tau.size);
+      for (int k = 0; k < steps; ++k) {
+        // Within a pair, a reflector goes at once only to the pair's own columns.
+        const bool paired = in_pairs<W, T, Bound> && is_paired(k, steps, a.rows);
         if (k >= first) reduce_column(worker, a.col(k).from(k), KeepStep<T>{a(k, k), tau[k]});
         const int j = larger(first, k + 1);
-        reflect_left(worker, a.col(k).from(k + 1).as_const(), conjugate(tau[k]),
-                     a.block(k, j, a.rows - k, last - j));
+        const int end = paired ? larger(first, (k | 1) + 1) : last;
+        if (j < end)
+          reflect_left(worker, a.col(k).from(k + 1).as_const(), conjugate(tau[k]),
+                       a.block(k, j, a.rows - k, end - j));
+        if constexpr (in_pairs<W, T, Bound>) {
+          if (paired && k % 2 == 1)
+            reflect_twice(
+                worker,
+                ReflectorPair<T>{a.from(k - 1, k - 1).as_const(), {tau[k - 1], tau[k]}, true},
+                a.block(k - 1, j, a.rows - k + 1, last - j));
+        }
       }
     }
   } else {
@@ -67,6 +89,16 @@ KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus
     in_order<Bound>(steps, [&](int step) {
       const int k = how == QProduct::adjoint ? step : steps - 1 - step;
       const int j = how == QProduct::formed ? larger(k, first) : first;
+      if constexpr (in_pairs<W, T, Bound>) {
+        if (is_paired(k, steps, c.rows)) {
+          if (k % 2 == 0)
+            reflect_twice(
+                worker,
+                ReflectorPair<T>{qr.from(k, k), {tau[k], tau[k + 1]}, how == QProduct::adjoint},
+                c.block(k, j, c.rows - k, last - j));
+          return;
+        }
+      }
       const T t = tau[k];
       reflect_left(worker, qr.col(k).from(k + 1), how == QProduct::adjoint ? conjugate(t) : t,
                    c.block(k, j, c.rows - k, last - j));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/implicit_qr.hpp"
+#include "kobalt/algorithm/reflector_pair.hpp"
 #include "kobalt/cpu/native.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -15,16 +16,25 @@ struct ColumnWorker : Alone {
     if constexpr (RealNumber<T>) {
       if (a.rows > longest || (a.row_stride != 1 && a.col_stride != 1)) return false;
       alignas(native::bytes) T room[longest];
-      T* const v = room + longest - a.rows;
-      v[0] = 1;
-      if (tail.stride == 1) {
-        memcpy(v + 1, tail.data, sizeof(T) * tail.size);
+      const T* const v = spell_out(tail, room);
+      if (a.row_stride == 1) {
+        reflect_columns<1>(v, a, [tau](T(&w)[1], T /*overlap*/) { w[0] *= -tau; });
       } else {
-        for (int i = 0; i < tail.size; ++i) v[i + 1] = tail[i];
+        reflect_rows(v, tau, a);
       }
-      a.row_stride == 1 ? reflect_columns(v, tau, a) : reflect_rows(v, tau, a);
     }
     return RealNumber<T>;
+  }
+
+  /// `reflect_twice`, for contiguous columns.
+  template <std::floating_point R>
+  static bool try_reflect(const ReflectorPair<R>& pair, Matrix<R> a) {
+    if (a.rows > longest || a.row_stride != 1) return false;
+    alignas(native::bytes) R room[2 * apart<R>];
+    const R* const v = spell_out(pair.v.col(0).from(1), room);
+    spell_out(pair.v.col(1).from(2), room + apart<R>)[-1] = 0;
+    reflect_columns<2>(v, a, [&pair](R(&w)[2], R overlap) { pair.weigh(w[0], w[1], overlap); });
+    return true;
   }
 
   /// `rotate_rows` on all rows, for contiguous columns. The rotations are real, so a complex column
@@ -40,6 +50,21 @@ struct ColumnWorker : Alone {
 
  private:
   static constexpr int longest = 4096;
+  template <class R>
+  static constexpr int apart = longest + 4 * native::lanes<R>;
+
+  /// Writes (1, tail) at the end of `longest` entries, and returns its start.
+  template <class R>
+  KOBALT_HOST_INLINE static R* spell_out(Vector<const R> tail, R* room) {
+    R* const v = room + longest - 1 - tail.size;
+    v[0] = 1;
+    if (tail.stride == 1) {
+      memcpy(v + 1, tail.data, sizeof(R) * tail.size);
+    } else {
+      for (int i = 0; i < tail.size; ++i) v[i + 1] = tail[i];
+    }
+    return v;
+  }
 
   template <class V, class R>
   KOBALT_HOST_INLINE static V load(const R* from) {
@@ -63,35 +88,50 @@ struct ColumnWorker : Alone {
     if (n > 0) f(0, R{}, fixed<1>);
   }
 
-  template <class R>
-  KOBALT_HOST_KERNEL static void reflect_columns(const R* v, R tau, Matrix<R> a) {
+  /// For `K` reflectors, `apart` from each other. `weigh` is as in `ReflectorPair`.
+  template <int K, class R, class Weigh>
+  KOBALT_HOST_KERNEL static void reflect_columns(const R* v, Matrix<R> a, Weigh weigh) {
     using V = native::Register<R>;
     constexpr int lanes = native::lanes<R>;
     const int head = a.rows % lanes;
-    in_runs<8>(0, a.cols, [&](int j, auto width) {
+    const auto total = [&](V sums, const R* x, const R* y) {
+      R sum = 0;
+      unrolled<lanes>([&](int lane) { sum += sums[lane]; });
+      for (int i = 0; i < head; ++i) sum = mul_add(x[i], y[i], sum);
+      return sum;
+    };
+    in_runs<8 / K>(0, a.cols, [&](int j, auto width) {
       constexpr int count = decltype(width)::value;
       R* const first = &a(0, j);
-      V sums[count] = {};
+      V sums[count][K] = {};
+      V overlaps{};
+      V x[K];
       for (int i = head; i < a.rows; i += lanes) {
-        const V x = load<V>(v + i);
+        unrolled<K>([&](int k) { x[k] = load<V>(v + k * apart<R> + i); });
+        overlaps = native::fused<R>(x[0], x[K - 1], overlaps);
         unrolled<count>([&](int c) {
-          sums[c] = native::fused<R>(x, load<V>(first + c * a.col_stride + i), sums[c]);
+          const V y = load<V>(first + c * a.col_stride + i);
+          unrolled<K>([&](int k) { sums[c][k] = native::fused<R>(x[k], y, sums[c][k]); });
         });
       }
+      const R overlap = total(overlaps, v, v + (K - 1) * apart<R>);
       unrolled<count>([&](int c) {
         R* const column = first + c * a.col_stride;
-        R sum = 0;
-        unrolled<lanes>([&](int lane) { sum += sums[c][lane]; });
-        for (int i = 0; i < head; ++i) sum = mul_add(v[i], column[i], sum);
-        const R w = -tau * sum;
-        for (int i = 0; i < head; ++i) column[i] = mul_add(v[i], w, column[i]);
-        sums[c] = native::broadcast(w);
+        R w[K];
+        unrolled<K>([&](int k) { w[k] = total(sums[c][k], v + k * apart<R>, column); });
+        weigh(w, overlap);
+        unrolled<K>([&](int k) {
+          for (int i = 0; i < head; ++i) column[i] = mul_add(v[k * apart<R> + i], w[k], column[i]);
+          sums[c][k] = native::broadcast(w[k]);
+        });
       });
       for (int i = head; i < a.rows; i += lanes) {
-        const V x = load<V>(v + i);
+        unrolled<K>([&](int k) { x[k] = load<V>(v + k * apart<R> + i); });
         unrolled<count>([&](int c) {
           R* const place = first + c * a.col_stride + i;
-          store(place, native::fused<R>(x, sums[c], load<V>(place)));
+          V y = load<V>(place);
+          unrolled<K>([&](int k) { y = native::fused<R>(x[k], sums[c][k], y); });
+          store(place, y);
         });
       }
     });
