@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/cholesky.hpp"
-#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/algorithm/substitution_call.hpp"
 #include "kobalt/core/batch.hpp"
 #include "kobalt/core/in_kernel.hpp"
 

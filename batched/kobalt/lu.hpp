@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/lu.hpp"
-#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/algorithm/substitution_call.hpp"
 #include "kobalt/core/batch.hpp"
 #include "kobalt/core/in_kernel.hpp"
 
@@ -20,8 +20,8 @@ struct LuBatch {
 
 namespace kobalt {
 
-/// A becomes L below its diagonal, and U on and above it. Step k exchanged rows k and `pivots(b,
-/// k)`.
+/// A becomes L below its diagonal, and U on and above it.
+/// Step k exchanged rows k and `pivots(b, k)`.
 template <ExecutionSpace Space, class A, class Pivots, class Infos>
 void lu(const Space& space, const A& a, const Pivots& pivots, const Infos& info) {
   using T = impl::Value<A>;
@@ -59,8 +59,9 @@ KOBALT_FLATTEN Info lu(const C& caller, A&& a, Pivots&& pivots) {
 template <ExecutionSpace Space, class Lu, class Pivots, class B>
 void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const B& b) {
   using T = impl::Value<Lu>;
-  constexpr bool fit = impl::Input<Lu, 3> && impl::PivotList < Pivots,
-                 impl::Ragged<Pivots> ? 3 : 2 > &&impl::OutputColumns<B, 3, T>;
+  constexpr bool fit = impl::Input<Lu, 3> &&
+                       impl::PivotList<Pivots, (impl::Ragged<Pivots> ? 3 : 2)> &&
+                       impl::OutputColumns<B, 3, T>;
   static_assert(fit,
                 "kobalt::lu_solve: for a batch, LU must be a rank-3 View of float, double or "
                 "Kokkos::complex, pivots a View<int**>, and B a writable View of LU's type.");

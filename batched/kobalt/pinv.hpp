@@ -2,7 +2,7 @@
 // element and strides.
 #pragma once
 
-#include "kobalt/algorithm/from_svd.hpp"
+#include "kobalt/algorithm/from_svd_call.hpp"
 #include "kobalt/core/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
 

@@ -4,7 +4,7 @@
 // `PolarOptions::proper` moves a reflection's sign into its eigenvalue of least magnitude.
 #pragma once
 
-#include "kobalt/algorithm/from_svd.hpp"
+#include "kobalt/algorithm/from_svd_call.hpp"
 #include "kobalt/core/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
 

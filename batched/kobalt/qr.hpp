@@ -27,7 +27,7 @@ namespace kobalt {
 template <ExecutionSpace Space, class A, class Tau>
 void qr(const Space& space, const A& a, const Tau& tau) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::OutputVectors<Tau, T>;
+  constexpr bool fit = impl::InPlace<A, 3> && impl::OutputVectors<Tau, T>;
   static_assert(fit,
                 "kobalt::qr: for a batch, A and tau must be writable Views of rank 3 and 2, of one "
                 "type: float, double or Kokkos::complex.");
@@ -47,7 +47,7 @@ template <ExecutionSpace Space, class A, class Tau, class Columns, class Infos>
 void qr_pivoted(const Space& space, const A& a, const Tau& tau, const Columns& columns,
                 const Infos& info, const RankOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<A, 3, T> && impl::OutputVectors<Tau, T> &&
+  constexpr bool fit = impl::InPlace<A, 3> && impl::OutputVectors<Tau, T> &&
                        impl::OutputVectors<Columns, int> && impl::Output<Infos, 1, Info>;
   static_assert(fit,
                 "kobalt::qr_pivoted: for a batch, A and tau must be writable Views of rank 3 and 2 "
@@ -91,8 +91,8 @@ KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, Work&& w
 template <ExecutionSpace Space, class Qr, class Tau, class Target>
 void apply_q(const Space& space, Side side, Op op, const Qr& qr, const Tau& tau, const Target& c) {
   using T = impl::Value<Qr>;
-  constexpr bool fit = impl::Input<Qr, 3> && impl::InputVectors<Tau, T> &&
-                       (impl::Output<Target, 3, T> || impl::Output<Target, 2, T>);
+  constexpr bool fit =
+      impl::Input<Qr, 3> && impl::InputVectors<Tau, T> && impl::OutputColumns<Target, 3, T>;
   static_assert(fit,
                 "kobalt::apply_q: for a batch, QR, tau and the writable C must be Views of rank 3, "
                 "2 and either, of one type: float, double or Kokkos::complex.");

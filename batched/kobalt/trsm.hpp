@@ -4,7 +4,7 @@
 // a column for `Side::left`, and a row for `right`.
 #pragma once
 
-#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/algorithm/substitution_call.hpp"
 #include "kobalt/core/batch.hpp"
 
 namespace kobalt::impl {

@@ -61,7 +61,7 @@ struct Numerics : testing::Test {
     for (std::int64_t b = 0; b < std::ssize(all); ++b) {
       for (int i = 0; i < all[b].rows; ++i) {
         for (int j = 0; j < all[b].cols; ++j) {
-          const std::array inside{true, j <= i, j >= i, j<i, j> i};
+          const std::array inside{true, j <= i, j >= i, (j < i), (j > i)};
           if (inside.at(static_cast<std::size_t>(options.part)) &&
               count(all[b](i, j), options, report) && report.ok())
             report.first = {b, i, j};

@@ -3,7 +3,7 @@
 
 #include "kobalt/algorithm/pivoted_qr.hpp"
 #include "kobalt/algorithm/qr.hpp"
-#include "kobalt/core/operand.hpp"
+#include "kobalt/core/in_kernel.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -71,7 +71,7 @@ KOBALT_FLATTEN void run_qr(const W& worker, A& operand, Vector<T> tau, Vector<T>
 template <Worker W, class A, class Tau, class Work>
 KOBALT_INLINE void qr_in_kernel(const W& worker, A& a, Tau& tau, Work& work) {
   using T = Value<A>;
-  constexpr bool fit = Input<A, 2> && Output<A, 2, T> && Output<Tau, 1, T> && Output<Work, 1, T>;
+  constexpr bool fit = InPlace<A, 2> && Output<Tau, 1, T> && Output<Work, 1, T>;
   static_assert(fit,
                 "kobalt::qr: in a kernel, A must be a writable matrix, and tau and work writable "
                 "vectors, all of one type: float, double or Kokkos::complex.");
@@ -92,23 +92,22 @@ KOBALT_INLINE Info pivoted_qr_in_kernel(const W& worker, A& a_operand, Tau& tau_
                                         Columns& columns_operand, Work& work,
                                         const RankOptions& options) {
   using T = Value<A>;
-  constexpr bool fit = Input<A, 2> && Output<A, 2, T> && Output<Tau, 1, T> &&
-                       Output<Columns, 1, int> && Output<Work, 1, T>;
+  constexpr bool fit =
+      InPlace<A, 2> && Output<Tau, 1, T> && Output<Columns, 1, int> && Output<Work, 1, T>;
   static_assert(fit,
                 "kobalt::qr_pivoted: in a kernel, A must be a writable matrix, tau and work "
                 "writable vectors of its scalar type, and columns a writable vector of int.");
-  Info info{Status::invalid_argument, 0, -1};
+  Info info{};
   if constexpr (fit) {
     const Matrix<T> a = slice(a_operand);
     const Vector<T> tau = slice(tau_operand);
     const Vector<int> columns = slice(columns_operand);
-    worker.sync();
-    if (is_valid(options) && !pivoted_misfit(a.shape(), tau.size, columns.size) &&
-        has_room(work, PivotedQrQuery{}(a.shape())) && !lacks_data(a) && !lacks_data(tau) &&
-        !lacks_data(columns)) {
-      info = make_info(permuted_qr(worker, a, tau, columns, arena(work), options));
-    }
-    worker.sync();
+    const bool valid = is_valid(options) && !pivoted_misfit(a.shape(), tau.size, columns.size) &&
+                       has_room(work, PivotedQrQuery{}(a.shape()));
+    const auto run = [&] {
+      return make_info(permuted_qr(worker, a, tau, columns, arena(work), options));
+    };
+    info = checked_call(worker, valid, run, a, tau, columns);
   }
   return info;
 }
@@ -133,8 +132,8 @@ template <Worker W, class Qr, class Tau, class C, class Work>
 KOBALT_FLATTEN void q_in_kernel(const char* routine, const W& worker, Qr& qr, Tau& tau, C& c,
                                 Work& work, QSide side) {
   using T = Value<Qr>;
-  constexpr bool fit = Input<Qr, 2> && InputOf<Tau, 1, T> && (Output<C, 2, T> || Output<C, 1, T>) &&
-                       Output<Work, 1, T>;
+  constexpr bool fit =
+      Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T> && Output<Work, 1, T>;
   static_assert(fit,
                 "kobalt::form_q, apply_q: in a kernel, QR must be a matrix, tau a vector, and Q or "
                 "C and work writable, all of one type: float, double or Kokkos::complex.");

@@ -46,11 +46,9 @@ concept Ragged = requires { typename std::remove_cvref_t<X>::IsRagged; };
 
 /// A batch of vectors: a rank-2 View, or a ragged batch of single columns.
 template <class X, class T>
-concept InputVectors = InputOf < X,
-        Ragged<X> ? 3 : 2, T > ;
+concept InputVectors = InputOf<X, (Ragged<X> ? 3 : 2), T>;
 template <class X, class T>
-concept OutputVectors = Output < X,
-        Ragged<X> ? 3 : 2, T > ;
+concept OutputVectors = Output<X, (Ragged<X> ? 3 : 2), T>;
 
 template <class V, class Space>
 concept ReachableFrom =

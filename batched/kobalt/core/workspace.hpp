@@ -126,9 +126,9 @@ WorkspaceSize scan_workspace(const char* routine, const Space& space, const Shap
 }  // namespace kobalt::impl::inline KOBALT_ABI
 
 /// Defines a routine's query, in every form, from the function object `Query`, which may name T:
-///   name<T>(m, n)                    the scalars of `work` for one matrix, with any options and
-///   team name<T>(space, shapes)           their sum and the largest over a `View<Shape*>`; it
-///   waits name<T>(space, shapes, offsets)  the same, and enqueues the scan that fills `offsets`
+/// - `name<T>(m, n)`: the scalars of `work` for one matrix, with any options and team.
+/// - `name<T>(space, shapes)`: their sum and the largest over a `View<Shape*>`. It waits.
+/// - `name<T>(space, shapes, offsets)`: the same, and it enqueues the scan that fills `offsets`.
 #define KOBALT_WORKSPACE_QUERY(name, Query)                                              \
   template <Scalar T>                                                                    \
   KOBALT_FUNCTION constexpr std::size_t name(int m, int n) {                             \

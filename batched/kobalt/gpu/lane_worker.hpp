@@ -2,7 +2,7 @@
 // warp share its barriers, so the job's number of them must not depend on the data.
 #pragma once
 
-#include "kobalt/gpu/block_kernels.hpp"
+#include "kobalt/gpu/lane_mover.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -34,59 +34,6 @@ struct LaneWorker {
 
   KOBALT_LANE int largest_field(int own) const { return largest_across<1, Width>(group, own); }
   KOBALT_LANE bool any_group(bool condition) const { return group.any_in_warp(condition); }
-};
-
-/// A narrow group's own loads and stores would each take a small piece of many lines of memory. So
-/// where rows are contiguous, a whole warp moves each of its groups' matrices in turn.
-template <Worker W>
-struct LaneMover : SharedMover<W> {
-  static constexpr int groups = warp_size / W::width;
-  int room;   ///< numbers from one group's room to the next
-  bool full;  ///< all of the block's groups have a matrix
-
-  template <class E, class T>
-  KOBALT_LANE void load(const Batch<E>& batch, Matrix<T> to, Entries which = Entries::all) const {
-    if (!by_warp(batch, to, which, [](const T& far, T& near) { start_copy_of(&near, &far); }))
-      return SharedMover<W>::load(batch, to, which);
-    finish_copies();
-    this->worker.sync();
-  }
-  template <class T>
-  KOBALT_LANE void store(Matrix<T> from, const Batch<T>& batch,
-                         Entries which = Entries::all) const {
-    if (!by_warp(batch, from, which, [](T& far, const T& near) { far = near; }))
-      SharedMover<W>::store(from, batch, which);
-  }
-
- private:
-  template <class E, class T, class Move>
-  KOBALT_LANE bool by_warp(const Batch<E>& batch, Matrix<T> own, Entries which,
-                           const Move& move) const {
-    if (W::width > 8 || std::is_integral_v<T> || !full || own.cols < 4 || batch.col_stride != 1 ||
-        batch.indices != nullptr)
-      return false;
-    const int lane = LaneGroup<warp_size>{}.lane();
-    const int slot = lane / W::width;
-    const Matrix<E> first = matrix_at(batch, this->b - slot);
-    int i = lane / own.cols;
-    int j = lane % own.cols;
-    KOBALT_NO_UNROLL
-    while (i < own.rows) {
-      if (which == Entries::all || j <= i) {
-        E* far = &first(i, j);
-        T* near = &own(i, j) - slot * room;
-        unrolled<groups>([&](int) {
-          move(*far, *near);
-          far += batch.batch_stride;
-          near += room;
-        });
-      }
-      j += warp_size % own.cols;
-      i += warp_size / own.cols + (j >= own.cols);
-      j -= j >= own.cols ? own.cols : 0;
-    }
-    return true;
-  }
 };
 
 template <Scalar T, Worker W, class Job>
