@@ -37,9 +37,8 @@ KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
 template <Worker W, Number T>
 KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conjugated,
                                   Vector<const T> y, Matrix<T> a) {
-  // A team shares out the longer side, and a thread's strips run along memory. Turning changes how
-  // a complex product rounds, so no stride may decide it: LayoutLeft's depend on the batch's
-  // length.
+  // A team shares out the longer side, and a thread's strips run along memory. Turning changes a
+  // complex product's rounding, so no stride decides it: LayoutLeft's vary with the batch's length.
   const bool turned = a.rows > a.cols && (!Lone<W> || Tuned<W> || a.cols == 1);
   const Vector<const T> down = turned ? y : x;
   const Vector<const T> along = turned ? x : y;

@@ -108,7 +108,7 @@ struct Product {
   KOBALT_INLINE void run(const W& worker) const {
     constexpr int side = sizeof(T) <= 8 ? 4 : 2;
     const std::int64_t entries = static_cast<std::int64_t>(c.rows) * c.cols;
-    if constexpr (Lone<W> && Rows > 0 && Cols > 0 && Rows * Cols * sizeof(T) <= 288) {
+    if constexpr (Coarse<W> && Rows > 0 && Cols > 0 && Rows * Cols * sizeof(T) <= 288) {
       blocked<Rows, Cols>(worker);
     } else if constexpr (Coarse<W>) {
       blocked<side, (on_device ? side : 2 * side)>(worker);

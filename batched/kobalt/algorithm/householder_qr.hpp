@@ -69,7 +69,7 @@ KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
       }
     }
   } else {
-    in_order<Bound>(tau.size, [&](int k) { qr_step(worker, a, tau, k); });
+    in_order<Bound>(tau.size, [&](int k) KOBALT_BODY { qr_step(worker, a, tau, k); });
   }
 }
 

@@ -53,17 +53,30 @@ KOBALT_INLINE constexpr bool suits_registers(Shape known) {
          known.rows * known.cols * sizeof(T) <= (on_device ? 512 : 288);
 }
 
-/// QR of checked operands. `work` has a scalar for each column.
+template <int M, int N, Scalar T>
+KOBALT_INLINE void qr_in_registers(Matrix<T> a, Vector<T> tau) {
+  T own[M][N];
+  copy_matrix(Alone{}, a.as_const(), slice(own));
+  tiny_qr(own, tau);
+  copy_matrix(Alone{}, slice(own).as_const(), a.block(0, 0, M, N));
+}
+
+/// QR of checked operands. `work` has a scalar for each column. The commonest sizes go to one
+/// thread's registers even in a team, which has too little to share there.
 template <Worker W, class A, Scalar T>
 KOBALT_FLATTEN void run_qr(const W& worker, A& operand, Vector<T> tau, Vector<T> work) {
   const Matrix<T> a = slice(operand);
   constexpr Shape known = Traits<A>::static_shape;
   if constexpr (Lone<W> && suits_registers<T>(known)) {
-    T own[known.rows][known.cols];
-    copy_matrix(worker, a.as_const(), slice(own));
-    tiny_qr(own, tau);
-    copy_matrix(worker, slice(own).as_const(), a.block(0, 0, known.rows, known.cols));
+    qr_in_registers<known.rows, known.cols>(a, tau);
   } else {
+    if constexpr (RealNumber<T>) {
+      if (a.rows == a.cols && (a.rows == 3 || a.rows == 4)) {
+        worker.once(
+            [&] { a.rows == 3 ? qr_in_registers<3, 3>(a, tau) : qr_in_registers<4, 4>(a, tau); });
+        return worker.sync();
+      }
+    }
     scaled_qr(worker, a, tau, real_parts(work));
   }
 }

@@ -56,24 +56,25 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
       return;
     }
   }
-  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) {
+  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) KOBALT_BODY {
     constexpr int count = decltype(width)::value;
     using Row = Run<T, count>;
-    const auto load = [&](int i) { return Row::load(&a(i, first), a.col_stride); };
+    const auto load = [&](int i) KOBALT_BODY { return Row::load(&a(i, first), a.col_stride); };
     Row sum = load(0);
     for (int i = 0; i < tail.size; ++i) sum.add(conjugate(tail[i]), load(i + 1));
     const Row w = sum.times(-tau);
     Row top = load(0);
     top.add(T(1), w);
     top.store(&a(0, first), a.col_stride);
-    in_runs<run_length<T, count>>(0, tail.size, [&](int i, auto run) {
+    in_runs<run_length<T, count>>(0, tail.size, [&](int i, auto run) KOBALT_BODY {
       constexpr int length = decltype(run)::value;
       Row rows[length];
-      unrolled<length>([&](int t) {
+      unrolled<length>([&](int t) KOBALT_BODY {
         rows[t] = load(i + t + 1);
         rows[t].add(tail[i + t], w);
       });
-      unrolled<length>([&](int t) { rows[t].store(&a(i + t + 1, first), a.col_stride); });
+      unrolled<length>([&](int t)
+                           KOBALT_BODY { rows[t].store(&a(i + t + 1, first), a.col_stride); });
     });
   });
 }

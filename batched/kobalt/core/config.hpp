@@ -32,6 +32,14 @@
 #define KOBALT_FLATTEN __attribute__((flatten)) KOBALT_FUNCTION
 #endif
 
+// After the parameters of a lambda in an inner loop. GCC leaves some as calls even when it
+// flattens, and with them a small matrix in memory.
+#if defined(__CUDACC__) || defined(__clang__)
+#define KOBALT_BODY
+#else
+#define KOBALT_BODY __attribute__((always_inline))
+#endif
+
 // For loops over arrays that must stay in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define KOBALT_UNROLL _Pragma("unroll")

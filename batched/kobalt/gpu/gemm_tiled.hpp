@@ -27,8 +27,7 @@ class TiledGemmKernel {
     const auto parts = [](int extent, int most) {
       return smaller((extent - 1) / Side + 1, most / Side);
     };
-    // In complex double, a taller block would be alone on its multiprocessor, and wait for its
-    // loads.
+    // In complex double, a taller block would have no other to work while it loads.
     const int tallest = (sizeof(In) > 8 ? 2 : 4) * Side;
     parts_across_ = Divider(parts(c.cols, 64));
     parts_ = Divider(parts(c.rows, tallest) * parts_across_.divisor());

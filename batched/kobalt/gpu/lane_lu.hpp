@@ -2,8 +2,7 @@
 // extent may be above the number of rows that all of them have.
 //
 // Rows stay in their lanes, and note their places. Each step moves their entries one to the left,
-// so that a short loop can run on registers: unrolled, the code would not fit the instruction
-// cache.
+// so that a short loop runs on registers. Unrolled, it would not fit in the instruction cache.
 #pragma once
 
 #include "kobalt/algorithm/lu.hpp"

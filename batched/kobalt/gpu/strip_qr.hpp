@@ -80,7 +80,7 @@ class Strip {
   };
   static_assert(section % word == 0);
 
-  /// With three columns a lane, a block is nearly always one warp, and a test would cost 6%.
+  /// With three columns a lane, a block is nearly always one warp, so that is not tested.
   __device__ bool maker_stores() const { return Own > 2 || blockDim.x == warp_size; }
   __device__ int abreast() const { return warp_size >> shift_; }
   __device__ int part() const { return warp_.lane() / abreast(); }
