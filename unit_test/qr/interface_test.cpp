@@ -2,6 +2,7 @@
 #include <kobalt/qr.hpp>
 
 #include "harness/cases.hpp"
+#include "harness/launch.hpp"
 #include "harness/refusal.hpp"
 #include "support/lapack.hpp"
 #include "support/views.hpp"
@@ -15,7 +16,7 @@ using Kokkos::View;
 using Space = Kokkos::DefaultExecutionSpace;
 
 template <class T, int M, int N>
-void check_static() {
+void check_static(bool by_team) {
   constexpr int k = std::min(M, N);
   constexpr ScalarKind kind = support::kind_of<T>;
   const Matrices batch = hard_matrices(kind, M, N, 1);
@@ -24,12 +25,22 @@ void check_static() {
   const auto input = support::on_host(a);
   for (std::size_t b = 0; b < batch.size(); ++b) support::store_at(input, b, batch[b]);
   Kokkos::deep_copy(a, input);
+  const View<T* [k]> taus("tau", batch.size());
+  const View<T* [N]> works("work", batch.size());
+  Kokkos::parallel_for(
+      "static", team_policy(by_team ? static_cast<int>(batch.size()) : 0, 0),
+      KOKKOS_LAMBDA(const Member& team) {
+        const int b = team.league_rank();
+        kobalt::qr(team, Kokkos::subview(a, b, Kokkos::ALL, Kokkos::ALL),
+                   Kokkos::subview(taus, b, Kokkos::ALL), Kokkos::subview(works, b, Kokkos::ALL));
+      });
   Kokkos::parallel_for(
       "static", batch.size(), KOKKOS_LAMBDA(int b) {
-        T tau[k] = {};
+        T tau[k];
+        for (int i = 0; i < k; ++i) tau[i] = taus(b, i);
         T work[kobalt::qr_workspace<T>(M, N)];
         const auto own = Kokkos::subview(a, b, Kokkos::ALL, Kokkos::ALL);
-        kobalt::qr(ThisThread{}, own, tau, work);
+        if (!by_team) kobalt::qr(ThisThread{}, own, tau, work);
         kobalt::form_q(ThisThread{}, own, tau, Kokkos::subview(q, b, Kokkos::ALL, Kokkos::ALL),
                        work);
       });
@@ -43,9 +54,11 @@ void check_static() {
 }
 
 TEST(QrOperands, StaticExtentsAndCArrays) {
-  check_static<double, 3, 3>();
-  check_static<float, 3, 5>();
-  check_static<Kokkos::complex<double>, 4, 2>();
+  for (const bool by_team : {false, true}) {
+    check_static<double, 3, 3>(by_team);
+    check_static<float, 3, 5>(by_team);
+    check_static<Kokkos::complex<double>, 4, 2>(by_team);
+  }
 }
 
 TEST(QrOperands, OneFactorisationServesTheWholeBatch) {

@@ -61,16 +61,18 @@ KOBALT_INLINE void qr_in_registers(Matrix<T> a, Vector<T> tau) {
   copy_matrix(Alone{}, slice(own).as_const(), a.block(0, 0, M, N));
 }
 
-/// QR of checked operands. `work` has a scalar for each column. The commonest sizes go to one
-/// thread's registers even in a team, which has too little to share there.
+/// QR of checked operands. `work` has a scalar for each column. A team has too little to share at
+/// the smallest sizes, so one thread takes them. On a GPU they must be static for that, or their
+/// registers would slow the team at every other size.
 template <Worker W, class A, Scalar T>
 KOBALT_FLATTEN void run_qr(const W& worker, A& operand, Vector<T> tau, Vector<T> work) {
   const Matrix<T> a = slice(operand);
   constexpr Shape known = Traits<A>::static_shape;
-  if constexpr (Lone<W> && suits_registers<T>(known)) {
-    qr_in_registers<known.rows, known.cols>(a, tau);
+  if constexpr (suits_registers<T>(known) && (Lone<W> || known.rows * known.cols <= 16)) {
+    worker.once([&] { qr_in_registers<known.rows, known.cols>(a, tau); });
+    worker.sync();
   } else {
-    if constexpr (RealNumber<T>) {
+    if constexpr (RealNumber<T> && Coarse<W>) {
       if (a.rows == a.cols && (a.rows == 3 || a.rows == 4)) {
         worker.once(
             [&] { a.rows == 3 ? qr_in_registers<3, 3>(a, tau) : qr_in_registers<4, 4>(a, tau); });

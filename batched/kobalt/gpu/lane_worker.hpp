@@ -45,8 +45,10 @@ struct LaneKernel {
   Job job;
   std::int64_t count;
 
-  /// An odd multiple of the width, so that no two lanes of a warp meet in a bank.
+  /// Where several groups share half a warp, an odd multiple of the width keeps them from meeting
+  /// in a bank.
   KOBALT_FUNCTION std::size_t room() const {
+    if (W::width >= 16) return job.staged_size();
     return ((job.staged_size() + W::width - 1) / W::width | 1) * W::width;
   }
 
