@@ -24,7 +24,9 @@ struct RowWorker : LaneWorker<Width> {
   template <class F>
   KOBALT_LANE void each_entry(Shape shape, const F& f) const {
     if (shape.cols == 1) return for_each(shape.rows, [&](int i) { f(i, 0); });
+#ifdef __CUDA_ARCH__  // nvcc would unroll it much further, and Clang cannot.
 #pragma unroll 2
+#endif
     for (int i = 0; i < shape.rows; ++i) for_each(shape.cols, [&](int j) { f(i, j); });
   }
 
