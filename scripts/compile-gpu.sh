@@ -57,7 +57,8 @@ for i in "${!scalars[@]}"; do
   mkdir "$out/$i" && echo "#define KOBALT_SCALAR ${scalars[i]}" >"$out/$i/kobalt_scalar.hpp"
   for source in "${sources[@]}"; do
     [ "$i" -eq 0 ] || grep -q KOBALT_SCALAR "$source" || continue
-    echo "$compile -I$out/$i $source -o $out/$i/${source//\//_}.out" | xargs
+    [[ $source == *fast_math* ]] && own=-ffast-math || own=
+    echo "$compile $own -I$out/$i $source -o $out/$i/${source//\//_}.out" | xargs
   done
 done | xargs -P "$(nproc)" -L 1 env
 echo "Compiled $(find "$out" -name '*.out' | wc -l) files for $1. Nothing was linked or run."
