@@ -31,7 +31,8 @@ KOBALT_INLINE void substitute_rows(const W& worker, Matrix<const T> a, TriangleO
   });
 }
 
-/// b = a^-1 b. Nothing outside a's triangle is read.
+/// b = a^-1 b, whatever lies outside a's triangle. A worker with its own `substitute` takes only a
+/// b of one column.
 template <int Bound = 0, Worker W, Number T>
 KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   if (form.transposed) a = a.transposed();

@@ -32,16 +32,6 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
     });
   } else if constexpr (requires { worker.each_entry(shape, f); }) {
     worker.each_entry(shape, f);
-  } else if constexpr (requires { W::width; }) {  // A few lanes: lines cost no division.
-    if (2 * shape.cols > W::width || shape.cols >= shape.rows) {
-      worker.for_each(shape.cols, [&](int j) {
-        for (int i = 0; i < shape.rows; ++i) f(i, j);
-      });
-    } else {
-      worker.for_each(shape.rows, [&](int i) {
-        for (int j = 0; j < shape.cols; ++j) f(i, j);
-      });
-    }
   } else {
     // Bands of rows keep the flat index in 32 bits, where a GPU divides much faster.
     if (shape.cols == 0) return;

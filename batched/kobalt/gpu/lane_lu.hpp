@@ -8,16 +8,14 @@
 #include "kobalt/algorithm/lu.hpp"
 #include "kobalt/gpu/lane_reduce.hpp"
 #include "kobalt/gpu/pivot_divisor.hpp"
+#include "kobalt/gpu/word.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// Shared memory through which a pivot row reaches all lanes, 16 bytes at a time.
+/// Shared memory through which a pivot row reaches all lanes.
 template <Scalar T, int N>
 struct PivotRow {
-  static constexpr int word = 16 / static_cast<int>(sizeof(T));
-  struct alignas(16) Word {
-    T at[word];
-  } words[N / word | 1];  // odd, so that the groups of a warp meet in no bank
+  Word<T> words[N / word_size<T> | 1];  // odd, so that the groups of a warp meet in no bank
 };
 
 /// `eliminate`, for a b of at most one column. Without `pivots`, L is not kept.
@@ -25,8 +23,7 @@ template <Scalar T, Lanes G, int Own>
 class LaneLu {
   static constexpr int width = G::width;
   static constexpr int n = Own * width;
-  static constexpr int word = PivotRow<T, n>::word;
-  using Word = typename PivotRow<T, n>::Word;
+  static constexpr int word = word_size<T>;
 
  public:
   KOBALT_LANE LaneLu(const G& group, PivotRow<T, n>& passed, Matrix<T> a, Matrix<T> b,
@@ -92,13 +89,6 @@ class LaneLu {
     return static_cast<int>(tally - one_row);
   }
 
-  template <int Count, class F>
-  KOBALT_LANE void share_out(int count, const F& f) const {
-    unrolled<(Count + width - 1) / width>([&](int turn) {
-      if (const int t = turn * width + group_.lane(); t < count) f(t);
-    });
-  }
-
   template <int Live>
   KOBALT_LANE void step(int k) {
     const int from = find_pivot(k);
@@ -106,7 +96,7 @@ class LaneLu {
     unrolled<Own>([&](int r) {
       if (place_[r] == from) {
         unrolled<Live / word>([&](int w) {
-          Word moved;
+          Word<T> moved;
           unrolled<word>([&](int t) { moved.at[t] = rows_[r][w * word + t]; });
           passed_.words[w] = moved;
         });
@@ -122,11 +112,12 @@ class LaneLu {
     const PivotDivisor<T> divide(is_zero(pivot) ? T(1) : pivot);
     T factors[Own];
     unrolled<Own>([&](int r) { factors[r] = divide(rows_[r][0]); });
-    share_out<Live>(a_.cols - k,
+    share_out<Live>(group_, a_.cols - k,
                     [&](int t) { a_(k, k + t) = reinterpret_cast<const T*>(&passed_)[t]; });
     if (pivots_.size > 0) {
       if (group_.lane() == 0) pivots_[k] = from;
-      share_out<n - Live + 3>(k, [&](int j) { Kokkos::kokkos_swap(a_(k, j), a_(from, j)); });
+      share_out<n - Live + 3>(group_, k,
+                              [&](int j) { Kokkos::kokkos_swap(a_(k, j), a_(from, j)); });
       unrolled<Own>([&](int r) {
         if (place_[r] > k) a_(place_[r], k) = factors[r];
       });
@@ -134,7 +125,7 @@ class LaneLu {
 
     // Rows that have had their turn go on with numbers that nothing reads.
     unrolled<Live / word>([&](int w) {
-      const Word above = passed_.words[w];
+      const Word<T> above = passed_.words[w];
       unrolled<word * Own>([&](int u) {
         const int r = u % Own;
         const int j = w * word + u / Own;

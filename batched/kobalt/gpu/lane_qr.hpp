@@ -6,6 +6,7 @@
 #include "kobalt/gpu/lane_group.hpp"
 #include "kobalt/gpu/lane_reduce.hpp"
 #include "kobalt/gpu/launch.hpp"
+#include "kobalt/gpu/word.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -88,7 +89,7 @@ class LaneColumns {
   }
 
  private:
-  static constexpr int word = 16 / static_cast<int>(sizeof(T));
+  static constexpr int word = word_size<T>;
   static constexpr int pitch = M + word;
   static constexpr int chunk_rows = 4;
   struct alignas(16) Chunk {

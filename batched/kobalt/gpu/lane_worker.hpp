@@ -21,6 +21,19 @@ struct LaneWorker {
     KOBALT_NO_UNROLL
     for (int i = group.lane(); i < n; i += Width) f(i);
   }
+  /// By whole rows or columns, which costs no division.
+  template <class F>
+  KOBALT_LANE void each_entry(Shape shape, const F& f) const {
+    if (2 * shape.cols > Width || shape.cols >= shape.rows) {
+      for_each(shape.cols, [&](int j) {
+        for (int i = 0; i < shape.rows; ++i) f(i, j);
+      });
+    } else {
+      for_each(shape.rows, [&](int i) {
+        for (int j = 0; j < shape.cols; ++j) f(i, j);
+      });
+    }
+  }
   template <class F>
   KOBALT_LANE void split(int n, const F& f) const {
     for_each(n, f);

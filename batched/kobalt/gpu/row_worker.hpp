@@ -17,9 +17,7 @@ struct RowWorker : LaneWorker<Width> {
 
   template <class F>
   KOBALT_LANE void for_each(int n, const F& f) const {
-    unrolled<Own>([&](int r) {
-      if (const int i = r * Width + this->group.lane(); i < n) f(i);
-    });
+    share_out<breadth>(this->group, n, f);
   }
   template <class F>
   KOBALT_LANE void each_entry(Shape shape, const F& f) const {

@@ -10,6 +10,7 @@
 #include "kobalt/gpu/async_copy.hpp"
 #include "kobalt/gpu/block.hpp"
 #include "kobalt/gpu/launch.hpp"
+#include "kobalt/gpu/word.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -18,7 +19,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 template <Scalar T, int Own, int Height>
 class Strip {
   using R = Real<T>;
-  static constexpr int word = 16 / static_cast<int>(sizeof(T));
+  static constexpr int word = word_size<T>;
 
  public:
   static constexpr int height = Height;
@@ -75,9 +76,6 @@ class Strip {
  private:
   static constexpr int pitch = height + word;
   static constexpr int section = height / 4;  // a lane's rows are skipped a section at a time
-  struct alignas(16) Word {
-    T at[word];
-  };
   static_assert(section % word == 0);
 
   /// With three columns a lane, a block is nearly always one warp, so that is not tested.
@@ -140,9 +138,9 @@ class Strip {
       if (column(c) != k) return;
       own_up = up[c];
       unrolled<height / word>([&](int w) {
-        Word moved;
+        Word<T> moved;
         unrolled<word>([&](int t) { moved.at[t] = entry_[c][w * word + t]; });
-        reinterpret_cast<Word*>(v + part() * pitch)[w] = moved;
+        reinterpret_cast<Word<T>*>(v + part() * pitch)[w] = moved;
       });
     });
     warp_.sync();
@@ -181,7 +179,7 @@ class Strip {
     const auto each_row = [&](const auto& f) {
       unrolled<(height - Section * section) / word>([&](int w) {
         const int first = Section * section + w * word;
-        const Word loaded = *reinterpret_cast<const Word*>(v + part() * pitch + first);
+        const Word<T> loaded = *reinterpret_cast<const Word<T>*>(v + part() * pitch + first);
         unrolled<word * Own>([&](int u) { f(u % Own, first + u / Own, loaded.at[u / Own]); });
       });
     };
