@@ -18,7 +18,8 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
   const GemmBatch<In>& batch = groups.front();
   const auto run = [&](const auto& kernel) { launch_on_host(label, space, batch.c.count, kernel); };
   if constexpr (std::floating_point<In>) {
-    if (try_tiny<8, TinyGemmKernel>(batch, packed_square(batch), run)) return;
+    if (try_tiny<largest_tiny_product<In>, TinyGemmKernel>(batch, packed_square(batch), run))
+      return;
   }
   run(GemmKernel<In>(batch));
 }

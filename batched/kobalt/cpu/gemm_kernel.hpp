@@ -7,7 +7,7 @@
 
 #include "kobalt/algorithm/gemm.hpp"
 #include "kobalt/algorithm/gemm_batch.hpp"
-#include "kobalt/cpu/gemm_panel.hpp"
+#include "kobalt/cpu/gemm_plan.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -15,6 +15,16 @@ template <class T>
 struct PartOf : std::type_identity<T> {};
 template <ComplexNumber T>
 struct PartOf<T> : std::type_identity<Real<T>> {};
+
+/// Starts at the operands of product `index`, or of the last.
+template <class In>
+KOBALT_HOST_INLINE Prefetcher prefetcher_at(const GemmBatch<In>& batch, std::int64_t index,
+                                            std::int64_t step_bytes) {
+  index = smaller(index, batch.c.count - 1);
+  return {{matrix_at(batch.a, index).data, matrix_at(batch.b, index).data,
+           matrix_at(batch.c, index).data},
+          step_bytes};
+}
 
 template <class In>
 class GemmKernel {
@@ -36,7 +46,9 @@ class GemmKernel {
         copies_a_(narrow || (complex && (batch.conjugate_a || !has_rows(batch.a)))),
         copies_b_(narrow || complex || !has_rows(batch.b)),
         copies_c_(!has_rows(batch.c)),
-        plan_(spread * n_) {}
+        plan_(m_, spread * n_),
+        distance_(prefetch_distance(sizeof(T) * size(m_, n_))),
+        step_bytes_(prefetch_step()) {}
 
   std::size_t room_bytes() const {
     return sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
@@ -44,13 +56,14 @@ class GemmKernel {
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
     T* const room = static_cast<T*>(memory);
-    Prefetcher ahead = prefetcher();
-    const std::int64_t distance = 1 + 2048 / (sizeof(T) * size(m_, n_));  // for memory to answer
     for (std::int64_t index = first; index < last; ++index) {
       const Matrix<T> c = matrix_at(batch_.c, index);
       const Matrix<T> target = copies_c_ ? Matrix<T>{room + a_room() + b_room(), m_, n_, n_, 1} : c;
-      RowProduct<E> product{left(index, room), right(index, room + a_room()), as_parts(target),
-                            E(1), E(0)};
+      const Matrix<const E> a = left(index, room);
+      const Matrix<const E> b = right(index, room + a_room());
+      const Matrix<E> sums = as_parts(target);
+      RowProduct<E> product{a.cols,          a.row_stride, a.col_stride, b.row_stride,
+                            sums.row_stride, E(1),         E(0)};
       if (batch_.beta != T(0) && copies_c_) copy_matrix(Alone{}, c.as_const(), target);
       if constexpr (complex) {
         if (batch_.beta != T(0)) {
@@ -61,8 +74,8 @@ class GemmKernel {
         product.alpha = batch_.alpha;
         product.beta = batch_.beta;
       }
-      if (ahead.lines_a_tile > 0) aim(ahead, smaller(index + distance, batch_.c.count - 1));
-      plan_.run(product, ahead);
+      Prefetcher ahead = prefetcher_at(batch_, index + distance_, step_bytes_);
+      plan_.run(product, a.data, b.data, sums.data, ahead);
       if (copies_c_) copy_matrix(Alone{}, target.as_const(), c);
     }
   }
@@ -125,25 +138,14 @@ class GemmKernel {
     return as_parts(copy.as_const());
   }
 
-  /// It runs over as many bytes of each operand as the smallest has. The hardware alone keeps up
-  /// with tiny matrices, and large ones take long enough.
-  Prefetcher prefetcher() const {
+  /// The steps cover as many bytes of each operand as the smallest has, unless those would push the
+  /// present product out of the cache.
+  std::int64_t prefetch_step() const {
     const auto bytes = []<class X>(const Batch<X>& x) {
       return x.rows * x.cols * static_cast<int>(sizeof(X));
     };
-    Prefetcher ahead;
-    ahead.bytes = smaller(smaller(bytes(batch_.a), bytes(batch_.b)), bytes(batch_.c));
-    if (ahead.bytes >= 256 && ahead.bytes <= 1 << 16) {
-      ahead.lines_a_tile = static_cast<int>((ahead.bytes - 1) / 64 / plan_.tiles(m_)) + 1;
-    }
-    return ahead;
-  }
-
-  void aim(Prefetcher& ahead, std::int64_t index) const {
-    ahead.next[0] = reinterpret_cast<const char*>(matrix_at(batch_.a, index).data);
-    ahead.next[1] = reinterpret_cast<const char*>(matrix_at(batch_.b, index).data);
-    ahead.next[2] = reinterpret_cast<const char*>(matrix_at(batch_.c, index).data);
-    ahead.done = 0;
+    const std::int64_t least = smaller(smaller(bytes(batch_.a), bytes(batch_.b)), bytes(batch_.c));
+    return least == 0 || least > 1 << 17 ? 0 : (least - 1) / plan_.tiles() / k_ / spread + 1;
   }
 
   GemmBatch<In> batch_;
@@ -153,17 +155,35 @@ class GemmKernel {
   bool copies_a_;
   bool copies_b_;
   bool copies_c_;
-  PanelPlan<E> plan_;
+  TilePlan<E> plan_;
+  std::int64_t distance_;
+  std::int64_t step_bytes_;
 };
 
 template <std::floating_point T, int N>
 struct TinyGemmKernel {
+  using Plan = TinyPlan<T, N>;
   static constexpr int width = 1;
   GemmBatch<T> batch;
 
   static std::size_t room_bytes() { return 0; }
-  void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
-    tiny_products<T, N>(batch, first, last);
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    const GemmBatch<T> own = batch;
+    for (std::int64_t i = first; i < last; ++i) {
+      Plan::run({N, N, 1, N, N, own.alpha, own.beta}, matrix_at(own.a, i).data,
+                matrix_at(own.b, i).data, matrix_at(own.c, i).data, ahead_of(own, i));
+    }
+  }
+
+  /// The hardware alone keeps up with the smallest.
+  KOBALT_HOST_INLINE static auto ahead_of(const GemmBatch<T>& own, std::int64_t i) {
+    constexpr int row_bytes = sizeof(T) * N;
+    if constexpr (N * row_bytes < 256) {
+      return NoPrefetcher{};
+    } else {
+      return prefetcher_at(own, i + prefetch_distance(N * row_bytes),
+                           (row_bytes - 1) / Plan::down.count + 1);
+    }
   }
 };
 

@@ -56,6 +56,27 @@ KOBALT_HOST_INLINE Register<E> broadcast(E x) {
   return x - Register<E>{};
 }
 
+template <class V, class E>
+KOBALT_HOST_INLINE V load(const E* from) {
+  V v;
+  memcpy(&v, from, sizeof v);
+  return v;
+}
+
+template <class V, class E>
+KOBALT_HOST_INLINE void store(E* to, V v) {
+  memcpy(to, &v, sizeof v);
+}
+
+/// Keeps a loaded vector in its register. Tuning for AMD, GCC would load it again for each use.
+template <class V>
+KOBALT_HOST_INLINE V held(V v) {
+#ifdef __AVX__
+  if constexpr (sizeof(V) >= 16) asm("" : "+v"(v));
+#endif
+  return v;
+}
+
 template <class R>
 KOBALT_HOST_INLINE Register<R> sqrt(Register<R> x) {
 #if defined(__AVX512F__)  // GCC 12 warns of an uninitialised value inside the unmasked forms.
