@@ -19,7 +19,9 @@ inline namespace KOBALT_ABI {
 template <class T, class Space>
 NumericsReport inspect_as(const Space& space, const Batch<const void>& batch,
                           const NumericsOptions& options) {
-  const NumericsKernel<decltype(encoding_of<T>()), ScreenOf<Space>> kernel(batch, options);
+  using E = decltype(encoding_of<T>());
+  std::vector<typename E::Bits> room;
+  const NumericsKernel<E, ScreenOf<Space>> kernel(batch, options, room);
   NumericsTally tally;
   Kokkos::parallel_reduce(
       "kobalt::check_numerics",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include "kobalt/algorithm/numerics.hpp"
 #include "kobalt/core/batch.hpp"
@@ -19,7 +20,7 @@ struct Axis {
 };
 
 /// `Screen::glance<E, Runs>(entries, count, step)` is the back end's quick look at runs of `count`
-/// entries, `step` apart.
+/// entries, `step` apart. The host's also takes a stencil.
 template <class E, class Screen>
 class NumericsKernel {
   static constexpr bool on_host = Screen::on_host;
@@ -34,8 +35,9 @@ class NumericsKernel {
  public:
   using value_type = NumericsTally;  // NOLINT(readability-identifier-naming): Kokkos' name
 
-  /// The batch has one shape, and from 1 to 2^62 entries.
-  NumericsKernel(const Batch<const void>& batch, const NumericsOptions& options)
+  /// The batch has one shape, and from 1 to 2^62 entries. `room` must outlive the kernel.
+  NumericsKernel(const Batch<const void>& batch, const NumericsOptions& options,
+                 std::vector<Bits>& room)
       : batch_(batch),
         axes_{{batch.count, batch.batch_stride, batch.rows * batch.cols, 0},
               {batch.rows, batch.row_stride, batch.cols, -1},
@@ -60,6 +62,7 @@ class NumericsKernel {
       entries_ *= axes_[r].extent;
     }
     flat_ = flat_ && (on_host || reinterpret_cast<std::uintptr_t>(batch.data) % 16 == 0);
+    if (on_host && flat_ && !whole_) cut_stencil(room);
   }
 
   std::int64_t pieces() const {
@@ -76,7 +79,7 @@ class NumericsKernel {
   KOBALT_FUNCTION void operator()(std::int64_t piece, NumericsTally& tally) const {
     const std::int64_t first = (piece / abreast * abreast * runs + piece % abreast) * run_length;
     const bool full = flat_ && first + (runs - 1) * step + run_length <= entries_;
-    if (full && screen<runs>(at(first), run_length, whole_, tally)) return;
+    if (full && screen_piece(first, tally)) return;
     for (int r = 0; r < runs && first + r * step < entries_; ++r)
       walk(first + r * step, smaller(first + r * step + run_length, entries_), tally);
   }
@@ -86,12 +89,38 @@ class NumericsKernel {
     return static_cast<const Bits*>(batch_.data) + offset * E::parts;
   }
 
+  /// The lines of a small triangle are too short to walk. So where whole matrices follow each
+  /// other, masks pick the part's entries from a run that starts anywhere in one.
+  void cut_stencil(std::vector<Bits>& room) {
+    const auto& [outer, middle, inner] = axes_;
+    const std::int64_t period = middle.extent * inner.extent;
+    if (outer.slope != 0 || period > step || entries_ < runs * step) return;
+    for (std::int64_t q = 0; std::ssize(room) < (period + run_length) * E::parts; ++q) {
+      const std::int64_t lean = q % middle.extent * middle.slope;
+      for (std::int64_t r = 0; r < inner.extent; ++r)
+        room.insert(room.end(), E::parts, band_.holds(0, lean + r * inner.slope) ? ~Bits{0} : 0);
+    }
+    stencil_ = room.data();
+  }
+
+  KOBALT_INLINE bool screen_piece(std::int64_t first, NumericsTally& tally) const {
+    if constexpr (on_host) {
+      if (stencil_ != nullptr) {
+        const Bits* masks[runs];
+        for (int r = 0; r < runs; ++r)
+          masks[r] = stencil_ + (first + r * step) % (axes_[1].extent * axes_[2].extent) * E::parts;
+        return screen<runs>(at(first), run_length, true, tally, [&](int r) { return masks[r]; });
+      }
+    }
+    return screen<runs>(at(first), run_length, whole_, tally);
+  }
+
   /// Counts a stretch and returns true, unless it needs a closer look. If not `all_count`, that is
   /// whenever it holds anything to count.
-  template <int Runs>
-  KOBALT_INLINE bool screen(const void* entries, int count, bool all_count,
-                            NumericsTally& tally) const {
-    const Glance glance = Screen::template glance<E, Runs>(entries, count, step);
+  template <int Runs, class... Stencil>
+  KOBALT_INLINE bool screen(const void* entries, int count, bool all_count, NumericsTally& tally,
+                            const Stencil&... stencil) const {
+    const Glance glance = Screen::template glance<E, Runs>(entries, count, step, stencil...);
     if (glance.needs_more || (subnormals_ && glance.subnormals > 0)) return false;
     if (!all_count && glance.zeros + glance.subnormals > 0) return false;
     tally.zero += glance.zeros;
@@ -143,6 +172,7 @@ class NumericsKernel {
   bool flat_;  // the entries fill one stretch of memory
   std::int64_t entries_ = 1;
   std::int64_t repeats_ = 1;
+  const Bits* stencil_ = nullptr;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -111,6 +111,24 @@ TYPED_TEST(Numerics, AFewOddEntriesAmongManyOrdinaryOnes) {
     this->expect(Guarded<TypeParam>({ScalarKind::float64, Level::batch, layout}, all).view(), all);
 }
 
+// Long enough for whole pieces of the reduction, whose runs start at all places in these matrices.
+TYPED_TEST(Numerics, ATriangleCountsNothingOfTheOther) {
+  for (const auto& [m, n] : {std::pair{7, 7}, {3, 10}, {61, 37}, {5, 1}}) {
+    Matrices all(300000 / sizeof(TypeParam) / m / n + 1);
+    for (Dense& a : all) {
+      a = this->sample(m, n, 2);
+      for (int t = 0; t < m * n; ++t) {
+        const std::array<double, 3> harmless{0, 2, least_normal<TypeParam>() / 4};
+        if (t % n <= t / n) a.entries[t] = harmless.at(this->sampler.below(harmless.size()));
+      }
+    }
+    all[all.size() / 2](m - 1, 0) = NAN;
+    const Guarded<TypeParam> a({ScalarKind::float64, Level::batch}, all);
+    this->expect(a.view(), all);
+    this->expect(kobalt::transposed(a.view()), each_transposed(all));
+  }
+}
+
 TYPED_TEST(Numerics, BatchesMatricesAndVectorsInEveryLayout) {
   for (const auto& [count, m, n] :
        {std::tuple{1, 1, 1}, {700, 3, 3}, {9, 40, 27}, {2, 1, 5000}, {3, 0, 4}}) {

@@ -15,8 +15,11 @@ struct HostScreen {
   static constexpr int run_bytes = 4096;
   static constexpr int abreast = 16;
 
-  template <class E, int Runs>
-  KOBALT_HOST_INLINE static Glance glance(const void* entries, int count, int step) {
+  /// `stencil(r)` points to a mask for each part of run r. Entries with none of its bits set do not
+  /// count.
+  template <class E, int Runs, class Stencil = std::nullptr_t>
+  KOBALT_HOST_INLINE static Glance glance(const void* entries, int count, int step,
+                                          const Stencil& stencil = nullptr) {
     using Signed = std::make_signed_t<typename E::Bits>;
     using V = native::Register<Signed>;
     constexpr int lanes = native::lanes<Signed>;
@@ -26,12 +29,12 @@ struct HostScreen {
     const auto other_part = [](V x) {
       return native::crossed<E::parts - 1>(x, std::make_integer_sequence<int, lanes>{});
     };
-    const auto look = [&](V bits) {
-      const V size = bits & Signed{E::size_mask};
+    const auto look = [&](V bits, V counted) {
+      const V size = bits & counted & Signed{E::size_mask};
       const V zero = size == 0;
       const V tiny = (size < Signed{E::least_normal}) & ~zero;
       special |= size >= Signed{E::infinity};
-      zero_parts -= zero & other_part(zero);
+      zero_parts -= zero & other_part(zero) & counted;
       tiny_parts -= tiny | other_part(tiny);
     };
     const auto* const parts = static_cast<const Signed*>(entries);
@@ -40,9 +43,9 @@ struct HostScreen {
     for (; p + lanes <= end; p += lanes) {
       KOBALT_UNROLL
       for (int r = 0; r < Runs; ++r) {
-        V bits;
-        memcpy(&bits, parts + p + r * step * E::parts, sizeof bits);
-        look(bits);
+        V counted = ~V{};
+        if constexpr (!std::is_null_pointer_v<Stencil>) counted = native::load<V>(stencil(r) + p);
+        look(native::load<V>(parts + p + r * step * E::parts), counted);
       }
     }
     NumericsTally rest;  // Only a single run has any.
