@@ -97,6 +97,9 @@ class Arena {
       take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);
       return {take(rows * pitch), rows, cols, static_cast<std::int64_t>(pitch), 1};
     }
+    if constexpr (Number<T> && !Scalar<T>) {  // Packs move fastest without gaps.
+      if (cols < 16) return {take(matrix_size(rows, cols)), rows, cols, cols * stride_, stride_};
+    }
     return {take(matrix_size(rows, cols)), rows, cols, (cols | 1) * stride_, stride_};
   }
 

@@ -32,19 +32,18 @@ class LaneMatrices {
     }
   }
 
-  /// With `Squares`, contiguous rows move a square of registers at a time.
-  template <bool Squares, class P>
+  /// A matrix without gaps moves a square of registers at a time. With `ByRows`, so do contiguous
+  /// rows.
+  template <bool ByRows, class P>
   KOBALT_HOST_INLINE void load(Matrix<P> tile, int half, Entries which) const {
-    each_register<Squares>(
+    each_register<ByRows>(
         tile, half, which,
         [&](Register* to, std::int64_t at) { *to = gather(at, std::make_index_sequence<lanes>{}); },
         [&](Register* to, std::int64_t at) {
           Register square[lanes];
           unrolled<lanes>([&](int lane) {
-            Register row;
-            memcpy(&row, start_[lane] + at, sizeof row);
+            square[lane] = native::load<Register>(start_[lane] + at);
             __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
-            square[lane] = row;
           });
           native::transpose<Real<E>>(square);
           unrolled<lanes>([&](int t) { to[2 * t] = square[t]; });
@@ -53,9 +52,9 @@ class LaneMatrices {
 
   /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
   /// rotations by the identity, and the sign of a zero is the one trace that these leave.
-  template <bool Squares, class P>
+  template <bool ByRows, class P>
   KOBALT_HOST_INLINE void store(Matrix<P> tile, int half, Entries which) const {
-    each_register<Squares>(
+    each_register<ByRows>(
         tile, half, which,
         [&](const Register* from, std::int64_t at) {
           const Register values = *from + R(0);
@@ -65,34 +64,50 @@ class LaneMatrices {
           Register square[lanes];
           unrolled<lanes>([&](int t) { square[t] = from[2 * t] + R(0); });
           native::transpose<Real<E>>(square);
-          unrolled<lanes>([&](int lane) {
-            const Register row = square[lane];
-            memcpy(start_[lane] + at, &row, sizeof row);
-          });
+          unrolled<lanes>([&](int lane) { native::store(start_[lane] + at, square[lane]); });
         });
   }
 
  private:
   /// one(the tile's register, the offset of its number) for each part of each entry, or else
-  /// square(the same) for the first of each `lanes` of them. Squares may overlap.
-  template <bool Squares, class P, class One, class Square>
+  /// square(the same) for the first of each `lanes` of them.
+  template <bool ByRows, class P, class One, class Square>
   KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const One& one,
                                         const Square& square) const {
-    const bool contiguous = Squares && tile.col_stride == 1 && layout_.col_stride == 1;
+    const auto place = [&](int i, int j) {
+      return reinterpret_cast<Register*>(&tile(i, j)) + half;
+    };
+    const bool has_rows = tile.cols == 1 || (tile.col_stride == 1 && layout_.col_stride == 1);
+    const int all_parts = tile.rows * tile.cols * parts<E>;
+    if (has_rows && which == Entries::all && all_parts >= lanes && tile.row_stride == tile.cols &&
+        layout_.row_stride == tile.cols)
+      return along_line(place(0, 0), 0, all_parts, one, square);
     for (int i = 0; i < tile.rows; ++i) {
-      const int length = (which == Entries::all ? tile.cols : i + 1) * parts<E>;
-      const auto move = [&](const auto& f, int t) {
-        const int j = t / parts<E>;
-        f(reinterpret_cast<Register*>(&tile(i, j)) + 2 * (t % parts<E>)+half,
-          (i * layout_.row_stride + j * layout_.col_stride) * parts<E> + t % parts<E>);
-      };
-      if (contiguous && length >= lanes) {
-        for (int t = 0; t < length; t += lanes) move(square, smaller(t, length - lanes));
-      } else {
-        for (int j = 0; j < length; j += parts<E>)
-          unrolled<parts<E>>([&](int part) { move(one, j + part); });
+      const int cols = which == Entries::all ? tile.cols : i + 1;
+      const std::int64_t at = i * layout_.row_stride * parts<E>;
+      if (ByRows && has_rows && cols * parts<E> >= lanes) {
+        along_line(place(i, 0), at, cols * parts<E>, one, square);
+        continue;
+      }
+      for (int j = 0; j < cols; ++j) {
+        unrolled<parts<E>>([&](int part) {
+          one(place(i, j) + 2 * part, at + j * layout_.col_stride * parts<E> + part);
+        });
       }
     }
+  }
+
+  /// The same for at least `lanes` neighbouring numbers. The last square steps back to end with
+  /// them, unless it would gain too few.
+  template <class One, class Square>
+  KOBALT_HOST_INLINE static void along_line(Register* first, std::int64_t at, int length,
+                                            const One& one, const Square& square) {
+    int t = 0;
+    for (; length - t > lanes / 4; t += lanes) {
+      const int start = smaller(t, length - lanes);
+      square(first + 2 * start, at + start);
+    }
+    for (; t < length; ++t) one(first + 2 * t, at + t);
   }
 
   template <std::size_t... Lane>
@@ -110,19 +125,19 @@ class LaneMatrices {
 struct PackMover {
   LaneRange range;
 
-  template <bool Squares = true, Number E, class P>
+  template <bool ByRows = true, Number E, class P>
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
                                Entries which = Entries::all) const {
     for (int half = 0; half < 2; ++half)
-      LaneMatrices<E>(batch, range, half).template load<Squares>(tile, half, which);
+      LaneMatrices<E>(batch, range, half).template load<ByRows>(tile, half, which);
   }
 
-  template <bool Squares = true, Scalar T, class P>
+  template <bool ByRows = true, Scalar T, class P>
   KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch,
                                 Entries which = Entries::all) const {
     if (tile.empty()) return;
     for (int half = 0; half < 2; ++half)
-      LaneMatrices<T>(batch, range, half).template store<Squares>(tile, half, which);
+      LaneMatrices<T>(batch, range, half).template store<ByRows>(tile, half, which);
   }
 
   template <class P>
@@ -133,7 +148,7 @@ struct PackMover {
     }
   }
 
-  template <bool Squares = false, class P>
+  template <bool ByRows = false, class P>
   KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch,
                                 Entries /*which*/ = Entries::all) const {
     for (int lane = 0; lane < range.count; ++lane) {
