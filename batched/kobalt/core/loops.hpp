@@ -110,12 +110,13 @@ KOBALT_INLINE bool shares_columns(const W& worker, Shape shape) {
 /// f(inner, j) for each column, where the inner worker is for the loops down that column.
 template <Worker W, class F>
 KOBALT_INLINE void for_each_column(const W& worker, Shape shape, const F& f) {
-  if constexpr (!Lone<decltype(worker.inner())>) {
-    if (shares_columns(worker, shape)) {
-      return worker.split(shape.cols, [&](int j) { f(worker.inner(), j); });
-    }
+  if constexpr (Lone<decltype(worker.inner())>) {
+    worker.for_each(shape.cols, [&](int j) { f(worker.inner(), j); });
+  } else if (shares_columns(worker, shape)) {
+    worker.split(shape.cols, [&](int j) { f(worker.inner(), j); });
+  } else {
+    worker.for_each(shape.cols, [&](int j) { f(Alone{}, j); });
   }
-  worker.for_each(shape.cols, [&](int j) { f(Alone{}, j); });
 }
 
 template <class Inner, Number T>

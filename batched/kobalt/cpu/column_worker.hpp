@@ -7,8 +7,23 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// One thread that keeps several partial sums, so that a long one does not wait on each addition.
+struct ManySums : Alone {
+  template <class T, class F>
+  KOBALT_HOST_INLINE T sum(int n, const F& add) const {
+    constexpr int most = 8;
+    T partial[most] = {};
+    in_runs<most>(0, n, [&](int i, auto run) {
+      unrolled<decltype(run)::value>([&](int t) { add(i + t, partial[t]); });
+    });
+    return Alone::sum<T>(most, [&](int t, T& total) { total += partial[t]; });
+  }
+};
+
 struct ColumnWorker : Alone {
   static constexpr bool tuned = true;
+
+  static ManySums inner() { return {}; }
 
   /// `reflect_left`, for a real matrix whose rows or columns are contiguous.
   template <Scalar T>
@@ -66,17 +81,6 @@ struct ColumnWorker : Alone {
     return v;
   }
 
-  template <class V, class R>
-  KOBALT_HOST_INLINE static V load(const R* from) {
-    V v;
-    memcpy(&v, from, sizeof v);
-    return v;
-  }
-  template <class V, class R>
-  KOBALT_HOST_INLINE static void store(R* to, V v) {
-    memcpy(to, &v, sizeof v);
-  }
-
   /// Covers 0 <= i < n with f(i, a vector, how many of them), from the end, which is aligned.
   template <class R, int Most, class F>
   KOBALT_HOST_INLINE static void in_vectors(int n, const F& f) {
@@ -107,10 +111,10 @@ struct ColumnWorker : Alone {
       V overlaps{};
       V x[K];
       for (int i = head; i < a.rows; i += lanes) {
-        unrolled<K>([&](int k) { x[k] = load<V>(v + k * apart<R> + i); });
+        unrolled<K>([&](int k) { x[k] = native::load<V>(v + k * apart<R> + i); });
         overlaps = native::fused<R>(x[0], x[K - 1], overlaps);
         unrolled<count>([&](int c) {
-          const V y = load<V>(first + c * a.col_stride + i);
+          const V y = native::load<V>(first + c * a.col_stride + i);
           unrolled<K>([&](int k) { sums[c][k] = native::fused<R>(x[k], y, sums[c][k]); });
         });
       }
@@ -126,12 +130,12 @@ struct ColumnWorker : Alone {
         });
       });
       for (int i = head; i < a.rows; i += lanes) {
-        unrolled<K>([&](int k) { x[k] = load<V>(v + k * apart<R> + i); });
+        unrolled<K>([&](int k) { x[k] = native::load<V>(v + k * apart<R> + i); });
         unrolled<count>([&](int c) {
           R* const place = first + c * a.col_stride + i;
-          V y = load<V>(place);
+          V y = native::load<V>(place);
           unrolled<K>([&](int k) { y = native::fused<R>(x[k], sums[c][k], y); });
-          store(place, y);
+          native::store(place, y);
         });
       }
     });
@@ -146,15 +150,17 @@ struct ColumnWorker : Alone {
       for (int i = 0; i < a.rows; ++i) {
         const V x = v[i] - V{};
         const R* const row = a.data + i * a.row_stride + j;
-        unrolled<count>(
-            [&](int c) { sums[c] = native::fused<R>(x, load<V>(row + c * lanes), sums[c]); });
+        unrolled<count>([&](int c) {
+          sums[c] = native::fused<R>(x, native::load<V>(row + c * lanes), sums[c]);
+        });
       }
       unrolled<count>([&](int c) { sums[c] *= -tau; });
       for (int i = a.rows - 1; i >= 0; --i) {  // The last rows are the ones still in cache.
         const V x = v[i] - V{};
         R* const row = a.data + i * a.row_stride + j;
         unrolled<count>([&](int c) {
-          store(row + c * lanes, native::fused<R>(x, sums[c], load<V>(row + c * lanes)));
+          native::store(row + c * lanes,
+                        native::fused<R>(x, sums[c], native::load<V>(row + c * lanes)));
         });
       }
     });
@@ -168,17 +174,17 @@ struct ColumnWorker : Alone {
       constexpr int lanes = sizeof(V) / sizeof(R);  // NOLINT(bugprone-sizeof-expression)
       R* column = &a(i, first);
       V carried[count];
-      unrolled<count>([&](int r) { carried[r] = load<V>(column + r * lanes); });
+      unrolled<count>([&](int r) { carried[r] = native::load<V>(column + r * lanes); });
       for (int j = first; j < last; ++j, column += a.col_stride) {
         const V c = rotations.c[j] - V{};
         const V s = rotations.s[j] - V{};
         unrolled<count>([&](int r) {
-          const V next = load<V>(column + a.col_stride + r * lanes);
-          store(column + r * lanes, native::fused<R>(s, next, c * carried[r]));
+          const V next = native::load<V>(column + a.col_stride + r * lanes);
+          native::store(column + r * lanes, native::fused<R>(s, next, c * carried[r]));
           carried[r] = native::fused<R>(-s, carried[r], c * next);
         });
       }
-      unrolled<count>([&](int r) { store(column + r * lanes, carried[r]); });
+      unrolled<count>([&](int r) { native::store(column + r * lanes, carried[r]); });
     });
   }
 };
