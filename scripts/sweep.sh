@@ -12,13 +12,27 @@ build=$1 out=$2 passes=${KOBALT_BENCH_PASSES:-1}
 for file in "${@:3}"; do [ -r "$file" ] || { echo "sweep.sh: $file cannot be read" >&2 && exit 1; }; done
 mkdir -p "$out"
 rm -f "$out"/[0-9][0-9]*_*.json
-# One core each, and OpenBLAS free to pick its best kernels.
+# One core each.
 export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} OMP_PROC_BIND=false OPENBLAS_NUM_THREADS=1
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE KOBALT_CHECK_NUMERICS
+
+openblas_kernels() {
+  OPENBLAS_VERBOSE=2 "$build/perf_test/perf_gemm" --help 2>&1 | sed -n 's/^Core: //p'
+}
+# On a CPU that it does not know, OpenBLAS picks narrower kernels than it could run.
+widen_openblas() {
+  if lscpu | grep -w avx512vl >/dev/null; then
+    [[ $(openblas_kernels) =~ SkylakeX|Cooperlake|Sapphire ]] || export OPENBLAS_CORETYPE=SkylakeX
+  elif lscpu | grep -w avx2 >/dev/null; then
+    [[ $(openblas_kernels) =~ Haswell|Zen ]] || export OPENBLAS_CORETYPE=Haswell
+  fi
+  echo "OpenBLAS' kernels: $(openblas_kernels)" >&2
+}
 
 if grep -q '^KOBALT_REQUIRE_BACKEND.*=CUDA' "$build/CMakeCache.txt"; then
   library='/cu' machine=$(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader)
 else
+  widen_openblas
   library='lapacke|blas|xsmm'
   machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,) ($OMP_NUM_THREADS thread)"
 fi
