@@ -57,6 +57,42 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
   return usable;
 }
 
+inline constexpr int panel_width = 4;
+
+/// Makes the steps of `panel`, which starts on the diagonal, in the same rows of b.
+template <Number T>
+KOBALT_INLINE void apply_panel(Matrix<const T> panel, Matrix<T> b) {
+  const auto update = [&](int i, int depth) {
+    const auto factors =
+        Run<T, panel_width>::of([&](int t) { return -panel(i, smaller(t, depth - 1)); });
+    for (int j = 0; j < b.cols; ++j) {
+      T x = b(i, j);
+      in_order<panel_width>(depth, [&](int t) { x = mul_add(factors[t], b(t, j), x); });
+      b(i, j) = x;
+    }
+  };
+  int i = 1;
+  for (; i < b.rows && smaller(i, panel.cols) < panel_width; ++i) update(i, smaller(i, panel.cols));
+  for (; i < b.rows; ++i) update(i, panel_width);
+}
+
+/// `lu_step` for packs, which outgrow the nearest cache early: what lies to the right of a panel
+/// waits for its last step, and is then passed over once.
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> panel_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) {
+  const bool waits = a.rows > 16;
+  const int first = k - k % panel_width;
+  const int end = waits ? smaller(first + panel_width, smaller(a.rows, a.cols)) : a.cols;
+  const Mask<T> usable =
+      lu_step(worker, a.block(0, 0, a.rows, end), b.block(0, 0, b.rows, waits ? 0 : b.cols), k);
+  if (waits && k + 1 == end) {
+    const Matrix<const T> panel = a.block(first, first, a.rows - first, end - first).as_const();
+    if (end < a.cols) apply_panel(panel, a.from(first, end));
+    if (!b.empty()) apply_panel(panel, b.from(first, 0));
+  }
+  return usable;
+}
+
 template <int Bound, Worker W, Number T>
 KOBALT_INLINE Elimination<T> eliminate_columns(const W& worker, Matrix<T> a, Matrix<T> b,
                                                Vector<Index<T>> pivots) {
@@ -70,7 +106,12 @@ KOBALT_INLINE Elimination<T> eliminate_columns(const W& worker, Matrix<T> a, Mat
     if (!b.empty()) exchange_rows<Bound>(worker, b, k, place);
     if (pivots.size > 0) worker.once([&] { pivots[k] = place; });
     worker.sync();
-    const Mask<T> usable = lu_step(worker, a, b, k);
+    Mask<T> usable(true);
+    if constexpr (Bound == 0 && !Scalar<T>) {
+      usable = panel_step(worker, a, b, k);
+    } else {
+      usable = lu_step(worker, a, b, k);
+    }
     result.regular = result.regular && usable;
   });
   return result;
