@@ -4,7 +4,7 @@
 #
 #   scripts/compile-gpu.sh cuda|hip double|all
 #
-# double: each routine's batch kernels in double, and for HIP one test of the in-kernel levels.
+# double: the library in double without its CPU kernels, and for HIP one test of the in-kernel levels.
 # all: the library, the tests and the examples, in every scalar type.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -45,7 +45,7 @@ compile+=" -std=c++20 -O2 -I. -Ibatched -Iunit_test -isystem build/deps/kernels/
   -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DKOBALT_OUTLINE -DBATCHED=kobalt"
 
 scalars=(double)
-sources=(batched/src/*_gpu.cpp)
+mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' | sort)
 [ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp)
 if [ "$2" = all ]; then
   scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')

@@ -123,7 +123,8 @@ std::shared_ptr<const Grouping> RaggedIndex::joint(std::span<const RaggedIndex* 
     if (std::ranges::equal(entry.batches, batches, same)) return entry.grouping;
   }
   std::erase_if(known, [](const Memory::Entry& entry) {
-    return std::ranges::any_of(entry.batches, &Memory::Key::expired);
+    // nvcc with GCC 12 takes a pointer to this member for device code.
+    return std::ranges::any_of(entry.batches, [](const Memory::Key& key) { return key.expired(); });
   });
 
   Memory::Entry entry;
