@@ -72,7 +72,7 @@ kobalt_test_program(solvers
   PER_SCALAR solvers/run.cpp
   SUITES SolverShapes SolverLarge SolverHard Solvers)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
-kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp)
+kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)
 kobalt_test_program(spaces SOURCES spaces_test.cpp)
 
 if(NOT all_scalars)

@@ -11,20 +11,13 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// One of a batch's three indices.
-struct Axis {
-  std::int64_t extent;
-  std::int64_t stride;
-  std::int64_t weight;  ///< in an entry's key
-  int slope;            ///< in column - row
-};
-
 /// `Screen::glance<E, Runs>(entries, count, step)` is the back end's quick look at runs of `count`
-/// entries, `step` apart. The host's also takes a stencil.
+/// entries, `step` apart. Given the masks of a `Screen::Stencil`, it counts one triangle.
 template <class E, class Screen>
 class NumericsKernel {
   static constexpr bool on_host = Screen::on_host;
   using Bits = typename E::Bits;
+  using Stencil = typename Screen::template Stencil<E>;
   static constexpr int entry_bytes = sizeof(Bits) * E::parts;
   // A piece is a few runs of neighbouring entries. The runs of `abreast` pieces alternate.
   static constexpr int run_length = Screen::run_bytes / entry_bytes;
@@ -62,7 +55,7 @@ class NumericsKernel {
       entries_ *= axes_[r].extent;
     }
     flat_ = flat_ && (on_host || reinterpret_cast<std::uintptr_t>(batch.data) % 16 == 0);
-    if (on_host && flat_ && !whole_) cut_stencil(room);
+    if (flat_ && !whole_ && entries_ >= runs * step) stencil_ = Stencil(axes_, band_, step, room);
   }
 
   std::int64_t pieces() const {
@@ -89,38 +82,18 @@ class NumericsKernel {
     return static_cast<const Bits*>(batch_.data) + offset * E::parts;
   }
 
-  /// The lines of a small triangle are too short to walk. So where whole matrices follow each
-  /// other, masks pick the part's entries from a run that starts anywhere in one.
-  void cut_stencil(std::vector<Bits>& room) {
-    const auto& [outer, middle, inner] = axes_;
-    const std::int64_t period = middle.extent * inner.extent;
-    if (outer.slope != 0 || period > step || entries_ < runs * step) return;
-    for (std::int64_t q = 0; std::ssize(room) < (period + run_length) * E::parts; ++q) {
-      const std::int64_t lean = q % middle.extent * middle.slope;
-      for (std::int64_t r = 0; r < inner.extent; ++r)
-        room.insert(room.end(), E::parts, band_.holds(0, lean + r * inner.slope) ? ~Bits{0} : 0);
-    }
-    stencil_ = room.data();
-  }
-
   KOBALT_INLINE bool screen_piece(std::int64_t first, NumericsTally& tally) const {
-    if constexpr (on_host) {
-      if (stencil_ != nullptr) {
-        const Bits* masks[runs];
-        for (int r = 0; r < runs; ++r)
-          masks[r] = stencil_ + (first + r * step) % (axes_[1].extent * axes_[2].extent) * E::parts;
-        return screen<runs>(at(first), run_length, true, tally, [&](int r) { return masks[r]; });
-      }
-    }
-    return screen<runs>(at(first), run_length, whole_, tally);
+    if (!stencil_.is_cut()) return screen<runs>(at(first), run_length, whole_, tally);
+    return screen<runs>(at(first), run_length, true, tally,
+                        [&] { return stencil_.template masks<runs>(first); });
   }
 
   /// Counts a stretch and returns true, unless it needs a closer look. If not `all_count`, that is
   /// whenever it holds anything to count.
-  template <int Runs, class... Stencil>
+  template <int Runs, class... Masks>
   KOBALT_INLINE bool screen(const void* entries, int count, bool all_count, NumericsTally& tally,
-                            const Stencil&... stencil) const {
-    const Glance glance = Screen::template glance<E, Runs>(entries, count, step, stencil...);
+                            const Masks&... masks) const {
+    const Glance glance = Screen::template glance<E, Runs>(entries, count, step, masks...);
     if (glance.needs_more || (subnormals_ && glance.subnormals > 0)) return false;
     if (!all_count && glance.zeros + glance.subnormals > 0) return false;
     tally.zero += glance.zeros;
@@ -165,14 +138,14 @@ class NumericsKernel {
   }
 
   Batch<const void> batch_;
-  Axis axes_[3];  // the fastest is last
+  Axes axes_;
   Band band_;
   bool subnormals_;
   bool whole_;
   bool flat_;  // the entries fill one stretch of memory
   std::int64_t entries_ = 1;
   std::int64_t repeats_ = 1;
-  const Bits* stencil_ = nullptr;
+  Stencil stencil_;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

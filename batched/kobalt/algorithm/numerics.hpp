@@ -80,6 +80,15 @@ struct NumericsTally {
   }
 };
 
+/// One of a batch's three indices.
+struct Axis {
+  std::int64_t extent;
+  std::int64_t stride;
+  std::int64_t weight;  ///< in an entry's key
+  int slope;            ///< in column - row
+};
+using Axes = Axis[3];  ///< the fastest is last
+
 /// What a quick look at a stretch of entries finds. The counts hold unless it `needs_more`.
 struct Glance {
   bool needs_more;
