@@ -18,16 +18,23 @@ void run_one_shape(const char* label, const gpu::Space& space, const GemmBatch<I
   if (entries <= (across ? gpu::DirectGemmKernel<In>::most_entries : 40)) {
     return run(gpu::DirectGemmKernel<In>(batch));
   }
+  const auto padded = [&](int side) {
+    return gpu::tasks_for(batch.c.rows, side) * gpu::tasks_for(batch.c.cols, side) * side * side;
+  };
+  const std::size_t room = gpu::shared_limit(space);
   if constexpr (sizeof(In) <= 8) {
+    using Factor = gpu::mma::Factor<In>;
+    constexpr bool widens = !std::same_as<Factor, In>;
     // The larger part reads shared memory half as often, unless much of it would be padding.
-    // On narrow types the tensor cores make padding cheap.
-    const auto padded = [&](int side) {
-      return gpu::tasks_for(batch.c.rows, side) * gpu::tasks_for(batch.c.cols, side) * side * side;
-    };
-    const bool large = sizeof(In) < 4 ? padded(16) > 512 : 2 * padded(32) < 3 * padded(16);
-    if (large) return run(gpu::TiledGemmKernel<In, 32>(batch));
+    // On narrow types and float, the tensor cores make padding cheap.
+    constexpr bool cheap = sizeof(In) < 4 || (widens && sizeof(In) == 4);
+    const bool large = cheap ? padded(16) > 512 : 2 * padded(32) < 3 * padded(16);
+    if (large) return run(gpu::TiledGemmKernel<In, 32, Factor>(batch, room));
+    if constexpr (widens && !cheap) {
+      if (padded(16) > 1024) return run(gpu::TiledGemmKernel<In, 16, Factor>(batch, room));
+    }
   }
-  run(gpu::TiledGemmKernel<In, 16>(batch));
+  run(gpu::TiledGemmKernel<In, 16>(batch, room));
 }
 
 template <class Space, class In>

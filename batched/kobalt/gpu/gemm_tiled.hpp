@@ -10,36 +10,40 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-template <class In, int Side>
+/// The products are formed in `Factor`, which may be wider than `In`.
+template <class In, int Side, class Factor = In>
 class TiledGemmKernel {
   using T = Accumulator<In>;
   static constexpr int down = Side / 8;    // rows of C a lane: g, g + 8, ...
   static constexpr int across = Side / 8;  // pairs of columns
-  using Sums = T[down / 2][across][4];
+  using Sums = Accumulator<Factor>[down / 2][across][4];
 
  public:
   static constexpr int max_threads = Side == 16 ? 512 : 256;
-  static constexpr int min_blocks = Side == 16 && sizeof(T) > 8 ? 1 : 2;
+  static constexpr int min_blocks = (Side == 16 ? sizeof(In) : sizeof(Factor)) > 8 ? 1 : 2;
 
   /// C must not be empty.
-  explicit TiledGemmKernel(const GemmBatch<In>& batch) : batch_(batch) {
+  TiledGemmKernel(const GemmBatch<In>& batch, std::size_t shared_limit) : batch_(batch) {
     const Shape c = shape_of(batch.c);
     const auto parts = [](int extent, int most) {
       return smaller((extent - 1) / Side + 1, most / Side);
     };
-    // In complex double, a taller block would have no other to work while it loads.
-    const int tallest = (sizeof(In) > 8 ? 2 : 4) * Side;
+    // Where the products take long, a taller block would have no other to work while it loads.
+    constexpr bool slow = sizeof(In) > 8 || (Side == 32 && sizeof(Factor) > sizeof(In));
+    const int tallest = (slow ? 2 : 4) * Side;
     parts_across_ = Divider(parts(c.cols, 64));
     parts_ = Divider(parts(c.rows, tallest) * parts_across_.divisor());
     tile_ = {smaller(c.rows, parts(c.rows, tallest) * Side), smaller(c.cols, 64)};
     tiles_across_ = tasks_for(c.cols, tile_.cols);
     tiles_ = tasks_for(c.rows, tile_.rows) * tiles_across_;
     matrices_ = larger((Side == 16 ? 4 : 2) / parts_.divisor(), 1);
-    const bool halved = on_hip || tile_.rows > 64 || sizeof(In) > 8;
-    depth_ = smaller(larger(shape_of(batch.a).cols, 1),
-                     (halved ? 32 : 64) / (on_hip && sizeof(In) > 8 ? 2 : 1));
-    a_ = Panel<In>(batch.a, tile_.rows, depth_, 32 * parts_.divisor());
-    b_ = Panel<In>(transpose_each(batch.b), tile_.cols, depth_, 32 * parts_.divisor());
+    set_depth(64);
+    // Copies of less than 16 bytes wait in the L1 cache, which has what shared memory leaves.
+    if (std::same_as<In, double> && Side == 32 && !(a_.is_aligned() && b_.is_aligned()))
+      set_depth(32);
+    for (const int depth : {32, 16}) {  // Two blocks should share a multiprocessor.
+      if (2 * grid().shared_bytes > shared_limit) set_depth(depth);
+    }
     const auto address =
         static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(batch.c.data) / sizeof(T));
     paired_ = sizeof(T) <= 8 && batch.c.col_stride == 1 &&
@@ -84,7 +88,8 @@ class TiledGemmKernel {
       finish_copies();
       __syncthreads();
       if (!at_work) continue;
-      const Share share{a + top * a_.line_stride(), b + left * b_.line_stride(), filled,
+      const Share share{a + a_.skew(index, corner.rows, k) + top * a_.line_stride(),
+                        b + b_.skew(index, corner.cols, k) + left * b_.line_stride(), filled,
                         smaller(depth_, terms - k)};
       a_.is_deep() && !b_.is_deep() ? accumulate<true>(sums, share)
                                     : accumulate<false>(sums, share);
@@ -102,6 +107,12 @@ class TiledGemmKernel {
     int depth;
   };
 
+  void set_depth(int most) {
+    depth_ = smaller(larger(shape_of(batch_.a).cols, 1), most);
+    a_ = Panel<In>(batch_.a, tile_.rows, depth_, 32 * parts_.divisor());
+    b_ = Panel<In>(transpose_each(batch_.b), tile_.cols, depth_, 32 * parts_.divisor());
+  }
+
   __device__ static int lane_row() { return static_cast<int>(threadIdx.x) % 32 / 4; }
   __device__ static int lane_col() { return static_cast<int>(threadIdx.x) % 4; }
 
@@ -113,10 +124,10 @@ class TiledGemmKernel {
 
   /// A lane's run of entries of a line, with zeros from `end` on if `Last`.
   template <bool Last>
-  __device__ static mma::Fragment<In> fragment(const In* line, int stride, int k, int end,
-                                               bool conjugated) {
+  __device__ static mma::Fragment<Factor> fragment(const In* line, int stride, int k, int end,
+                                                   bool conjugated) {
     if constexpr (mma::run<In> == 1) {
-      return Last && k >= end ? In(0) : widened(line[k * stride], conjugated);
+      return static_cast<Factor>(Last && k >= end ? In(0) : widened(line[k * stride], conjugated));
     } else {
       using Bits = std::conditional_t<sizeof(In) == 1, std::uint8_t, std::uint16_t>;
       const auto* const bits = reinterpret_cast<const Bits*>(line);
@@ -144,14 +155,14 @@ class TiledGemmKernel {
     const int depth = share.depth;
     const In* a[down];
     unrolled<down>([&](int r) { a[r] = a_line(8 * r + lane_row()); });
-    if constexpr (mma::takes<In>) {
+    if constexpr (mma::takes<Factor>) {
       const In* b[across];
       unrolled<across>(
           [&](int s) { b[s] = b_line(8 * s + column(lane_row() / 2, lane_row() % 2)); });
       const auto step = [&](int first, auto last) {
         constexpr bool is_last = decltype(last)::value;
         const int k = first + lane_col() * mma::run<In>;
-        mma::Fragment<In> left[down];
+        mma::Fragment<Factor> left[down];
         unrolled<down>([&](int r) {
           left[r] = fragment<is_last>(a[r], a_step, k, depth, batch_.conjugate_a);
         });
@@ -159,7 +170,7 @@ class TiledGemmKernel {
           const auto right =
               fragment<is_last>(b[s], b_.depth_stride(), k, depth, batch_.conjugate_b);
           unrolled<down / 2>([&](int r) {
-            mma::add_product<In>(sums[r][s], left[2 * r], left[2 * r + 1], right);
+            mma::add_product<Factor>(sums[r][s], left[2 * r], left[2 * r + 1], right);
           });
         });
       };
@@ -199,8 +210,9 @@ class TiledGemmKernel {
       T* row = own.data;
       unrolled<down>([&](int r) {
         unrolled<across>([&](int s) {
-          if (8 * r < own.rows && 8 * s < own.cols)
-            put(row + 8 * s * col_stride, 8 * s, &sums[r / 2][s][2 * (r % 2)]);
+          const auto* const wide = &sums[r / 2][s][2 * (r % 2)];
+          const T pair[2] = {static_cast<T>(wide[0]), static_cast<T>(wide[1])};
+          if (8 * r < own.rows && 8 * s < own.cols) put(row + 8 * s * col_stride, 8 * s, pair);
         });
         row += 8 * own.row_stride;
       });

@@ -9,13 +9,25 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu::mma {
 
-/// float has only TF32 there, so it never goes.
+/// float has only TF32 there, so it never goes as it is.
 template <class In>
 inline constexpr bool takes =
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     !std::same_as<In, float> && !std::same_as<In, Kokkos::complex<float>>;
 #else
     false;
+#endif
+
+/// What `In` is best multiplied in. Hopper's tensor cores are as fast in double as its other units
+/// are in float, and need far fewer instructions.
+template <class In>
+using Factor =
+#ifdef KOKKOS_ARCH_HOPPER90
+    std::conditional_t<
+        std::same_as<In, float>, double,
+        std::conditional_t<std::same_as<In, Kokkos::complex<float>>, Kokkos::complex<double>, In>>;
+#else
+    In;
 #endif
 
 template <class In>
