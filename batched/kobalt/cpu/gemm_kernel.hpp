@@ -37,8 +37,9 @@ class GemmKernel {
  public:
   static constexpr int width = 1;
 
-  /// C must not be empty.
-  explicit GemmKernel(const GemmBatch<In>& batch)
+  /// C must not be empty. With a `lead`, it prefetches what lies so many bytes further on in
+  /// memory, and not its own later products.
+  explicit GemmKernel(const GemmBatch<In>& batch, std::int64_t lead = 0)
       : batch_(batch),
         m_(shape_of(batch.c).rows),
         n_(shape_of(batch.c).cols),
@@ -47,7 +48,8 @@ class GemmKernel {
         copies_b_(narrow || complex || !has_rows(batch.b)),
         copies_c_(!has_rows(batch.c)),
         plan_(m_, spread * n_),
-        distance_(prefetch_distance(sizeof(T) * size(m_, n_))),
+        distance_(lead > 0 ? 0 : prefetch_distance(sizeof(T) * size(m_, n_))),
+        lead_(lead),
         step_bytes_(prefetch_step()) {}
 
   std::size_t room_bytes() const {
@@ -75,6 +77,7 @@ class GemmKernel {
         product.beta = batch_.beta;
       }
       Prefetcher ahead = prefetcher_at(batch_, index + distance_, step_bytes_);
+      ahead.done = lead_;
       plan_.run(product, a.data, b.data, sums.data, ahead);
       if (copies_c_) copy_matrix(Alone{}, target.as_const(), c);
     }
@@ -157,6 +160,7 @@ class GemmKernel {
   bool copies_c_;
   TilePlan<E> plan_;
   std::int64_t distance_;
+  std::int64_t lead_;
   std::int64_t step_bytes_;
 };
 

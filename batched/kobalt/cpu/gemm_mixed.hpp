@@ -16,8 +16,12 @@ class MixedGemmKernel {
   static constexpr int width = 1;
 
   explicit MixedGemmKernel(const std::vector<GemmBatch<In>>& groups) : groups_(groups) {
+    std::int64_t lead = 4096;  // enough to reach past one product, within the first cache
+    for (const GemmBatch<In>& group : groups)
+      lead = larger<std::int64_t>(lead, sizeof(*group.c.data) * group.c.rows * group.c.cols);
+    lead = smaller<std::int64_t>(lead, 16384);
     for (const GemmBatch<In>& group : groups) {
-      room_bytes_ = larger(room_bytes_, kernels_.emplace_back(group).room_bytes());
+      room_bytes_ = larger(room_bytes_, kernels_.emplace_back(group, lead).room_bytes());
       count_ = larger(count_, group.c.indices[group.c.count - 1] + 1);
     }
   }
