@@ -6,22 +6,36 @@
 
 namespace kobalt::impl {
 
+/// Runs the job a matrix at a time, if that beats packs for reflectors of a's size: where a pack
+/// outgrows the second cache, or columns are long enough to fill the registers by themselves. Only
+/// an output tells if matrices are interleaved, which suits packs: a lone input has no batch
+/// stride.
+template <class Space, template <class> class Job, Scalar T>
+static bool try_singly(const char* label, const Space& space, const Job<T>& job, Shape a,
+                       const Layout& output) {
+  const bool long_columns =
+      a.rows * sizeof(T) >= 1024 && a.cols >= native::lanes<Real<T>> && !is_spaced_by(output, 1);
+  if (ComplexNumber<T> || !(long_columns || smaller(a.rows, a.cols) > 96)) return false;
+  launch_on_host(label, space, output.count, ScalarKernel<T, Job<T>>{job});
+  return true;
+}
+
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QrJob<T>& job) {
-  // Here one matrix is faster than a pack, which no longer stays in the second cache.
-  if (RealNumber<T> && smaller(job.a.rows, job.a.cols) > 104)
-    return launch_on_host(label, space, job.a.count, ScalarKernel<T, QrJob<T>>{job});
-  launch_job<4, TinyQrJob>(label, space, job.a.count, job, shape_of(job.a));
+  if (!try_singly(label, space, job, shape_of(job.a), job.a))
+    launch_job<4, TinyQrJob>(label, space, job.a.count, job, shape_of(job.a));
 }
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const PivotedQrJob<T>& job) {
-  launch_staged<T>(label, space, job.a.count, job);
+  if (!try_singly(label, space, job, shape_of(job.a), job.a))
+    launch_staged<T>(label, space, job.a.count, job);
 }
 
 template <class Space, Scalar T>
 void run_job(const char* label, const Space& space, const QJob<T>& job) {
-  launch_job<4, TinyFormQJob>(label, space, job.c.count, job, tiny_shape(job));
+  if (!try_singly(label, space, job, shape_of(job.qr), job.c))
+    launch_job<4, TinyFormQJob>(label, space, job.c.count, job, tiny_shape(job));
 }
 
 }  // namespace kobalt::impl

@@ -308,6 +308,26 @@ TEST_P(QrQ, EachKernelPast32) {
   }
 }
 
+// At this size the layout picks the CPU's kernel, and the batch's length must not.
+TEST_P(QrQ, LongColumnsDoNotDependOnTheLength) {
+  for (const Layout layout : {Layout::right, Layout::left}) {
+    const Config config = GetParam().with(layout);
+    const Matrices a = random_matrices(config.kind, 260, 17, 2, 1);
+    const auto last_q = [&](const Matrices& batch) {
+      Matrices qr;
+      Matrices tau;
+      for (const QrResult& result : run_qr(config, batch)) {
+        qr.push_back(result.qr);
+        tau.push_back(result.tau);
+      }
+      return support::with_scalar(config.kind, [&]<class T>(T) {
+        return run_q_as<T>(config, qr, tau, batch, {true}).back();
+      });
+    };
+    EXPECT_TRUE(same_bits(last_q(a), last_q({a.back()}))) << config;
+  }
+}
+
 TEST_P(QrQ, AppliesFromEitherSide) {
   for (const auto& [m, n] : edges) {
     for (const Op op : {Op::none, Op::adjoint}) {

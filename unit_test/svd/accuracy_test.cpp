@@ -100,7 +100,8 @@ using SvdLarge = WithConfig;
 
 TEST_P(SvdLarge, EachKernelPast32) {
   int turn = 0;
-  for (const auto& [m, n] : {std::pair{49, 49}, {97, 97}, {170, 165}, {258, 257}, {2100, 5}}) {
+  for (const auto& [m, n] :
+       {std::pair{49, 49}, {97, 97}, {170, 165}, {258, 257}, {2100, 5}, {300, 290}, {2001, 19}}) {
     const Config config = GetParam().varied(++turn);
     expect_svd(config, random_matrices(config.kind, m, n, 1, turn),
                jobs.at(m > 1000 ? 0 : turn % 2));
@@ -108,10 +109,10 @@ TEST_P(SvdLarge, EachKernelPast32) {
 }
 
 TEST_P(SvdLarge, HardMatrices) {
-  for (const auto& [m, n] : {std::pair{50, 44}, {90, 12}}) {
+  for (const auto& [m, n] : {std::pair{50, 44}, {90, 12}, {1000, 18}}) {
     const Matrices a = hard_matrices(GetParam().kind, m, n, m);
     expect_svd(GetParam(), a);
-    expect_svd(GetParam(), across_the_range(a[10], GetParam().kind), jobs[1]);
+    expect_svd(GetParam(), across_the_range(a[10], GetParam().kind), jobs.at(m < 100 ? 1 : 0));
   }
 }
 

@@ -21,10 +21,12 @@ struct SvdRoom {
            static_cast<std::size_t>(side) + static_cast<std::size_t>(tall.cols);
   }
 
-  KOBALT_INLINE static SvdRoom take(Arena<T>& arena, Shape tall) {
+  /// With `long_columns`, an a that goes through QR lies by columns, which may take more room.
+  KOBALT_INLINE static SvdRoom take(Arena<T>& arena, Shape tall, bool long_columns = false) {
     const int side = tall.cols <= tall.rows / 2 ? tall.cols : 0;
-    return {arena.matrix(tall.rows, tall.cols), arena.vector(tall.cols), arena.matrix(side, side),
-            arena.vector(side)};
+    const Matrix<T> a = long_columns && side > 0 ? arena.matrix(tall.cols, tall.rows).transposed()
+                                                 : arena.matrix(tall.rows, tall.cols);
+    return {a, arena.vector(tall.cols), arena.matrix(side, side), arena.vector(side)};
   }
 };
 

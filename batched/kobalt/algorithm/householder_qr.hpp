@@ -115,7 +115,13 @@ KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus
 
 template <Worker W, Number T>
 KOBALT_INLINE void set_identity(const W& worker, Matrix<T> a) {
-  for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) = i == j ? T(1) : T(0); });
+  if constexpr (Lone<W> && Tuned<W>) {
+    if (goes_by_columns<W>(a)) a = a.transposed();
+    for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) = T(0); });
+    worker.for_each(a.diagonal().size, [&](int i) { a(i, i) = T(1); });
+  } else {
+    for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) = i == j ? T(1) : T(0); });
+  }
   worker.sync();
 }
 

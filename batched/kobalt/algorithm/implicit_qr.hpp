@@ -129,9 +129,6 @@ KOBALT_INLINE void rotate_vectors(const W& worker, const VectorSide<T>& left,
     constexpr int together = sizeof(T) <= 16 ? 4 : (sizeof(T) <= 64 ? 2 : 1);
     for (int side = 0; side < 2; ++side) {
       const VectorSide<T> target = side == 0 ? left : right;
-      if constexpr (Tuned<W>) {
-        if (worker.try_rotate(target.vectors, target.rotations, first, last)) continue;
-      }
       for_each_strip<together>(worker, target.vectors.rows, [&](int row, auto count) {
         rotate_rows<decltype(count)::value>(target.vectors.from(row, 0), target.rotations, first,
                                             last);
@@ -174,13 +171,26 @@ KOBALT_INLINE Outcome<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& 
                                      const VectorSide<T>& left, const VectorSide<T>& right,
                                      const Negligible<Real<T>>& negligible, std::int64_t steps,
                                      std::int64_t max_steps) {
-  return for_each_window<T>(
-      worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
-        worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
-        worker.sync();
-        rotate_vectors(worker, left, right, window.first, window.last);
-        return true;
-      });
+  const auto iterate = [&](const auto& rotate) {
+    return for_each_window<T>(
+        worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
+          worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
+          worker.sync();
+          rotate(window.first, window.last);
+          return true;
+        });
+  };
+  if constexpr (Lone<W> && Tuned<W>) {
+    using Queue = typename W::template Queue<T>;
+    Queue queues[] = {Queue(left), Queue(right)};
+    const Outcome<T> outcome = iterate([&](int first, int last) {
+      for (Queue& queue : queues) queue.push(first, last);
+    });
+    for (Queue& queue : queues) queue.flush();
+    return outcome;
+  } else {
+    return iterate([&](int first, int last) { rotate_vectors(worker, left, right, first, last); });
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

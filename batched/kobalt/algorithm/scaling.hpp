@@ -75,6 +75,10 @@ KOBALT_INLINE Mask<T> is_finite(const W& worker, Matrix<T> a, Entries which = En
 /// Writes the scaled `from` to `to`, which may be the same matrix.
 template <Worker W, Number T>
 KOBALT_INLINE Scaling<T> copy_scaled(const W& worker, Matrix<const T> from, Matrix<T> to) {
+  if (goes_by_columns<W>(to)) {
+    from = from.transposed();
+    to = to.transposed();
+  }
   const Scaling<T> scaling(largest_exponent(worker, from));
   worker.sync();
   for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = scaling.apply(from(i, j)); });

@@ -35,7 +35,7 @@ struct TallSvdBatch {
 
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
-    const SvdRoom<X> room = SvdRoom<X>::take(arena, shape_of(a));
+    const SvdRoom<X> room = SvdRoom<X>::take(arena, shape_of(a), Lone<W> && Tuned<W>);
     const SvdFactors<X> out{stage(worker, arena, u), real_parts(arena.vector(room.a.cols)),
                             stage(worker, arena, v)};
     mover.load(a, room.a);

@@ -56,7 +56,16 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, Entries which, c
 template <Worker W, class T>
 KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to,
                                Entries which = Entries::all) {
+  if constexpr (Lone<W> && Tuned<W> && std::floating_point<T>) {
+    if (which == Entries::all && worker.try_copy(from, to)) return;
+  }
   for_each_entry(worker, to.shape(), which, [&](int i, int j) { to(i, j) = from(i, j); });
+}
+
+/// Whether a loop over all entries, in any order, should take a's transpose, to run along memory.
+template <Worker W, class T>
+KOBALT_INLINE bool goes_by_columns(Matrix<T> a) {
+  return Lone<W> && Tuned<W> && a.row_stride < a.col_stride;
 }
 
 template <int N>

@@ -1,9 +1,8 @@
 // One CPU thread on one large matrix, with SIMD lanes along its rows or columns.
 #pragma once
 
-#include "kobalt/algorithm/implicit_qr.hpp"
 #include "kobalt/algorithm/reflector_pair.hpp"
-#include "kobalt/cpu/native.hpp"
+#include "kobalt/cpu/rotation_queue.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -23,7 +22,27 @@ struct ManySums : Alone {
 struct ColumnWorker : Alone {
   static constexpr bool tuned = true;
 
+  template <Scalar T>
+  using Queue = RotationQueue<T>;
+
   static ManySums inner() { return {}; }
+
+  /// `copy_matrix`, where each side has contiguous rows or columns.
+  template <std::floating_point R>
+  static bool try_copy(Matrix<const R> from, Matrix<R> to) {
+    if (from.col_stride != 1) {
+      from = from.transposed();
+      to = to.transposed();
+    }
+    if (from.col_stride != 1 || smaller(to.rows, to.cols) < 2) return false;
+    if (to.col_stride == 1) {
+      for (int i = 0; i < to.rows; ++i) memcpy(&to(i, 0), &from(i, 0), sizeof(R) * to.cols);
+      return true;
+    }
+    if (to.row_stride != 1 || smaller(to.rows, to.cols) < native::lanes<R>) return false;
+    copy_turned(from, to);
+    return true;
+  }
 
   /// `reflect_left`, for a real matrix whose rows or columns are contiguous.
   template <Scalar T>
@@ -52,17 +71,6 @@ struct ColumnWorker : Alone {
     return true;
   }
 
-  /// `rotate_rows` on all rows, for contiguous columns. The rotations are real, so a complex column
-  /// is a real one of twice the length.
-  template <Scalar T>
-  static bool try_rotate(Matrix<T> a, const RotationList<Real<T>>& rotations, int first, int last) {
-    if (a.row_stride != 1 || a.empty()) return false;
-    rotate_columns<Real<T>>(
-        {real_storage(a.data), parts<T> * a.rows, a.cols, 1, parts<T> * a.col_stride}, rotations,
-        first, last);
-    return true;
-  }
-
  private:
   static constexpr int longest = 4096;
   template <class R>
@@ -81,15 +89,26 @@ struct ColumnWorker : Alone {
     return v;
   }
 
-  /// Covers 0 <= i < n with f(i, a vector, how many of them), from the end, which is aligned.
-  template <class R, int Most, class F>
-  KOBALT_HOST_INLINE static void in_vectors(int n, const F& f) {
+  /// From rows to columns, a square of registers at a time. The last squares step back to fit.
+  template <class R>
+  KOBALT_HOST_KERNEL static void copy_turned(Matrix<const R> from, Matrix<R> to) {
     constexpr int lanes = native::lanes<R>;
-    while (n >= Most * lanes) f(n -= Most * lanes, native::Register<R>{}, fixed<Most>);
-    while (n >= 3 * lanes) f(n -= 3 * lanes, native::Register<R>{}, fixed<3>);
-    while (n >= lanes) f(n -= lanes, native::Register<R>{}, fixed<1>);
-    while (n >= 2) f(n -= 2, native::Short<R, 2>{}, fixed<1>);
-    if (n > 0) f(0, R{}, fixed<1>);
+    const auto move = [&](int i, int j) {
+      i = smaller(i, to.rows - lanes);
+      j = smaller(j, to.cols - lanes);
+      native::Register<R> square[lanes];
+      unrolled<lanes>([&](int t) {
+        square[t] = native::load<native::Register<R>>(from.data + (i + t) * from.row_stride + j);
+      });
+      native::transpose<R>(square);
+      unrolled<lanes>(
+          [&](int t) { native::store(to.data + (j + t) * to.col_stride + i, square[t]); });
+    };
+    const bool tall = to.rows > to.cols;
+    for (int far = 0; far < larger(to.rows, to.cols); far += lanes) {
+      for (int near = 0; near < smaller(to.rows, to.cols); near += lanes)
+        move(tall ? far : near, tall ? near : far);
+    }
   }
 
   /// For `K` reflectors, `apart` from each other. `weigh` is as in `ReflectorPair`.
@@ -163,28 +182,6 @@ struct ColumnWorker : Alone {
                         native::fused<R>(x, sums[c], native::load<V>(row + c * lanes)));
         });
       }
-    });
-  }
-
-  template <class R>
-  KOBALT_HOST_KERNEL static void rotate_columns(Matrix<R> a, RotationList<R> rotations, int first,
-                                                int last) {
-    in_vectors<R, 8>(a.rows, [&]<class V>(int i, V, auto height) {
-      constexpr int count = decltype(height)::value;
-      constexpr int lanes = sizeof(V) / sizeof(R);  // NOLINT(bugprone-sizeof-expression)
-      R* column = &a(i, first);
-      V carried[count];
-      unrolled<count>([&](int r) { carried[r] = native::load<V>(column + r * lanes); });
-      for (int j = first; j < last; ++j, column += a.col_stride) {
-        const V c = rotations.c[j] - V{};
-        const V s = rotations.s[j] - V{};
-        unrolled<count>([&](int r) {
-          const V next = native::load<V>(column + a.col_stride + r * lanes);
-          native::store(column + r * lanes, native::fused<R>(s, next, c * carried[r]));
-          carried[r] = native::fused<R>(-s, carried[r], c * next);
-        });
-      }
-      unrolled<count>([&](int r) { native::store(column + r * lanes, carried[r]); });
     });
   }
 };
