@@ -3,6 +3,11 @@
 
 #include "support/dense.hpp"
 
+// Under relaxed constexpr, nvcc takes any lambda for device code, and warns of a long double in it.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 20208
+#endif
+
 namespace support {
 
 using Wide = long double;

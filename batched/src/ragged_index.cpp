@@ -123,7 +123,7 @@ std::shared_ptr<const Grouping> RaggedIndex::joint(std::span<const RaggedIndex* 
     if (std::ranges::equal(entry.batches, batches, same)) return entry.grouping;
   }
   std::erase_if(known, [](const Memory::Entry& entry) {
-    // nvcc with GCC 12 takes a pointer to this member for device code.
+    // Under relaxed constexpr, nvcc takes a pointer to this member for device code.
     return std::ranges::any_of(entry.batches, [](const Memory::Key& key) { return key.expired(); });
   });
 
