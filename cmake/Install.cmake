@@ -8,8 +8,7 @@ if(KOBALT_HAS_FUNCTORS)
   install(EXPORT kobalt_functor_targets FILE kobaltFunctorTargets.cmake NAMESPACE kobalt::
     DESTINATION ${config_folder})
 endif()
-# cpu/ and gpu/ serve only the compiled library.
-install(DIRECTORY batched/kobalt TYPE INCLUDE PATTERN cpu EXCLUDE PATTERN gpu EXCLUDE)
+install(DIRECTORY batched/kobalt TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 configure_package_config_file(cmake/kobaltConfig.cmake.in kobaltConfig.cmake

@@ -8,20 +8,18 @@
 namespace perf {
 
 /// Runs `kernel(member)` on a team a matrix, in whichever shape of team is fastest for it.
-template <class Policy = Kokkos::TeamPolicy<>, class Kernel>
-Trial on_best_teams(Trial trial, const Kernel& kernel, int level = 0, std::size_t scratch = 0) {
+template <class Kernel>
+Trial on_best_teams(Trial trial, const Kernel& kernel) {
+  using Policy = Kokkos::TeamPolicy<>;
   using Shapes = std::vector<std::pair<int, int>>;
   const Shapes shapes =
-      on_gpu ? Shapes{{1, 32}, {32, 1}, {4, 8}, {1, 8}, {8, 8}, {8, 16}, {8, 32}} : Shapes{{1, 1}};
+      on_gpu ? Shapes{{1, 32}, {32, 1}, {4, 8}, {1, 8}, {2, 32}, {4, 32}, {8, 16}, {8, 32}}
+             : Shapes{{1, 1}};
   double best = std::numeric_limits<double>::max();
   for (const auto& [threads, lanes] : shapes) {
     Policy policy(static_cast<int>(trial.count), 1, lanes);
-    constexpr int bound = Policy::launch_bounds::maxTperB;
-    if (bound > 0 ? threads * lanes > bound
-                  : threads > policy.team_size_max(kernel, Kokkos::ParallelForTag{}))
-      continue;
+    if (threads > policy.team_size_max(kernel, Kokkos::ParallelForTag{})) continue;
     policy = Policy(static_cast<int>(trial.count), threads, lanes);
-    policy.set_scratch_size(level, Kokkos::PerTeam(scratch));
     const auto run = [=] { Kokkos::parallel_for("team_each", policy, kernel); };
     for (int attempt = 0; attempt < 2; ++attempt) {
       if (trial.restore) trial.restore();

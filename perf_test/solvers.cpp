@@ -38,13 +38,8 @@ std::vector<Row> rows(const Case& c) {
   if (c.m != c.n && !any_shape) return {};
   std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch(c); }}};
   for (const Row& row : peer_rows(c)) all.push_back(row);
-  const std::size_t matrix = sizeof(double) * c.m * c.n;
-  const std::size_t info = sizeof(kobalt::Info);
-  if (c.job == "lu")
-    all.push_back(floor_row(c, entries, 2 * matrix + sizeof(int) * std::min(c.m, c.n) + info));
-  if (c.job == "cholesky") all.push_back(floor_row(c, entries, 2 * matrix + info));
-  if (c.job == "solve")
-    all.push_back(floor_row(c, entries, matrix + 2 * sizeof(double) * c.n + info));
+  if (const std::size_t bytes = floor_bytes(c); bytes > 0)
+    all.push_back(floor_row(c, entries, bytes));
   return all;
 }
 

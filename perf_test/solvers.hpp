@@ -1,5 +1,5 @@
 // The operands of the solvers' rows, in double, and their errors. Each job is a routine, and B is
-// one vector.
+// one vector. The rows of inside.cpp use them for the SVD, QR and GEMM too.
 #pragma once
 
 #include <kobalt/core/types.hpp>
@@ -31,7 +31,7 @@ struct Problem {
         given_b(count, c.m, 1, order),
         b(count, c.m, 1, order),
         x(count, is("polar") ? c.m : c.n, has_b() ? 1 : (is("pinv") ? c.m : c.n), order),
-        p(is("polar") ? count : 0, c.n, c.n, order),
+        p(is("polar") || is("svd") ? count : 0, c.n, c.n, order),
         w(count, c.n, 1, order),
         pivots(count, std::min(c.m, c.n), 1, order) {
     std::vector<Dense> samples = c.samples();
@@ -75,6 +75,13 @@ struct Problem {
       const auto [l, u] = support::lu_factors(a.at(i));
       return off(input, l, u) / d;
     }
+    if (is("svd"))
+      return support::worse(
+          support::residual(input, x.at(i), w.at(i), p.at(i)) / d,
+          support::worse(orthogonality_error(x.at(i)), orthogonality_error(p.at(i))) / e);
+    if (is("qr"))
+      return off(input, support::lapack_q(a.at(i), w.at(i), c.n), upper_triangle(a.at(i))) / d;
+    if (is("gemm")) return off(x.at(i), input, input) / d / frobenius_norm(input);
     if (is("cholesky"))
       return off(input, lower_triangle(a.at(i)), adjoint(lower_triangle(a.at(i)))) / d;
     if (is("eigh_values"))
@@ -109,6 +116,18 @@ struct Problem {
             [own] { return worst_of(own.count, [&](std::int64_t i) { return own.error_at(i); }); }};
   }
 };
+
+/// What the job must read and write, or 0 for one that arithmetic bounds.
+inline std::size_t floor_bytes(const Case& c) {
+  const std::size_t matrix = sizeof(double) * c.m * c.n;
+  const std::size_t column = sizeof(double) * c.n;
+  const std::size_t info = sizeof(kobalt::Info);
+  if (c.job == "lu") return 2 * matrix + sizeof(int) * std::min(c.m, c.n) + info;
+  if (c.job == "cholesky") return matrix + column + info;  // one triangle, each way
+  if (c.job == "solve") return matrix + 2 * column + info;
+  if (c.job == "qr") return 2 * matrix + column;
+  return c.job == "gemm" ? 3 * matrix : 0;
+}
 
 /// The LAPACKE loops, and in a CUDA build the vendor's batched calls.
 std::vector<Row> peer_rows(const Case& c);

@@ -115,43 +115,26 @@ Trial thread_each(const Case& c) {
   return p.trial([=] { Kokkos::parallel_for("thread_each", p.count, kernel); });
 }
 
-/// A team a matrix, in scratch memory; the copies in and out are timed.
+/// A team a matrix, where it lies.
 template <class T, bool Vectors>
 struct TeamEach {
-  using Member = Kokkos::TeamPolicy<>::member_type;
   template <class Data>
-  using Scratch =
-      Kokkos::View<Data, Kokkos::LayoutRight, Space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
-  Kokkos::View<T***, Kokkos::LayoutRight> all_a, all_u, all_vh;
-  Kokkos::View<support::RealOf<T>**, Kokkos::LayoutRight> all_s;
-  int level;
+  using View = Kokkos::View<Data, Kokkos::LayoutRight>;
+  View<T***> all_a, all_u, all_vh;
+  View<support::RealOf<T>**> all_s;
+  View<T**> all_work;
 
-  template <class From, class To>
-  KOKKOS_FUNCTION static void copy(const Member& team, const From* from, const To& to) {
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, static_cast<int>(to.size())),
-                         [&](int t) { to.data()[t] = from[t]; });
-  }
-
-  KOKKOS_FUNCTION void operator()(const Member& team) const {
+  KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& team) const {
     const int b = team.league_rank();
-    const int m = all_a.extent_int(1);
-    const int n = all_a.extent_int(2);
-    const int k = all_s.extent_int(1);
-    const auto& scratch = team.team_scratch(level);
-    const Scratch<T**> a(scratch, m, n);
-    const Scratch<T*> work(scratch, m < n ? n : m);
-    const Scratch<support::RealOf<T>*> s(scratch, k);
-    copy(team, &all_a(b, 0, 0), a);
+    const auto a = kobalt::overwrite(subview(all_a, b, ALL, ALL));
+    const auto s = subview(all_s, b, ALL);
+    const auto work = subview(all_work, b, ALL);
     if constexpr (Vectors) {
-      const Scratch<T**> u(scratch, m, k);
-      const Scratch<T**> vh(scratch, k, n);
-      static_cast<void>(kobalt::svd(team, kobalt::overwrite(a), u, s, vh, work));
-      copy(team, u.data(), subview(all_u, b, ALL, ALL));
-      copy(team, vh.data(), subview(all_vh, b, ALL, ALL));
+      static_cast<void>(
+          kobalt::svd(team, a, subview(all_u, b, ALL, ALL), s, subview(all_vh, b, ALL, ALL), work));
     } else {
-      static_cast<void>(kobalt::svd_values(team, kobalt::overwrite(a), s, work));
+      static_cast<void>(kobalt::svd_values(team, a, s, work));
     }
-    copy(team, s.data(), subview(all_s, b, ALL));
   }
 };
 
@@ -159,15 +142,11 @@ template <class T, bool Vectors>
 Trial kobalt_team(const Case& c) {
   using Kokkos::LayoutRight;
   const Problem<T> p(c, entries / 4, Order::right);
-  const std::size_t bytes =
-      sizeof(T) * (c.m * c.n + (p.vectors ? p.k * (c.m + c.n) : 0) + c.m + c.n + 8);
-  const int level = bytes <= 30000 ? 0 : 1;
-  const TeamEach<T, Vectors> kernel{p.a.template as<LayoutRight>(), p.u.template as<LayoutRight>(),
-                                    p.vh.template as<LayoutRight>(),
-                                    p.s.template as<LayoutRight, support::RealOf<T>**>(), level};
-  // The iteration waits on latency, so many teams matter more than many registers for each.
-  using Policy = Kokkos::TeamPolicy<Kokkos::LaunchBounds<128, 6>>;
-  return on_best_teams<Policy>(p.trial({}), kernel, level, bytes);
+  const TeamEach<T, Vectors> kernel{
+      p.a.template as<LayoutRight>(), p.u.template as<LayoutRight>(),
+      p.vh.template as<LayoutRight>(), p.s.template as<LayoutRight, support::RealOf<T>**>(),
+      Kokkos::View<T**, LayoutRight>("work", p.count, std::max(c.m, c.n))};
+  return on_best_teams(p.trial({}), kernel);
 }
 
 /// A loop of gesvd or gesdd over the host's threads, each with a workspace made beforehand.

@@ -29,7 +29,7 @@ constexpr const char* usage = R"(Each option takes a list, separated by commas:
   --types=float64           float32, float64, complex64, complex128 or all
   --inputs=random           random, graded or FILE.npy (which sets the size)
   --layouts=right           right or left, for the batch level
-  --levels=batch,team,serial,peer,floor
+  --levels=batch,lanes,team,serial,peer,floor
   --jobs=...                the routine's variants, or all
 Google Benchmark's own options follow; --benchmark_format=json or csv among them.
 )";
@@ -167,7 +167,8 @@ void add_rows(const Routine& routine, const Case& c, const Words& levels) {
 }
 
 void add_cases(const Routine& routine, ScalarKind kind, const Options& options) {
-  const Words levels = options.choice("levels", {"batch", "team", "serial", "peer", "floor"});
+  const Words levels =
+      options.choice("levels", {"batch", "lanes", "team", "serial", "peer", "floor"});
   std::vector<std::int64_t> counts;
   for (const std::string& word : options.list("counts"))
     counts.push_back(positive<std::int64_t>(word));

@@ -37,7 +37,7 @@ struct Trial {
 
 struct Row {
   std::string name;
-  std::string level;  ///< "batch", "team" or "serial" for Kobalt; "peer"; or "floor"
+  std::string level;  ///< "batch", "lanes", "team" or "serial" for Kobalt; "peer"; or "floor"
   std::function<Trial()> prepare;
 };
 

@@ -76,6 +76,7 @@ for _ in $(seq "$passes"); do
   table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
   table solvers_others "batch|$library" --sizes=3,8,32 \
     --jobs=lu_solve,inverse,determinant,cholesky_solve,trsm,pinv,polar,eigh_values
+  table inside . --sizes=6,8,16,32,64 --jobs=all
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all
 done

@@ -8,7 +8,7 @@ if(KOBALT_SCALAR_MASK EQUAL 15)
   set(all_scalars ON)
 endif()
 
-add_library(kobalt_harness STATIC harness/cases.cpp harness/main.cpp harness/replay.cpp
+add_library(kobalt_harness STATIC harness/cases.cpp harness/emulated_lanes.cpp harness/main.cpp harness/replay.cpp
   harness/verdict.cpp)
 target_include_directories(kobalt_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(kobalt_harness PUBLIC KOBALT_HAS_FUNCTORS=$<BOOL:${KOBALT_HAS_FUNCTORS}>)
@@ -29,6 +29,32 @@ function(kobalt_test_sources target)
   endif()
 endfunction()
 
+# Every routine on lanes of each width, and with a few static sizes. A variant is the scalar type, the
+# level, the width and the static size, either of which may be 0.
+set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0 double,lanes,16,0
+  double,lanes,32,0 float,lanes,16,0 complex_float,lanes,8,0 complex_double,lanes,32,0
+  double,serial,0,7 double,lanes,8,20 complex_double,lanes,4,5 float,team,0,12)
+if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  list(APPEND variants double,lanes,64,0)
+endif()
+set(variant_objects "")
+foreach(variant IN LISTS variants)
+  string(REPLACE , _ name ${variant})
+  string(REPLACE , ";" fields ${variant})
+  list(POP_FRONT fields scalar level width side)
+  # An unoptimised build has time for the narrowest and the widest only.
+  if(NOT scalar IN_LIST KOBALT_SCALARS OR (CMAKE_BUILD_TYPE STREQUAL "Sanitize" AND NOT width MATCHES "^(0|4|64)$"))
+    continue()
+  endif()
+  string(REGEX REPLACE "complex_(.+)" "Kokkos::complex<\\1>" scalar ${scalar})
+  file(CONFIGURE OUTPUT ${name}/kobalt_variant.hpp @ONLY CONTENT
+    "#define KOBALT_SCALAR @scalar@\n#define KOBALT_BUILD Build<Level::@level@, @width@, @side@>\n")
+  add_library(variant_run_${name} OBJECT harness/variant.cpp)
+  target_include_directories(variant_run_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  kobalt_test_sources(variant_run_${name})
+  list(APPEND variant_objects $<TARGET_OBJECTS:variant_run_${name}>)
+endforeach()
+
 # A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and
 # one for the rest, not one for each case.
 function(kobalt_test_program name)
@@ -40,6 +66,7 @@ function(kobalt_test_program name)
   kobalt_test_sources(test_${name})
   if(arg_PER_SCALAR)
     kobalt_add_per_scalar(test_${name} run kobalt_test_sources ${arg_PER_SCALAR})
+    target_sources(test_${name} PRIVATE ${variant_objects})
   endif()
   set(others "")
   foreach(suite IN LISTS arg_SUITES)
@@ -73,6 +100,11 @@ kobalt_test_program(solvers
   SUITES SolverShapes SolverLarge SolverHard Solvers)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)
+kobalt_test_program(lanes SOURCES lanes_test.cpp)
+kobalt_test_program(numbers SOURCES number_test.cpp)
+foreach(program test_lanes test_numbers)
+  target_compile_definitions(${program} PRIVATE KOBALT_OUTLINE)
+endforeach()
 kobalt_test_program(spaces SOURCES spaces_test.cpp)
 
 if(NOT all_scalars)

@@ -3,6 +3,7 @@ set(sentences
   "for a batch, A must be a rank-3 View"
   "S must be a writable rank-2 View of A's real type"
   "in a kernel, A must be a rank-2 View or C array"
+  "would give wrong derivatives"
   "qr: for a batch, A and tau must be"
   "lu: for a batch, A must be a writable"
   "solve: for a batch, A must be"

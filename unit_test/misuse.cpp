@@ -1,6 +1,10 @@
 // Calls that must not compile. ctest builds this file once, and looks for each plain sentence.
 #include <kobalt/kobalt.hpp>
 
+struct Marked {};
+template <>
+struct kobalt::NumberTraits<Marked> : RealNumberTraits<Marked, double> {};
+
 void misuse() {
   using Kokkos::View;
   const Kokkos::DefaultExecutionSpace space;
@@ -10,6 +14,9 @@ void misuse() {
   int whole[2][2];
   double values[2];
   static_cast<void>(kobalt::svd_values(kobalt::ThisThread{}, whole, values, values));
+  Marked dual[2][2];
+  Marked lengths[8];
+  static_cast<void>(kobalt::svd_values(kobalt::ThisThread{}, dual, lengths, lengths));
   const View<double***> cube;
   const View<float***> other;
   kobalt::qr(space, cube, View<float**>());

@@ -7,7 +7,7 @@
 
 #include "kobalt/algorithm/numerics.hpp"
 #include "kobalt/core/batch.hpp"
-#include "kobalt/core/worker.hpp"
+#include "kobalt/lanes.hpp"
 
 namespace kobalt {
 
@@ -102,6 +102,7 @@ KOBALT_FUNCTION NumericsReport check_numerics(const C& caller, A&& a,
                 "BFloat16, float, double or Kokkos::complex.");
   NumericsReport report;
   if constexpr (fit) {
+    impl::require_sound(caller);
     const auto worker = impl::worker_for(caller);
     if (!impl::is_valid(options)) Kokkos::abort("kobalt::check_numerics: part is no enumerator");
     impl::require_data("kobalt::check_numerics", "A", impl::columns_of(a));

@@ -2,21 +2,9 @@
 // triangles are touched. The reference is docs/solvers.md.
 #pragma once
 
-#include "kobalt/algorithm/cholesky.hpp"
-#include "kobalt/algorithm/substitution_call.hpp"
-#include "kobalt/core/batch.hpp"
-#include "kobalt/core/in_kernel.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct CholeskyBatch {
-  static void cholesky(const Space& space, Batch<T> a, Batch<Info> info);
-  static void cholesky_solve(const Space& space, Batch<const T> l, Batch<T> b);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/call/in_kernel.hpp"
+#include "kobalt/routine/cholesky.hpp"
+#include "kobalt/routine/substitute.hpp"
 
 namespace kobalt {
 
@@ -30,8 +18,8 @@ void cholesky(const Space& space, const A& a, const Infos& info) {
                 "or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, Infos>();
-    impl::CholeskyBatch<Space, T>::cholesky(space, impl::describe<T>(a),
-                                            impl::describe<Info>(info));
+    impl::run_batch(space, impl::Job<impl::Cholesky<T>>{
+                               {}, {impl::describe<T>(a)}, impl::describe<Info>(info)});
   }
 }
 
@@ -42,12 +30,8 @@ KOBALT_FLATTEN Info cholesky(const C& caller, A&& a) {
                 "Kokkos::complex.");
   Info info{};
   if constexpr (impl::InPlace<A, 2>) {
-    const auto worker = impl::worker_for(caller);
-    const auto matrix = impl::slice(a);
-    constexpr int bound = impl::register_side<std::remove_const_t<decltype(worker)>, A>;
-    info = impl::checked_call(
-        worker, matrix.rows == matrix.cols,
-        [&] { return impl::make_info(impl::cholesky_factor<bound>(worker, matrix)); }, matrix);
+    info = impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Cholesky<impl::Value<A>>{},
+                                                  {impl::slice(a)});
   }
   return info;
 }
@@ -62,8 +46,9 @@ void cholesky_solve(const Space& space, const L& l, const B& b) {
                 "Kokkos::complex, and B a writable View of its type.");
   if constexpr (fit) {
     impl::require_reach<Space, L, B>();
-    impl::CholeskyBatch<Space, T>::cholesky_solve(space, impl::describe<const T>(l),
-                                                  impl::describe<T>(b));
+    impl::run_batch(space, impl::Job<impl::Substitute<T>>{
+                               impl::Substitute<T>::for_cholesky(),
+                               {impl::describe<const T>(l), {}, impl::describe<T>(b)}});
   }
 }
 
@@ -75,9 +60,8 @@ KOBALT_FUNCTION void cholesky_solve(const C& caller, L&& l, B&& b) {
                 "kobalt::cholesky_solve: in a kernel, L must be a matrix of float, double or "
                 "Kokkos::complex, and B a writable matrix or vector of its type.");
   if constexpr (fit) {
-    impl::substitute_in_kernel("kobalt::cholesky_solve", "L", impl::worker_for(caller),
-                               impl::Substitutions<T>::for_cholesky(), impl::slice(l).as_const(),
-                               {}, impl::columns_of(b));
+    impl::call_in_kernel<impl::KnownOf<L>>(caller, impl::Substitute<T>::for_cholesky(),
+                                           {impl::slice(l).as_const(), {}, impl::columns_of(b)});
   }
 }
 

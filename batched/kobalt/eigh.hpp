@@ -2,20 +2,9 @@
 // real and ascending. The reference is docs/eigh_and_polar.md.
 #pragma once
 
-#include "kobalt/algorithm/eigen_call.hpp"
-#include "kobalt/core/in_kernel.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct EighBatch {
-  static void eigh(const Space& space, Batch<const T> a, Batch<Real<T>> w, Batch<T> v,
-                   Batch<Info> info, const IterationOptions& options);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/routine/eigh.hpp"
 
 namespace kobalt {
 
@@ -36,9 +25,14 @@ void eigh(const Space& space, const A& a, const Values& w, const V& v, const Inf
                   "kobalt::eigh: w must be a writable rank-2 View of A's real type, V a writable "
                   "rank-3 View of A's type, and info a View<kobalt::Info*>.");
     impl::require_reach<Space, A, Values, V, Infos>();
-    impl::EighBatch<Space, T>::eigh(space, impl::describe<const T>(a),
-                                    impl::describe<impl::Real<T>>(w), impl::describe<T>(v),
-                                    impl::describe<Info>(info), options);
+    impl::run_batch(
+        space, impl::Job<impl::Eigh<T>>{{{},
+                                         impl::IsNone<V> ? "kobalt::eigh_values" : "kobalt::eigh",
+                                         options,
+                                         !impl::IsNone<V>},
+                                        {impl::describe<const T>(a),
+                                         impl::describe<impl::Real<T>>(w), impl::describe<T>(v)},
+                                        impl::describe<Info>(info)});
   }
 }
 
@@ -63,22 +57,10 @@ KOBALT_FUNCTION Info eigh(const C& caller, A&& a, Values&& w, V&& v, Work&& work
                   "kobalt::eigh: w must be a writable vector of A's real type, and V and work a "
                   "writable matrix and vector of A's type.");
     if constexpr (fit) {
-      const auto worker = impl::worker_for(caller);
-      constexpr int side = impl::register_side<std::remove_const_t<decltype(worker)>, A>;
-      const auto matrix = impl::slice(a).as_const();
-      const auto values = impl::slice(w);
-      const auto vectors = impl::optional_slice<T>(v);
-      const bool valid =
-          impl::is_valid(options) &&
-          !impl::eigh_misfit(matrix.shape(), values.size, vectors.shape(), !impl::IsNone<V>) &&
-          impl::has_room(work, impl::EighQuery<T>{}(matrix.shape()));
-      info = impl::checked_call(
-          worker, valid,
-          [&] {
-            return impl::eigh_in<side>(worker, impl::arena(work), matrix, values, vectors,
-                                       impl::stopping_for(options, matrix.rows));
-          },
-          matrix, values, vectors);
+      const impl::Eigh<T> routine{{}, nullptr, options, !impl::IsNone<V>, !impl::is_lanes<C>};
+      info = impl::call_in_kernel<impl::KnownOf<A>>(
+          caller, routine,
+          {impl::slice(a).as_const(), impl::columns_of(w), impl::optional_slice<T>(v)}, work);
     }
   }
   return info;

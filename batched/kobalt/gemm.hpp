@@ -3,16 +3,29 @@
 // A and B may be `transposed` or `adjoint`, and B and C may be vectors. beta = 0 never reads C.
 #pragma once
 
-#include "kobalt/algorithm/gemm_batch.hpp"
-#include "kobalt/algorithm/gemm_call.hpp"
+#include "kobalt/call/in_kernel.hpp"
+#include "kobalt/routine/gemm.hpp"
 
-namespace kobalt::impl {
+namespace kobalt::impl::inline KOBALT_ABI {
 
-/// Compiled into the library for each input type and execution space.
-template <class Space, class In>
-void gemm_batch(const Space& space, GemmBatch<In> x);
-
-inline namespace KOBALT_ABI {
+/// `Rank` is that of a matrix operand: 3 for a batch, 2 in a kernel.
+template <int Rank, class A, class B, class C>
+KOBALT_INLINE constexpr bool gemm_types_fit() {
+  constexpr bool ranks = Traits<A>::rank == Rank &&
+                         (Traits<B>::rank == Traits<C>::rank || Ragged<B> || Ragged<C>) &&
+                         (Traits<B>::rank == Rank || Traits<B>::rank == Rank - 1) &&
+                         (Traits<C>::rank == Rank || Traits<C>::rank == Rank - 1);
+  static_assert(ranks,
+                "kobalt::gemm: A must be a matrix, and B and C both matrices or both vectors, each "
+                "with one more leading index for a batch.");
+  constexpr bool types = GemmElement<Value<A>> && (Rank == 2 || !CustomNumber<Value<A>>) &&
+                         std::same_as<Value<A>, Value<B>> &&
+                         std::same_as<Element<C>, Accumulator<Value<A>>>;
+  static_assert(!ranks || types,
+                "kobalt::gemm: A, B and the writable C must have one scalar type, or A and B be "
+                "Half or BFloat16 with C float, or int8_t with C int32_t.");
+  return ranks && types;
+}
 
 template <class X>
 Batch<const Stored<Value<X>>> describe_input(const X& x) {
@@ -21,8 +34,7 @@ Batch<const Stored<Value<X>>> describe_input(const X& x) {
   return viewed_as<const Stored<Value<X>>>(describe<const Value<X>>(x));
 }
 
-}  // namespace KOBALT_ABI
-}  // namespace kobalt::impl
+}  // namespace kobalt::impl::inline KOBALT_ABI
 
 namespace kobalt {
 
@@ -40,11 +52,19 @@ void gemm(const Space& space, const Alpha& alpha, const A& a, const B& b, const 
   }
 }
 
-/// One product, by a team or by `ThisThread`. It needs no workspace.
+/// One product, by a team, by `lanes` or by `ThisThread`. It needs no workspace.
 template <impl::Caller Who, class Alpha, class A, class B, class Beta, class C>
-KOBALT_INLINE void gemm(const Who& caller, const Alpha& alpha, A&& a, B&& b, const Beta& beta,
-                        C&& c) {
-  impl::gemm_in_kernel(impl::worker_for(caller), alpha, a, b, beta, c);
+KOBALT_FLATTEN void gemm(const Who& caller, const Alpha& alpha, A&& a, B&& b, const Beta& beta,
+                         C&& c) {
+  if constexpr (impl::gemm_types_fit<2, A, B, C>()) {
+    using T = impl::Element<C>;
+    using K = impl::KnownOf<C>;
+    const impl::Gemm<impl::Value<A>, impl::is_conjugated<A>, impl::is_conjugated<B>> routine{
+        {}, impl::coefficient<T>(alpha), impl::coefficient<T>(beta)};
+    impl::call_in_kernel<impl::Known<K::rows, impl::Traits<C>::rank == 1 ? 1 : K::cols>>(
+        caller, routine,
+        {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(c)});
+  }
 }
 
 }  // namespace kobalt

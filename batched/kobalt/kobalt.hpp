@@ -5,6 +5,7 @@
 #include "kobalt/cholesky.hpp"
 #include "kobalt/eigh.hpp"
 #include "kobalt/gemm.hpp"
+#include "kobalt/lanes.hpp"
 #include "kobalt/lstsq.hpp"
 #include "kobalt/lu.hpp"
 #include "kobalt/pinv.hpp"

@@ -2,20 +2,9 @@
 // docs/least_squares.md. X may share B's first element and strides.
 #pragma once
 
-#include "kobalt/algorithm/lstsq_call.hpp"
-#include "kobalt/core/in_kernel.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct LstsqBatch {
-  static void lstsq(const Space& space, Batch<const T> a, Batch<const T> b, Batch<T> x,
-                    Batch<Info> info, const RankOptions& options);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/routine/lstsq.hpp"
 
 namespace kobalt {
 
@@ -34,8 +23,11 @@ void lstsq(const Space& space, const A& a, const B& b, const X& x, const Infos& 
       "and the writable X Views of its type, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, B, X, Infos>();
-    impl::LstsqBatch<Space, T>::lstsq(space, impl::describe<const T>(a), impl::describe<const T>(b),
-                                      impl::describe<T>(x), impl::describe<Info>(info), options);
+    impl::run_batch(
+        space, impl::Job<impl::Lstsq<T>>{
+                   {{}, options},
+                   {impl::describe<const T>(a), impl::describe<const T>(b), impl::describe<T>(x)},
+                   impl::describe<Info>(info)});
   }
 }
 
@@ -50,17 +42,9 @@ KOBALT_FUNCTION Info lstsq(const C& caller, A&& a, B&& b, X&& x, Work&& work,
                 "Kokkos::complex, and B and the writable X and work of its type.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto matrix = impl::slice(a).as_const();
-    const auto given = impl::columns_of(b).as_const();
-    const auto solution = impl::columns_of(x);
-    const bool valid = impl::is_valid(options) &&
-                       !impl::system_misfit(matrix.shape(), given.shape(), solution.shape()) &&
-                       impl::has_room(work, impl::LstsqQuery<T>{given.cols}(matrix.shape()));
-    info = impl::checked_call(
-        worker, valid,
-        [&] { return impl::lstsq_in(worker, impl::arena(work), matrix, given, solution, options); },
-        matrix, given, solution);
+    info = impl::call_in_kernel<impl::Known<>>(
+        caller, impl::Lstsq<T>{{}, options},
+        {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(x)}, work);
   }
   return info;
 }

@@ -2,21 +2,9 @@
 // systems from it. The reference is docs/solvers.md.
 #pragma once
 
-#include "kobalt/algorithm/lu.hpp"
-#include "kobalt/algorithm/substitution_call.hpp"
-#include "kobalt/core/batch.hpp"
-#include "kobalt/core/in_kernel.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct LuBatch {
-  static void lu(const Space& space, Batch<T> a, Batch<int> pivots, Batch<Info> info);
-  static void lu_solve(const Space& space, Batch<const T> lu, Batch<const int> pivots, Batch<T> b);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/call/in_kernel.hpp"
+#include "kobalt/routine/lu.hpp"
+#include "kobalt/routine/substitute.hpp"
 
 namespace kobalt {
 
@@ -32,8 +20,10 @@ void lu(const Space& space, const A& a, const Pivots& pivots, const Infos& info)
                 "Kokkos::complex, pivots a View<int**>, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, Pivots, Infos>();
-    impl::LuBatch<Space, T>::lu(space, impl::describe<T>(a), impl::describe<int>(pivots),
-                                impl::describe<Info>(info));
+    impl::run_batch(
+        space,
+        impl::Job<impl::Lu<T>>{
+            {}, {impl::describe<T>(a), impl::describe<int>(pivots)}, impl::describe<Info>(info)});
   }
 }
 
@@ -45,12 +35,8 @@ KOBALT_FLATTEN Info lu(const C& caller, A&& a, Pivots&& pivots) {
                 "Kokkos::complex, and pivots a writable vector of int.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto matrix = impl::slice(a);
-    const auto places = impl::slice(pivots);
-    info = impl::checked_call(
-        worker, !impl::steps_misfit("pivots", places.size, "A", matrix.shape()),
-        [&] { return impl::make_info(impl::pivoted_lu(worker, matrix, places)); }, matrix, places);
+    info = impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Lu<impl::Value<A>>{},
+                                                  {impl::slice(a), impl::columns_of(pivots)});
   }
   return info;
 }
@@ -67,8 +53,10 @@ void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const
                 "Kokkos::complex, pivots a View<int**>, and B a writable View of LU's type.");
   if constexpr (fit) {
     impl::require_reach<Space, Lu, Pivots, B>();
-    impl::LuBatch<Space, T>::lu_solve(space, impl::describe<const T>(factors),
-                                      impl::describe<const int>(pivots), impl::describe<T>(b));
+    impl::run_batch(space, impl::Job<impl::Substitute<T>>{
+                               impl::Substitute<T>::for_lu("kobalt::lu_solve", "LU", true),
+                               {impl::describe<const T>(factors), impl::describe<const int>(pivots),
+                                impl::describe<T>(b)}});
   }
 }
 
@@ -82,12 +70,10 @@ KOBALT_FUNCTION void lu_solve(const C& caller, Lu&& factors, Pivots&& pivots, B&
       "kobalt::lu_solve: in a kernel, LU must be a matrix of float, double or Kokkos::complex, "
       "pivots a vector of int, and B a writable matrix or vector of LU's type.");
   if constexpr (fit) {
-    const char* const routine = "kobalt::lu_solve";
-    const auto a = impl::slice(factors).as_const();
-    const auto places = impl::slice(pivots).as_const();
-    impl::require_fit(routine, impl::steps_misfit("pivots", places.size, "LU", a.shape()));
-    impl::substitute_in_kernel(routine, "LU", impl::worker_for(caller),
-                               impl::Substitutions<T>::for_lu(), a, places, impl::columns_of(b));
+    impl::call_in_kernel<impl::KnownOf<Lu>>(
+        caller, impl::Substitute<T>::for_lu("kobalt::lu_solve", "LU", true),
+        {impl::slice(factors).as_const(), impl::columns_of(pivots).as_const(),
+         impl::columns_of(b)});
   }
 }
 

@@ -2,20 +2,9 @@
 // element and strides.
 #pragma once
 
-#include "kobalt/algorithm/from_svd_call.hpp"
-#include "kobalt/core/in_kernel.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct PinvBatch {
-  static void pinv(const Space& space, Batch<const T> a, Batch<T> x, Batch<Info> info,
-                   const RankOptions& options);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/routine/pinv.hpp"
 
 namespace kobalt {
 
@@ -32,8 +21,10 @@ void pinv(const Space& space, const A& a, const X& x, const Infos& info,
                 "float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, X, Infos>();
-    impl::PinvBatch<Space, T>::pinv(space, impl::describe<const T>(a), impl::describe<T>(x),
-                                    impl::describe<Info>(info), options);
+    impl::run_batch(space,
+                    impl::Job<impl::Pinv<T>>{{{}, options},
+                                             {impl::describe<const T>(a), impl::describe<T>(x)},
+                                             impl::describe<Info>(info)});
   }
 }
 
@@ -47,19 +38,8 @@ KOBALT_FUNCTION Info pinv(const C& caller, A&& a, X&& x, Work&& work,
                 "writable vector, of one type: float, double or Kokkos::complex.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto matrix = impl::slice(a).as_const();
-    const auto result = impl::slice(x);
-    const bool valid = impl::is_valid(options) &&
-                       !impl::pinv_misfit(matrix.shape(), result.shape()) &&
-                       impl::has_room(work, impl::ThinSvdQuery<T>{}(matrix.shape()));
-    info = impl::checked_call(
-        worker, valid,
-        [&] {
-          return impl::pinv_from(worker, impl::thin_svd(worker, matrix, impl::arena(work)), result,
-                                 options);
-        },
-        matrix, result);
+    info = impl::call_in_kernel<impl::KnownOf<A>>(
+        caller, impl::Pinv<T>{{}, options}, {impl::slice(a).as_const(), impl::slice(x)}, work);
   }
   return info;
 }

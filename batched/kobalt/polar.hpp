@@ -4,20 +4,9 @@
 // `PolarOptions::proper` moves a reflection's sign into its eigenvalue of least magnitude.
 #pragma once
 
-#include "kobalt/algorithm/from_svd_call.hpp"
-#include "kobalt/core/in_kernel.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct PolarBatch {
-  static void polar(const Space& space, Batch<const T> a, Batch<T> r, Batch<T> p, Batch<Info> info,
-                    const PolarOptions& options);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/routine/polar.hpp"
 
 namespace kobalt {
 
@@ -34,8 +23,10 @@ void polar(const Space& space, const A& a, const R& r, const P& p, const Infos& 
                 "one type, float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, R, P, Infos>();
-    impl::PolarBatch<Space, T>::polar(space, impl::describe<const T>(a), impl::describe<T>(r),
-                                      impl::describe<T>(p), impl::describe<Info>(info), options);
+    impl::run_batch(space, impl::Job<impl::Polar<T>>{{{}, options},
+                                                     {impl::describe<const T>(a),
+                                                      impl::describe<T>(r), impl::describe<T>(p)},
+                                                     impl::describe<Info>(info)});
   }
 }
 
@@ -50,20 +41,9 @@ KOBALT_FUNCTION Info polar(const C& caller, A&& a, R&& r, P&& p, Work&& work,
                 "a writable vector, of one type: float, double or Kokkos::complex.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto matrix = impl::slice(a).as_const();
-    const auto rotation = impl::slice(r);
-    const auto stretch = impl::slice(p);
-    const bool valid =
-        !impl::polar_misfit<T>(matrix.shape(), rotation.shape(), stretch.shape(), options) &&
-        impl::has_room(work, impl::ThinSvdQuery<T>{}(matrix.shape()));
-    info = impl::checked_call(
-        worker, valid,
-        [&] {
-          return impl::polar_from(worker, impl::thin_svd(worker, matrix, impl::arena(work)),
-                                  rotation, stretch, options);
-        },
-        matrix, rotation, stretch);
+    info = impl::call_in_kernel<impl::KnownOf<A>>(
+        caller, impl::Polar<T>{{}, options},
+        {impl::slice(a).as_const(), impl::slice(r), impl::slice(p)}, work);
   }
   return info;
 }

@@ -2,24 +2,40 @@
 // reference is docs/qr.md. With A m x n, tau is min(m, n) long.
 #pragma once
 
-#include "kobalt/algorithm/qr_call.hpp"
-#include "kobalt/core/batch.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
+#include "kobalt/routine/multiply_by_q.hpp"
+#include "kobalt/routine/qr.hpp"
+#include "kobalt/routine/qr_pivoted.hpp"
 
-namespace kobalt::impl {
+namespace kobalt::impl::inline KOBALT_ABI {
 
-// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct QrBatch {
-  static void qr(const Space& space, Batch<T> a, Batch<T> tau);
-  static void qr_pivoted(const Space& space, Batch<T> a, Batch<T> tau, Batch<int> columns,
-                         Batch<Info> info, const RankOptions& options);
-  static void form_q(const Space& space, Batch<const T> qr, Batch<const T> tau, Batch<T> q);
-  static void apply_q(const Space& space, Side side, Op op, Batch<const T> qr, Batch<const T> tau,
-                      Batch<T> c);
-};
+/// The static shape of C, as the target of a product from the left with a Q of QR's height.
+template <class Qr, class C, int M = KnownOf<Qr>::rows, class K = KnownOf<C>>
+using KnownTarget =
+    Known<M, Traits<C>::rank == 1 ? 1 : (K::rows == M ? K::cols : (K::cols == M ? K::rows : 0))>;
 
-}  // namespace kobalt::impl
+template <Caller Who, class Qr, class Tau, class C, class Lent>
+KOBALT_FLATTEN void q_in_kernel(const char* routine, const Who& caller, Qr& qr, Tau& tau, C& c,
+                                Lent& work, QSide side) {
+  using T = Value<Qr>;
+  constexpr bool fit =
+      Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T> && Output<Lent, 1, T>;
+  static_assert(fit,
+                "kobalt::form_q, apply_q: in a kernel, QR must be a matrix, tau a vector, and Q or "
+                "C and work writable, all of one type: float, double or Kokkos::complex.");
+  if constexpr (fit) {
+    call_in_kernel<KnownTarget<Qr, C>>(
+        caller, MultiplyByQ<T>{{}, routine, side},
+        {slice(qr).as_const(), columns_of(tau).as_const(), target_of(c, side.from_right)}, work);
+  }
+}
+
+KOBALT_INLINE bool is_valid(Side side, Op op) {
+  return (side == Side::left || side == Side::right) && (op == Op::none || op == Op::adjoint);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
 
 namespace kobalt {
 
@@ -33,13 +49,22 @@ void qr(const Space& space, const A& a, const Tau& tau) {
                 "type: float, double or Kokkos::complex.");
   if constexpr (fit) {
     impl::require_reach<Space, A, Tau>();
-    impl::QrBatch<Space, T>::qr(space, impl::describe<T>(a), impl::describe<T>(tau));
+    impl::run_batch(space,
+                    impl::Job<impl::Qr<T>>{{}, {impl::describe<T>(a), impl::describe<T>(tau)}});
   }
 }
 
 template <impl::Caller C, class A, class Tau, class Work>
-KOBALT_FUNCTION void qr(const C& caller, A&& a, Tau&& tau, Work&& work) {
-  impl::qr_in_kernel(impl::worker_for(caller), a, tau, work);
+KOBALT_FLATTEN void qr(const C& caller, A&& a, Tau&& tau, Work&& work) {
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Tau, 1, T> && impl::Output<Work, 1, T>;
+  static_assert(fit,
+                "kobalt::qr: in a kernel, A must be a writable matrix, and tau and work writable "
+                "vectors, all of one type: float, double or Kokkos::complex.");
+  if constexpr (fit) {
+    impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Qr<T>{},
+                                           {impl::slice(a), impl::columns_of(tau)}, work);
+  }
 }
 
 /// Column j of the factored matrix is column `columns(b, j)` of A. Sets `Info::rank`.
@@ -54,16 +79,30 @@ void qr_pivoted(const Space& space, const A& a, const Tau& tau, const Columns& c
                 "of one scalar type, columns a View<int**>, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, Tau, Columns, Infos>();
-    impl::QrBatch<Space, T>::qr_pivoted(space, impl::describe<T>(a), impl::describe<T>(tau),
-                                        impl::describe<int>(columns), impl::describe<Info>(info),
-                                        options);
+    impl::run_batch(
+        space, impl::Job<impl::QrPivoted<T>>{
+                   {{}, options},
+                   {impl::describe<T>(a), impl::describe<T>(tau), impl::describe<int>(columns)},
+                   impl::describe<Info>(info)});
   }
 }
 
 template <impl::Caller C, class A, class Tau, class Columns, class Work>
 KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& columns, Work&& work,
                                 const RankOptions& options = {}) {
-  return impl::pivoted_qr_in_kernel(impl::worker_for(caller), a, tau, columns, work, options);
+  using T = impl::Value<A>;
+  constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Tau, 1, T> &&
+                       impl::Output<Columns, 1, int> && impl::Output<Work, 1, T>;
+  static_assert(fit,
+                "kobalt::qr_pivoted: in a kernel, A must be a writable matrix, tau and work "
+                "writable vectors of its scalar type, and columns a writable vector of int.");
+  Info info{};
+  if constexpr (fit) {
+    info = impl::call_in_kernel<impl::Known<>>(
+        caller, impl::QrPivoted<T>{{}, options},
+        {impl::slice(a), impl::columns_of(tau), impl::columns_of(columns)}, work);
+  }
+  return info;
 }
 
 /// Q is m x min(m, n) or m x m.
@@ -76,15 +115,16 @@ void form_q(const Space& space, const Qr& qr, const Tau& tau, const Q& q) {
                 "2 and 3, of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
     impl::require_reach<Space, Qr, Tau, Q>();
-    impl::QrBatch<Space, T>::form_q(space, impl::describe<const T>(qr),
-                                    impl::describe<const T>(tau), impl::describe<T>(q));
+    impl::run_batch(space, impl::Job<impl::MultiplyByQ<T>>{
+                               {{}, "kobalt::form_q", {false, impl::QProduct::formed}},
+                               {impl::describe<const T>(qr), impl::describe<const T>(tau),
+                                impl::describe<T>(q)}});
   }
 }
 
 template <impl::Caller C, class Qr, class Tau, class Q, class Work>
 KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, Work&& work) {
-  impl::q_in_kernel("kobalt::form_q", impl::worker_for(caller), qr, tau, q, work,
-                    {false, impl::QProduct::formed});
+  impl::q_in_kernel("kobalt::form_q", caller, qr, tau, q, work, {false, impl::QProduct::formed});
 }
 
 /// C becomes op(Q) C or C op(Q), with the full m x m Q. C may be a vector.
@@ -98,8 +138,12 @@ void apply_q(const Space& space, Side side, Op op, const Qr& qr, const Tau& tau,
                 "2 and either, of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
     impl::require_reach<Space, Qr, Tau, Target>();
-    impl::QrBatch<Space, T>::apply_q(space, side, op, impl::describe<const T>(qr),
-                                     impl::describe<const T>(tau), impl::describe<T>(c));
+    if (!impl::is_valid(side, op))
+      throw std::invalid_argument("kobalt::apply_q: side or op is no enumerator");
+    impl::run_batch(space, impl::Job<impl::MultiplyByQ<T>>{
+                               {{}, "kobalt::apply_q", impl::QSide::of(side, op)},
+                               {impl::describe<const T>(qr), impl::describe<const T>(tau),
+                                impl::describe<T>(c)}});
   }
 }
 
@@ -107,8 +151,7 @@ template <impl::Caller C, class Qr, class Tau, class Target, class Work>
 KOBALT_FUNCTION void apply_q(const C& caller, Side side, Op op, Qr&& qr, Tau&& tau, Target&& c,
                              Work&& work) {
   if (!impl::is_valid(side, op)) Kokkos::abort("kobalt::apply_q: side or op is no enumerator");
-  impl::q_in_kernel("kobalt::apply_q", impl::worker_for(caller), qr, tau, c, work,
-                    impl::QSide::of(side, op));
+  impl::q_in_kernel("kobalt::apply_q", caller, qr, tau, c, work, impl::QSide::of(side, op));
 }
 
 // Scalars of `work`, on the extents of A, A, Q and C.

@@ -2,21 +2,11 @@
 // docs/solvers.md. X may share its first element and strides with B in `solve`, and A in `inverse`.
 #pragma once
 
-#include "kobalt/algorithm/solve_call.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct SolveBatch {
-  /// Without a `b`, this is `inverse`.
-  static void solve(const Space& space, Batch<const T> a, Batch<const T> b, Batch<T> x,
-                    Batch<Info> info);
-  static void determinant(const Space& space, Batch<const T> a, Batch<T> d, Batch<Info> info);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/routine/determinant.hpp"
+#include "kobalt/routine/inverse.hpp"
+#include "kobalt/routine/solve.hpp"
 
 namespace kobalt {
 
@@ -36,8 +26,11 @@ void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& 
       "and the writable X Views of its type, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, B, X, Infos>();
-    impl::SolveBatch<Space, T>::solve(space, impl::describe<const T>(a), impl::describe<const T>(b),
-                                      impl::describe<T>(x), impl::describe<Info>(info));
+    impl::run_batch(
+        space, impl::Job<impl::Solve<T>>{
+                   {},
+                   {impl::describe<const T>(a), impl::describe<const T>(b), impl::describe<T>(x)},
+                   impl::describe<Info>(info)});
   }
 }
 
@@ -52,17 +45,10 @@ KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work) {
                 "Kokkos::complex, and B and the writable X and work of its type.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto given = impl::columns_of(b).as_const();
-    const auto solution = impl::columns_of(x);
-    const bool valid =
-        !impl::system_misfit(impl::slice(a).shape(), given.shape(), solution.shape()) &&
-        !impl::lacks_data(given) && !impl::lacks_data(solution);
-    info = impl::with_own_copy<true>(worker, a, work, valid, [&](auto bound, impl::Matrix<T> lu) {
-      impl::copy_matrix(worker, given, solution);
-      worker.sync();
-      return impl::solve_system<decltype(bound)::value>(worker, lu, solution);
-    });
+    info = impl::call_in_kernel<impl::KnownOf<A>>(
+        caller, impl::Solve<T>{},
+        {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(x)}, work,
+        impl::ownership_of<A>);
   }
   return info;
 }
@@ -76,8 +62,10 @@ void inverse(const Space& space, const A& a, const X& x, const Infos& info) {
                 "type, float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, X, Infos>();
-    impl::SolveBatch<Space, T>::solve(space, impl::describe<const T>(a), {}, impl::describe<T>(x),
-                                      impl::describe<Info>(info));
+    impl::run_batch(
+        space,
+        impl::Job<impl::Inverse<T>>{
+            {}, {impl::describe<const T>(a), impl::describe<T>(x)}, impl::describe<Info>(info)});
   }
 }
 
@@ -90,14 +78,8 @@ KOBALT_FLATTEN Info inverse(const C& caller, A&& a, X&& x, Work&& work) {
                 "writable vector, of one type: float, double or Kokkos::complex.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    const auto result = impl::slice(x);
-    info = impl::with_own_copy<false>(
-        worker, a, work, result.shape() == impl::slice(a).shape() && !impl::lacks_data(result),
-        [&](auto bound, impl::Matrix<T> lu) {
-          impl::set_identity(worker, result);
-          return impl::solve_system<decltype(bound)::value>(worker, lu, result);
-        });
+    info = impl::call_in_kernel<impl::KnownOf<A>>(
+        caller, impl::Inverse<T>{}, {impl::slice(a).as_const(), impl::slice(x)}, work);
   }
   return info;
 }
@@ -112,8 +94,10 @@ void determinant(const Space& space, const A& a, const D& d, const Infos& info) 
                 "and 1, of float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, D, Infos>();
-    impl::SolveBatch<Space, T>::determinant(space, impl::describe<const T>(a), impl::describe<T>(d),
-                                            impl::describe<Info>(info));
+    impl::run_batch(
+        space,
+        impl::Job<impl::Determinant<T>>{
+            {}, {impl::describe<const T>(a), impl::describe<T>(d)}, impl::describe<Info>(info)});
   }
 }
 
@@ -127,10 +111,15 @@ KOBALT_FLATTEN Info determinant(const C& caller, A&& a, D& d, Work&& work) {
                 "work a writable vector, of one type: float, double or Kokkos::complex.");
   Info info{};
   if constexpr (fit) {
-    const auto worker = impl::worker_for(caller);
-    info = impl::with_own_copy<true>(worker, a, work, true, [&](auto bound, impl::Matrix<T> lu) {
-      return impl::find_determinant<decltype(bound)::value>(worker, lu, d);
-    });
+    T own[1][1] = {};
+    info = impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Determinant<T>{},
+                                                  {impl::slice(a).as_const(), impl::slice(own)},
+                                                  work, impl::ownership_of<A>);
+    if (info.status != Status::invalid_argument) {
+      const auto worker = impl::worker_for(caller);
+      d = impl::from_first_group(worker, own[0][0]);
+      worker.sync();
+    }
   }
   return info;
 }

@@ -4,27 +4,11 @@
 // m x m, Vh is k x n or n x n, and either may be `kobalt::none`. Both are orthonormal at any rank.
 #pragma once
 
-#include "kobalt/algorithm/svd_call.hpp"
-#include "kobalt/core/batch.hpp"
+#include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
+#include "kobalt/routine/svd.hpp"
 
-namespace kobalt::impl {
-
-template <Scalar T>
-struct SvdBatch {
-  Batch<const T> a;
-  Batch<T> u;
-  Batch<Real<T>> s;
-  Batch<T> vh;
-  Batch<Info> info;
-};
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-void svd_batch(const char* routine, const Space& space, SvdBatch<T> x,
-               const IterationOptions& options);
-
-inline namespace KOBALT_ABI {
+namespace kobalt::impl::inline KOBALT_ABI {
 
 template <class Space, class A, class U, class S, class Vh, class Infos>
 void svd_of_views(const char* routine, const Space& space, const A& a, const U& u, const S& s,
@@ -41,20 +25,53 @@ void svd_of_views(const char* routine, const Space& space, const A& a, const U& 
                   "kobalt::svd: S must be a writable rank-2 View of A's real type.");
     static_assert(Output<Infos, 1, Info>, "kobalt::svd: info must be a View<kobalt::Info*>.");
     require_reach<Space, A, U, S, Vh, Infos>();
-    svd_batch<Space, T>(routine, space,
-                        {describe<const T>(a), describe<T>(u), describe<Real<T>>(s),
-                         describe<T>(vh), describe<Info>(info)},
-                        options);
+    run_batch(space, Job<Svd<T>>{{{}, routine, options, !IsNone<U>, !IsNone<Vh>},
+                                 {describe<const T>(a), describe<T>(u), describe<Real<T>>(s),
+                                  describe<T>(vh)},
+                                 describe<Info>(info)});
   }
 }
 
-template <Scalar T>
-struct SvdQuery {
-  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const { return svd_room<T>(a); }
-};
+/// `absolute` and `max_steps` are the functors'.
+template <Caller C, class A, class U, class S, class Vh, class Lent>
+KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Lent&& work,
+                                 const IterationOptions& options, double absolute = 0,
+                                 int max_steps = -1) {
+  using T = Value<A>;
+  static_assert(Input<A, 2>,
+                "kobalt::svd: in a kernel, A must be a rank-2 View or C array of float, double or "
+                "Kokkos::complex.");
+  Info info{};
+  if constexpr (Input<A, 2>) {
+    constexpr bool vectors = OptionalOutput<U, 2, T> && OptionalOutput<Vh, 2, T>;
+    static_assert(vectors,
+                  "kobalt::svd: U and Vh must be writable matrices of A's scalar type, or "
+                  "kobalt::none.");
+    static_assert(Output<S, 1, Real<T>>,
+                  "kobalt::svd: S must be a writable vector of A's real type.");
+    static_assert(Output<Lent, 1, T>,
+                  "kobalt::svd: work must be a writable vector of A's scalar type.");
+    if constexpr (vectors && Output<S, 1, Real<T>> && Output<Lent, 1, T>) {
+      using K = KnownTall<KnownOf<A>, IsNone<U> && IsNone<Vh> ? Wanted::no : Wanted::yes>;
+      const Svd<T> routine{{},
+                           nullptr,
+                           options,
+                           !IsNone<U>,
+                           !IsNone<Vh>,
+                           !is_lanes<C>,
+                           ownership_of<A> == Ownership::overwritten,
+                           absolute,
+                           max_steps};
+      info = call_in_kernel<K>(
+          caller, routine,
+          {slice(a).as_const(), optional_slice<T>(u), columns_of(s), optional_slice<T>(vh)}, work,
+          ownership_of<A>);
+    }
+  }
+  return info;
+}
 
-}  // namespace KOBALT_ABI
-}  // namespace kobalt::impl
+}  // namespace kobalt::impl::inline KOBALT_ABI
 
 namespace kobalt {
 
@@ -74,12 +91,12 @@ void svd_values(const Space& space, const A& a, const S& s, const Infos& info,
   impl::svd_of_views("kobalt::svd_values", space, a, none, s, none, info, options);
 }
 
-/// One matrix, by a team or by `ThisThread`. With `overwrite(a)`, max(m, n) scalars of work do.
+/// One matrix, by a team, by `lanes` or by `ThisThread`. With `overwrite(a)`, max(m, n) scalars of
+/// work do.
 template <impl::Caller C, class A, class U, class S, class Vh, class Work>
 KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Work&& work,
                          const IterationOptions& options = {}) {
-  return impl::svd_in_kernel(impl::worker_for(caller), a, u, s, vh, work, impl::is_valid(options),
-                             [&](int k) { return impl::stopping_for(options, k); });
+  return impl::svd_in_kernel(caller, a, u, s, vh, work, options);
 }
 
 template <impl::Caller C, class A, class S, class Work>

@@ -4,19 +4,10 @@
 // a column for `Side::left`, and a row for `right`.
 #pragma once
 
-#include "kobalt/algorithm/substitution_call.hpp"
-#include "kobalt/core/batch.hpp"
+#include <stdexcept>
 
-namespace kobalt::impl {
-
-/// Compiled into the library for each scalar type and execution space.
-template <class Space, Scalar T>
-struct TrsmBatch {
-  static void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, T alpha,
-                   Batch<const T> a, bool conjugated, Batch<T> b);
-};
-
-}  // namespace kobalt::impl
+#include "kobalt/call/in_kernel.hpp"
+#include "kobalt/routine/substitute.hpp"
 
 namespace kobalt {
 
@@ -30,9 +21,13 @@ void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, c
                 "Kokkos::complex, and B a writable View of its type.");
   if constexpr (fit) {
     impl::require_reach<Space, A, B>();
-    impl::TrsmBatch<Space, T>::trsm(space, side, triangle, diagonal, static_cast<T>(alpha),
-                                    impl::describe<const T>(a), impl::is_conjugated<A>,
-                                    impl::describe<T>(b));
+    if (!impl::is_valid(side, triangle, diagonal))
+      throw std::invalid_argument("kobalt::trsm: side, triangle or diagonal is no enumerator");
+    impl::run_batch(
+        space, impl::Job<impl::Substitute<T>>{
+                   impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
+                                                 impl::coefficient<T>(alpha)),
+                   {impl::describe<const T>(a), {}, impl::describe<T>(b)}});
   }
 }
 
@@ -40,21 +35,19 @@ template <impl::Caller C, class Alpha, class A, class B>
 KOBALT_FUNCTION void trsm(const C& caller, Side side, Triangle triangle, Diagonal diagonal,
                           const Alpha& alpha, A&& a, B&& b) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Traits<A>::rank == 2 && Scalar<T> && impl::OutputColumns<B, 2, T>;
+  constexpr bool fit =
+      impl::Traits<A>::rank == 2 && KernelScalar<T> && impl::OutputColumns<B, 2, T>;
   static_assert(fit,
                 "kobalt::trsm: in a kernel, A must be a matrix of float, double or "
                 "Kokkos::complex, and B a writable matrix or vector of its type.");
   if constexpr (fit) {
     if (!impl::is_valid(side, triangle, diagonal))
       Kokkos::abort("kobalt::trsm: side, triangle or diagonal is no enumerator");
-    const bool right = side == Side::right;
-    const auto target = impl::columns_of(b);
-    impl::substitute_in_kernel(
-        "kobalt::trsm", "A", impl::worker_for(caller),
-        impl::Substitutions<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
-                                         static_cast<T>(alpha)),
-        impl::slice(a).as_const(), {},
-        right && impl::Traits<B>::rank == 1 ? target.transposed() : target, right);
+    impl::call_in_kernel<impl::KnownOf<A>>(
+        caller,
+        impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
+                                      impl::coefficient<T>(alpha)),
+        {impl::slice(a).as_const(), {}, impl::target_of(b, side == Side::right)});
   }
 }
 

@@ -4,8 +4,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "kobalt/algorithm/iteration.hpp"
 #include "kobalt/core/ragged_index.hpp"
+#include "kobalt/step/stopping.hpp"
 #include "numerics_check.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "kobalt/call/routine.hpp"
 #include "kobalt/check_numerics.hpp"
 #include "kobalt/core/misfit.hpp"
 
@@ -37,23 +38,16 @@ class Call {
     operands_.reserve(5);
   }
 
-  // Each operand is named once, and must outlive the call. The part is what the routine touches.
-
-  /// An input may have one matrix, which then serves the whole batch.
-  template <class T>
-  void input(const char* name, Batch<T>& batch, std::optional<Part> read = Part::whole) {
-    add({name, &batch, batch.data, entry_type_of<std::remove_const_t<T>>(), read, {}});
+  /// Each operand is named once, and must outlive the call. An input may have one matrix, which
+  /// then serves the whole batch. A ragged batch of vectors must have single columns.
+  template <Form F, class T>
+  void add(const Use<F>& use, Batch<T>& batch) {
+    const auto part_if = [&](bool touched) {
+      return touched ? std::optional(use.part) : std::nullopt;
+    };
+    add({use.name, &batch, batch.data, entry_type_of<std::remove_const_t<T>>(), part_if(use.read),
+         part_if(use.written), F == Form::vector});
   }
-  template <class T>
-  void output(const char* name, Batch<T>& batch) {
-    add({name, &batch, batch.data, entry_type_of<T>(), {}, Part::whole});
-  }
-  template <class T>
-  void in_place(const char* name, Batch<T>& batch, Part part = Part::whole) {
-    add({name, &batch, batch.data, entry_type_of<T>(), part, part});
-  }
-  /// Says that the last operand holds vectors, which in a ragged batch must be single columns.
-  void as_vectors() { operands_.back().vectors = true; }
 
   void options(const IterationOptions& options) const;
   void options(const RankOptions& options) const;

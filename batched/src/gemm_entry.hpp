@@ -2,7 +2,8 @@
 #pragma once
 
 #include "call.hpp"
-#include "kobalt/gemm.hpp"
+#include "job.hpp"
+#include "kobalt/routine/gemm.hpp"
 #include "spaces.hpp"
 
 namespace kobalt::impl {
@@ -11,6 +12,16 @@ namespace kobalt::impl {
 /// near to contiguous as its columns.
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups);
+
+/// The shape of all three operands if they are square with their rows back to back, or else none.
+template <class In>
+Shape packed_square(const GemmBatch<In>& batch) {
+  const std::int64_t n = batch.c.rows;
+  const auto fits = [&](const auto& x) {
+    return x.rows == n && x.cols == n && x.row_stride == n && x.col_stride == 1;
+  };
+  return fits(batch.a) && fits(batch.b) && fits(batch.c) ? shape_of(batch.c) : Shape{0, 0};
+}
 
 /// The same products with no terms where alpha is 0, and turned as `run_gemm` wants them.
 template <class In>
@@ -29,11 +40,11 @@ template <class Space, class In>
 void gemm_batch(const Space& space, GemmBatch<In> x) {
   const char* const routine = "kobalt::gemm";
   const Blend<Accumulator<In>> blend{x.alpha, x.beta};
-  const auto read = blend.terms(1) > 0 ? std::optional(Part::whole) : std::nullopt;
+  const bool reads = blend.terms(1) > 0;
   Call call(routine, space, "C", x.c.count);
-  call.input("A", x.a, read);
-  call.input("B", x.b, read);
-  blend.reads_c() ? call.in_place("C", x.c) : call.output("C", x.c);
+  call.add(Use<Form::matrix>{"A", reads, false}, x.a);
+  call.add(Use<Form::columns>{"B", reads, false}, x.b);
+  call.add(Use<Form::columns>{"C", blend.reads_c(), true}, x.c);
   std::vector<GemmBatch<In>> groups;
   call.run([&] { return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c)); },
            [&] {

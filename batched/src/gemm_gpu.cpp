@@ -1,9 +1,8 @@
 // The choice of GEMM kernel on a GPU, for all input types.
 #include "gemm_entry.hpp"
-#include "kobalt/algorithm/job.hpp"
-#include "kobalt/gpu/gemm_direct.hpp"
-#include "kobalt/gpu/gemm_tiled.hpp"
-#include "kobalt/gpu/gemm_tiny.hpp"
+#include "src/gpu/gemm_direct.hpp"
+#include "src/gpu/gemm_tiled.hpp"
+#include "src/gpu/gemm_tiny.hpp"
 
 namespace kobalt::impl {
 
@@ -13,7 +12,10 @@ void run_one_shape(const char* label, const gpu::Space& space, const GemmBatch<I
   const std::int64_t entries = batch.c.rows * batch.c.cols;
   const bool across = is_spaced_by(batch.c, 1);
   if constexpr (std::floating_point<In>) {
-    if (try_tiny<8, gpu::TinyGemmKernel>(batch, packed_square(batch), run)) return;
+    const auto tiny = [&](auto side) {
+      run(gpu::TinyGemmKernel<In, decltype(side)::value>{batch});
+    };
+    if (with_side<8>(packed_square(batch), tiny)) return;
   }
   if (entries <= (across ? gpu::DirectGemmKernel<In>::most_entries : 40)) {
     return run(gpu::DirectGemmKernel<In>(batch));
@@ -23,7 +25,7 @@ void run_one_shape(const char* label, const gpu::Space& space, const GemmBatch<I
   };
   const std::size_t room = gpu::shared_limit(space);
   if constexpr (sizeof(In) <= 8) {
-    using Factor = gpu::mma::Factor<In>;
+    using Factor = mma::Factor<In>;
     constexpr bool widens = !std::same_as<Factor, In>;
     // The larger part reads shared memory half as often, unless much of it would be padding.
     // On narrow types and float, the tensor cores make padding cheap.

@@ -2,9 +2,8 @@
 #include "host_only.hpp"
 #ifdef KOBALT_HOST_PASS
 #include "gemm_entry.hpp"
-#include "kobalt/algorithm/job.hpp"
-#include "kobalt/cpu/gemm_mixed.hpp"
-#include "kobalt/cpu/launch.hpp"
+#include "src/cpu/gemm_mixed.hpp"
+#include "src/cpu/launch.hpp"
 
 namespace kobalt::impl {
 
@@ -18,8 +17,8 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
   const GemmBatch<In>& batch = groups.front();
   const auto run = [&](const auto& kernel) { launch_on_host(label, space, batch.c.count, kernel); };
   if constexpr (std::floating_point<In>) {
-    if (try_tiny<largest_tiny_product<In>, TinyGemmKernel>(batch, packed_square(batch), run))
-      return;
+    const auto tiny = [&](auto side) { run(TinyGemmKernel<In, decltype(side)::value>{batch}); };
+    if (with_side<largest_tiny_product<In>>(packed_square(batch), tiny)) return;
   }
   run(GemmKernel<In>(batch));
 }

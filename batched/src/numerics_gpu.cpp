@@ -1,6 +1,6 @@
 // `check_numerics` on a GPU.
-#include "kobalt/gpu/numerics_screen.hpp"
 #include "numerics_entry.hpp"
+#include "src/gpu/numerics_screen.hpp"
 
 template <class Space>
 struct kobalt::impl::ScreenOf : gpu::DeviceScreen {};

@@ -1,8 +1,8 @@
 // `check_numerics` on a CPU.
 #include "host_only.hpp"
 #ifdef KOBALT_HOST_PASS
-#include "kobalt/cpu/numerics_screen.hpp"
 #include "numerics_entry.hpp"
+#include "src/cpu/numerics_screen.hpp"
 
 template <class Space>
 struct kobalt::impl::ScreenOf : HostScreen {};

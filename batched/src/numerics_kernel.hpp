@@ -7,7 +7,7 @@
 
 #include "kobalt/algorithm/numerics.hpp"
 #include "kobalt/core/batch.hpp"
-#include "kobalt/core/loops.hpp"
+#include "kobalt/worker/loops.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 

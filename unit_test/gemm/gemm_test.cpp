@@ -4,6 +4,7 @@
 
 #include "gemm/run.hpp"
 #include "harness/replay.hpp"
+#include "harness/variant.hpp"
 #include "harness/verdict.hpp"
 #include "support/samples.hpp"
 
@@ -47,12 +48,13 @@ struct Target {
   }
 };
 
-std::vector<Target> targets(const std::vector<Level>& levels, std::size_t type_count) {
+std::vector<Target> targets(const std::vector<Config>& configs, std::size_t type_count) {
   std::vector<Target> all;
-  for (const Config& config : configs(levels)) {
-    for (std::size_t t = 0; t < type_count; ++t) {
-      if (types.at(t).kind == config.kind && types.at(t).run != nullptr)
-        all.push_back({types.at(t), config});
+  for (const Config& config : configs) {
+    for (std::size_t t = 0; t < (config.is_variant() ? 4 : type_count); ++t) {
+      Type type = types.at(t);
+      if (config.is_variant()) type.run = variant_of(config).gemm;
+      if (type.kind == config.kind && type.run != nullptr) all.push_back({type, config});
     }
   }
   return all;
@@ -209,13 +211,24 @@ TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
   }
 }
 
+using GemmStatic = Gemm;
+
+TEST_P(GemmStatic, AnyDepth) {
+  const int n = GetParam().config.side;
+  for (int k = 0; k < 12; ++k) expect_exact(n, n, k < 11 ? k : 45, k % 6, 3);
+}
+
 std::string target_name(const testing::TestParamInfo<Target>& info) { return info.param.name(); }
 
-INSTANTIATE_TEST_SUITE_P(Own, GemmSizes, testing::ValuesIn(targets(own_levels, 7)), target_name);
-INSTANTIATE_TEST_SUITE_P(Functors, GemmSizes, testing::ValuesIn(targets(functor_levels, 4)),
+INSTANTIATE_TEST_SUITE_P(Own, GemmSizes, testing::ValuesIn(targets(configs(own_levels), 7)),
                          target_name);
-INSTANTIATE_TEST_SUITE_P(Own, GemmValues, testing::ValuesIn(targets(own_levels, 7)), target_name);
-INSTANTIATE_TEST_SUITE_P(Own, GemmBatches, testing::ValuesIn(targets(batch_levels, 7)),
+INSTANTIATE_TEST_SUITE_P(Functors, GemmSizes,
+                         testing::ValuesIn(targets(configs(functor_levels), 4)), target_name);
+INSTANTIATE_TEST_SUITE_P(Static, GemmStatic, testing::ValuesIn(targets(static_configs(), 4)),
+                         target_name);
+INSTANTIATE_TEST_SUITE_P(Own, GemmValues, testing::ValuesIn(targets(configs(own_levels), 7)),
+                         target_name);
+INSTANTIATE_TEST_SUITE_P(Own, GemmBatches, testing::ValuesIn(targets(configs(batch_levels), 7)),
                          target_name);
 
 }  // namespace

@@ -22,7 +22,7 @@ struct GemmOperands {
 using GemmRunner = Matrices(const Config&, const GemmOperands&, const GemmCall&);
 
 /// `In` is the type of A and B.
-template <class In>
+template <class In, class B = Build<>>
 Matrices run_gemm_as(const Config& config, const GemmOperands& operands, const GemmCall& call);
 
 }  // namespace test

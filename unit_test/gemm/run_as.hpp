@@ -12,7 +12,7 @@
 
 namespace test {
 
-template <class In>
+template <class In, int Side = 0>
 struct InKernelGemm {
   using T = kobalt::impl::Accumulator<In>;
   AnyView<In***> a, b;
@@ -27,7 +27,8 @@ struct InKernelGemm {
     if (as_vectors)
       return kobalt::gemm(caller, alpha, slice_at(a, i), slice_at(x, i), beta, slice_at(y, i));
     if (!flipped)
-      return kobalt::gemm(caller, alpha, slice_at(a, i), slice_at(b, i), beta, slice_at(c, i));
+      return kobalt::gemm(caller, alpha, slice_at(a, i), slice_at(b, i), beta,
+                          with_side<Side>(slice_at(c, i)));
     kobalt::gemm(caller, alpha, kobalt::adjoint(slice_at(a, i)), kobalt::transposed(slice_at(b, i)),
                  beta, slice_at(c, i));
   }
@@ -55,24 +56,26 @@ struct FunctorGemm {
 };
 #endif
 
-template <class In>
+template <class In, class B>
 Matrices run_gemm_as(const Config& config, const GemmOperands& operands, const GemmCall& call) {
   using T = kobalt::impl::Accumulator<In>;
   const Guarded<In> a(config, operands.a);
   const Guarded<In> b(config, operands.b);
   const Guarded<T> c(config, operands.c);
-  const InKernelGemm<In> x{a.view(),
-                           b.view(),
-                           c.view(),
-                           b.vectors(),
-                           c.vectors(),
-                           support::narrow<T>(call.alpha),
-                           support::narrow<T>(call.beta),
-                           call.a != Flip::none,
-                           call.as_vectors};
+  const InKernelGemm<In, B::side> x{a.view(),
+                                    b.view(),
+                                    c.view(),
+                                    b.vectors(),
+                                    c.vectors(),
+                                    support::narrow<T>(call.alpha),
+                                    support::narrow<T>(call.beta),
+                                    call.a != Flip::none,
+                                    call.as_vectors};
   const int count = x.c.extent_int(0);
   const int turn = x.c.extent_int(1) + 2 * x.c.extent_int(2);
-  if (config.is_batch()) {
+  if constexpr (!B::plain) {
+    each_matrix<B>(config, count, turn, x);
+  } else if (config.is_batch()) {
     with_space(config, [&](const auto& space) {
       with_flip(call.a, x.a, [&](const auto& left) {
         if (call.as_vectors) return kobalt::gemm(space, x.alpha, left, x.x, x.beta, x.y);

@@ -26,7 +26,7 @@ enum class Level : std::uint8_t {
   serial_functor,
   team_functor,
   team_vector_functor,
-  lanes  ///< a GPU's lane algorithm, emulated on the host
+  lanes  ///< `kobalt::lanes` on a GPU; on a host, the same kernels on emulated lanes
 };
 
 enum class Layout : std::uint8_t {
@@ -45,6 +45,8 @@ struct Config {
   ScalarKind kind;
   Level level;
   Layout layout = Layout::right;
+  int width = 0;  ///< of the lanes
+  int side = 0;   ///< if not 0, A is this many rows and columns, and passed with static extents
 
   [[nodiscard]] bool is_batch() const {
     return level == Level::batch || level == Level::host_batch;
@@ -53,9 +55,10 @@ struct Config {
     return level >= Level::serial_functor && level <= Level::team_vector_functor;
   }
   [[nodiscard]] bool on_host() const {
-    return level == Level::host_batch || level == Level::shuffled || level == Level::lanes;
+    return level == Level::host_batch || level == Level::shuffled;
   }
-  [[nodiscard]] Config with(Layout other) const { return {kind, level, other}; }
+  [[nodiscard]] bool is_variant() const { return width > 0 || side > 0; }
+  [[nodiscard]] Config with(Layout other) const { return {kind, level, other, width, side}; }
   /// One of the layouts, so that a loop over many cases meets all three.
   [[nodiscard]] Config varied(int turn) const { return with(static_cast<Layout>(turn % 3)); }
 };
@@ -63,14 +66,25 @@ struct Config {
 std::ostream& operator<<(std::ostream& out, const Config& config);
 std::string name_of(const Config& config);
 
-/// Every scalar type at each of these levels that this build has.
+/// Every scalar type at each of these levels that this build has. For lanes, those of variant.hpp.
 std::vector<Config> configs(const std::vector<Level>& levels);
+/// The variants that have static extents.
+std::vector<Config> static_configs();
 inline const std::vector<Level> batch_levels{Level::batch, Level::host_batch};
-inline const std::vector<Level> kernel_levels{Level::serial, Level::team};
+inline const std::vector<Level> kernel_levels{Level::serial, Level::team, Level::lanes};
 inline const std::vector<Level> own_levels{Level::batch, Level::host_batch, Level::serial,
-                                           Level::team, Level::shuffled};
+                                           Level::team,  Level::shuffled,   Level::lanes};
 inline const std::vector<Level> functor_levels{Level::serial_functor, Level::team_functor,
                                                Level::team_vector_functor};
+
+/// What the `run_as.hpp` templates are compiled for: every level but lanes, or else one variant.
+template <Level At = Level::batch, int Width = 0, int Side = 0>
+struct Build {
+  static constexpr bool plain = Width == 0 && Side == 0;
+  static constexpr Level level = At;
+  static constexpr int width = Width;
+  static constexpr int side = Side;
+};
 
 using WithConfig = testing::TestWithParam<test::Config>;
 
@@ -84,4 +98,8 @@ struct NameOfConfig {
 
 #define KOBALT_TEST_LEVELS(prefix, suite, ...)                                           \
   INSTANTIATE_TEST_SUITE_P(prefix, suite, testing::ValuesIn(test::configs(__VA_ARGS__)), \
+                           test::NameOfConfig{})
+
+#define KOBALT_TEST_STATIC(suite)                                                    \
+  INSTANTIATE_TEST_SUITE_P(Static, suite, testing::ValuesIn(test::static_configs()), \
                            test::NameOfConfig{})

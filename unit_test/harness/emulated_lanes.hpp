@@ -1,90 +1,46 @@
-// A group of GPU lanes as coroutines on the host, so that the lane algorithms are tested where
-// there is no GPU, and at 64 lanes too.
+// A group of GPU lanes as coroutines on the host, so that the lane kernels are tested where there
+// is no GPU, and at 64 lanes too.
 #pragma once
-
-#include <ucontext.h>
 
 #include <array>
 #include <cstring>
 #include <functional>
-#include <vector>
 
 namespace test {
 
+/// Runs `body` on `width` lanes, each up to its next exchange in turn. Successive runs take the
+/// lanes in opposite orders, which shows a missing barrier. Aborts if some lanes wait for others
+/// that have finished.
+void emulate_lanes(int width, const std::function<void()>& body);
+int emulated_lane();
+
+using LaneWord = std::array<unsigned char, 16>;
+/// Posts the calling lane's word, and returns those of all lanes.
+const LaneWord* exchange(const LaneWord& own);
+
 template <int Width>
-class EmulatedLanes {
- public:
+struct EmulatedLanes {
   static constexpr int width = Width;
 
-  /// Runs body(group) on every lane, each up to its next exchange in turn.
-  static void run(const std::function<void(const EmulatedLanes&)>& body) {
-    static Shared state;
-    shared() = &state;
-    state.body = &body;
-    state.exchanges = {};
-    state.finished = 0;
-    for (int lane = 0; lane < Width; ++lane) prepare(state, lane);
-    while (state.finished < Width) {
-      for (state.lane = 0; state.lane < Width; ++state.lane) {
-        swapcontext(&state.scheduler, &state.contexts[state.lane]);
-      }
-    }
-  }
-
-  [[nodiscard]] int lane() const { return shared()->lane; }
+  [[nodiscard]] int lane() const { return emulated_lane(); }
 
   template <class T>
-  T from(int source, const T& value) const {
-    Shared& state = *shared();
-    auto& board = state.boards[state.exchanges[state.lane]++ % 2];
-    std::memcpy(board[state.lane].data(), &value, sizeof value);
-    swapcontext(&state.contexts[state.lane], &state.scheduler);
+  [[nodiscard]] T from(int source, const T& value) const {
+    LaneWord word{};
+    std::memcpy(word.data(), &value, sizeof value);
     T result;
-    std::memcpy(static_cast<void*>(&result), board[source].data(), sizeof result);
+    std::memcpy(static_cast<void*>(&result), exchange(word)[source].data(), sizeof result);
     return result;
   }
 
-  [[nodiscard]] bool any(bool condition) const {
-    for (int bit = 1; bit < Width; bit *= 2) condition = from(lane() ^ bit, condition) || condition;
-    return condition;
+  [[nodiscard]] int first_with(bool condition) const {
+    const LaneWord* const votes = exchange({condition});
+    int first = 0;
+    while (first < Width && votes[first][0] == 0) ++first;
+    return first;
   }
-
-  [[nodiscard]] bool any_in_warp(bool condition) const { return any(condition); }
-
-  bool stay(bool condition) { return condition; }
-  void sync() const { static_cast<void>(from(0, 0)); }
-
- private:
-  static constexpr std::size_t stack_bytes = 1 << 17;
-
-  struct Shared {
-    const std::function<void(const EmulatedLanes&)>* body = nullptr;
-    ucontext_t scheduler{};
-    std::array<ucontext_t, Width> contexts{};
-    std::vector<char> stacks = std::vector<char>(Width * stack_bytes);
-    std::array<std::array<std::array<char, 16>, Width>, 2> boards{};
-    std::array<unsigned, Width> exchanges{};
-    int lane = 0;
-    int finished = 0;
-  };
-
-  static Shared*& shared() {
-    static Shared* state = nullptr;
-    return state;
-  }
-
-  static void prepare(Shared& state, int lane) {
-    ucontext_t* const context = &state.contexts[lane];
-    context->uc_stack = {&state.stacks[lane * stack_bytes], 0, stack_bytes};
-    getcontext(context);
-    context->uc_link = &state.scheduler;
-    makecontext(context, lane_main, 0);
-  }
-
-  static void lane_main() {
-    (*shared()->body)(EmulatedLanes{});
-    ++shared()->finished;
-  }
+  [[nodiscard]] bool any(bool condition) const { return first_with(condition) < Width; }
+  void sync() const { exchange({}); }
 };
 
 }  // namespace test

@@ -147,6 +147,17 @@ KOKKOS_INLINE_FUNCTION AnyView<T**> slice_at(const AnyView<T***>& all, int b) {
       Kokkos::LayoutStride(all.extent(1), all.stride(1), all.extent(2), all.stride(2)));
 }
 
+/// The matrix with static extents, unless `Side` is 0.
+template <int Side, class T>
+KOKKOS_INLINE_FUNCTION auto with_side(const AnyView<T**>& a) {
+  if constexpr (Side == 0) {
+    return a;
+  } else {
+    return AnyView<T[Side][Side]>(a.data(),
+                                  Kokkos::LayoutStride(Side, a.stride(0), Side, a.stride(1)));
+  }
+}
+
 template <class T>
 KOKKOS_INLINE_FUNCTION AnyView<T*> slice_at(const AnyView<T**>& all, int b) {
   return AnyView<T*>(all.data() + b * all.stride(0),

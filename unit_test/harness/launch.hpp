@@ -4,9 +4,11 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <kobalt/core/flipped.hpp>
+#include <kobalt/lanes.hpp>
 #include <numeric>
 #include <random>
 
+#include "harness/emulated_lanes.hpp"
 #include "harness/replay.hpp"
 
 namespace test {
@@ -93,13 +95,49 @@ void each_by_lane(int count, const Body& body) {
       });
 }
 
+/// Inside a `TeamThreadRange`, of whose iterations every third skips the call.
+template <int Width, class Body>
+void each_in_thread_range(int count, int threads, const Body& body) {
+  Kokkos::parallel_for(
+      "test", Policy((count - 1) / (2 * threads) + 1, threads, Width),
+      KOKKOS_LAMBDA(const Member& member) {
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 3 * threads), [&](int slot) {
+          const int b = 2 * threads * member.league_rank() + slot - (slot + 1) / 3;
+          if (slot % 3 != 1 && b < count) body(kobalt::lanes<Width>(member), b);
+        });
+      });
+}
+
+/// `turn` picks among teams of one thread, of part of a warp, and of several warps.
+template <int Width, class Body>
+void each_by_lanes(int count, int turn, const Body& body) {
+  constexpr bool emulated = Width > 1 && kobalt::lanes_for<double>(8, 8) == 1;
+  if constexpr (emulated) {
+    for (int b = 0; b < count; ++b)
+      emulate_lanes(Width, [&] { body(kobalt::impl::LaneWorker<EmulatedLanes<Width>>{}, b); });
+  } else {
+    const int threads = std::min(Kokkos::DefaultExecutionSpace().concurrency(),
+                                 std::array{128 / Width, 3, 1}.at(turn % 3));
+    each_in_thread_range<Width>(count, threads, body);
+  }
+}
+
 /// body(caller, b) at one of Kobalt's own in-kernel levels.
-template <class Body>
-void each_matrix(const Config& config, int count, int turn, const Body& body) {
-  if (config.level == Level::serial) return each_by_thread(count, body);
-  if (config.level == Level::team) return each_by_team(count, turn, body);
-  Shuffled::engine().seed(call_seed());
-  for (int b = 0; b < count; ++b) body(Shuffled{}, b);
+template <class B = Build<>, class Body>
+void each_matrix([[maybe_unused]] const Config& config, int count, [[maybe_unused]] int turn,
+                 const Body& body) {
+  if constexpr (B::level == Level::lanes) {
+    each_by_lanes<B::width>(count, turn, body);
+  } else if constexpr (B::level == Level::serial) {
+    each_by_thread(count, body);
+  } else if constexpr (B::level == Level::team) {
+    each_by_team(count, turn, body);
+  } else {
+    if (config.level == Level::serial) return each_by_thread(count, body);
+    if (config.level == Level::team) return each_by_team(count, turn, body);
+    Shuffled::engine().seed(call_seed());
+    for (int b = 0; b < count; ++b) body(Shuffled{}, b);
+  }
 }
 
 /// body(caller, b) for a functor's three forms.
@@ -122,8 +160,8 @@ KOKKOS_FUNCTION int invoke([[maybe_unused]] const Caller& caller, Arguments&&...
   }
 }
 
-/// Stores what a call returned. In a team that is the last thread's copy, which had to learn it
-/// from the others.
+/// Stores what a call returned. That is the copy of a team's last thread or of the last lane, which
+/// had to learn it from the others.
 template <class Caller, class T>
 KOKKOS_FUNCTION void record([[maybe_unused]] const Caller& caller, T& place, const T& value) {
   if constexpr (std::is_same_v<Caller, Member>) {
@@ -131,6 +169,10 @@ KOKKOS_FUNCTION void record([[maybe_unused]] const Caller& caller, T& place, con
     Kokkos::single(Kokkos::PerThread(caller), [&] { place = value; });
   } else if constexpr (std::is_same_v<Caller, InsideLanes>) {
     if (caller.member.team_rank() == caller.member.team_size() - 1) place = value;
+  } else if constexpr (kobalt::impl::is_lanes<Caller>) {
+    if (kobalt::impl::vector_lane() == kobalt::impl::vector_length() - 1) place = value;
+  } else if constexpr (requires { caller.group; }) {
+    if (caller.group.lane() == caller.group.width - 1) place = value;
   } else {
     place = value;
   }

@@ -7,6 +7,7 @@
 
 #include "harness/guarded.hpp"
 #include "harness/replay.hpp"
+#include "harness/variant.hpp"
 
 namespace test {
 
@@ -15,7 +16,9 @@ std::string name_of(const Config& config) {
                               "shuffled", "serial_functor", "team_functor", "team_vector_functor",
                               "lanes"};
   return std::string(support::name_of(config.kind)) + '_' +
-         levels.at(static_cast<std::size_t>(config.level));
+         levels.at(static_cast<std::size_t>(config.level)) +
+         (config.width > 0 ? std::to_string(config.width) : "") +
+         (config.side > 0 ? "_static" + std::to_string(config.side) : "");
 }
 
 std::ostream& operator<<(std::ostream& out, const Config& config) {
@@ -24,16 +27,38 @@ std::ostream& operator<<(std::ostream& out, const Config& config) {
              << layouts.at(static_cast<std::size_t>(config.layout));
 }
 
+std::vector<Variant>& variants() {
+  static std::vector<Variant> all;
+  return all;
+}
+
+const Variant& variant_of(const Config& config) {
+  return *std::ranges::find(variants(), name_of(config),
+                            [](const Variant& variant) { return name_of(variant.config); });
+}
+
 std::vector<Config> configs(const std::vector<Level>& levels) {
   constexpr bool gpu =
       !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
   std::vector<Config> all;
   for (const Level level : levels) {
+    for (const Variant& variant : variants()) {
+      if (level == Level::lanes && variant.config.side == 0) all.push_back(variant.config);
+    }
     for (const ScalarKind kind : support::all_kinds) {
       const Config config{kind, level};
-      if (!is_built(kind) || level == (gpu ? Level::lanes : Level::host_batch)) continue;
+      if (!is_built(kind) || level == Level::lanes || (!gpu && level == Level::host_batch))
+        continue;
       if (!config.is_functor() || KOBALT_HAS_FUNCTORS) all.push_back(config);
     }
+  }
+  return all;
+}
+
+std::vector<Config> static_configs() {
+  std::vector<Config> all;
+  for (const Variant& variant : variants()) {
+    if (variant.config.side > 0) all.push_back(variant.config);
   }
   return all;
 }

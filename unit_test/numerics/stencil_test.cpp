@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <kobalt/gpu/numerics_screen.hpp>
+#include <src/gpu/numerics_screen.hpp>
 
 namespace test {
 namespace {

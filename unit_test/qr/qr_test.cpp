@@ -4,6 +4,7 @@
 
 #include "harness/cases.hpp"
 #include "harness/replay.hpp"
+#include "harness/variant.hpp"
 #include "harness/verdict.hpp"
 #include "qr/run.hpp"
 #include "support/lapack.hpp"
@@ -44,12 +45,21 @@ constexpr std::array<std::pair<int, int>, 19> edges{{{1, 1},
 QrResults run_qr(const Config& config, const Matrices& a, const QrCall& call = {}) {
   announce(call.pivoted ? "qr_pivoted" : "qr", config, a);
   show("A", a, config.kind);
-  QrResults results =
-      support::with_scalar(config.kind, [&]<class T>(T) { return run_qr_as<T>(config, a, call); });
+  QrResults results = config.is_variant() ? variant_of(config).qr(config, a, call)
+                                          : support::with_scalar(config.kind, [&]<class T>(T) {
+                                              return run_qr_as<T>(config, a, call);
+                                            });
   show("QR", results, &QrResult::qr, config.kind);
   show("tau", results, &QrResult::tau, config.kind);
   show("columns", results, &QrResult::columns, ScalarKind::float64);
   return results;
+}
+
+Matrices run_q(const Config& config, const Matrices& qr, const Matrices& tau, const Matrices& c,
+               const QCall& call) {
+  if (config.is_variant()) return variant_of(config).q(config, qr, tau, c, call);
+  return support::with_scalar(config.kind,
+                              [&]<class T>(T) { return run_q_as<T>(config, qr, tau, c, call); });
 }
 
 testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKind kind,
@@ -96,7 +106,7 @@ TEST_P(QrShapes, EveryShapeTo33) {
   for (int m = 0; m <= 33; ++m) {
     for (int n = 0; n <= 33; ++n) {
       if (!GetParam().is_batch() && std::min(m, n) > 5 && (m + n) % 4 != 0)
-        continue;  // One kernel has them all.
+        continue;  // A few kernels have them all.
       expect_qr(GetParam().varied(m + n), random_matrices(GetParam().kind, m, n, 2, 34 * m + n));
     }
   }
@@ -272,8 +282,7 @@ struct QrQ : WithConfig {
                                  : random_matrices(config.kind, rows, cols, count, 2);
     announce(call.form ? "form_q" : "apply_q", config, qr);
     if (!call.form) show("C before", c, config.kind);
-    const Matrices results = support::with_scalar(
-        config.kind, [&]<class T>(T) { return run_q_as<T>(config, qr, tau, c, call); });
+    const Matrices results = run_q(config, qr, tau, c, call);
     show(call.form ? "Q" : "C", results, config.kind);
     for (const int b : {0, count - 1}) {
       Dense expected = lapack_q(qr[b], tau[b], call.form ? cols : m);
@@ -320,9 +329,7 @@ TEST_P(QrQ, LongColumnsDoNotDependOnTheLength) {
         qr.push_back(result.qr);
         tau.push_back(result.tau);
       }
-      return support::with_scalar(config.kind, [&]<class T>(T) {
-        return run_q_as<T>(config, qr, tau, batch, {true}).back();
-      });
+      return run_q(config, qr, tau, batch, {true}).back();
     };
     EXPECT_TRUE(same_bits(last_q(a), last_q({a.back()}))) << config;
   }
@@ -356,6 +363,20 @@ TEST_P(QrFormQ, ThinAndFull) {
 }
 
 KOBALT_TEST_LEVELS(Own, QrFormQ, own_levels);
+
+using QrStatic = QrQ;
+
+TEST_P(QrStatic, FactorsFormsAndApplies) {
+  const int n = GetParam().side;
+  const Matrices hard = hard_matrices(GetParam().kind, n, n, 1);
+  expect_qr(GetParam(), hard);
+  expect_qr(GetParam().with(Layout::strided), across_the_range(hard[10], GetParam().kind));
+  expect(n, n, n, n, {true});
+  expect(n, n, n, 1, {false, Side::left, Op::adjoint, true});
+  expect(n, n, 3, n, {false, Side::right, Op::none});
+}
+
+KOBALT_TEST_STATIC(QrStatic);
 
 TEST(QrJudge, RejectsAPlantedNanOrError) {
   const Config config{ScalarKind::float64, Level::batch};

@@ -28,9 +28,9 @@ struct QCall {
   bool as_vector = false;  ///< the targets are columns, and are passed with rank 1
 };
 
-template <class T>
+template <class T, class B = Build<>>
 QrResults run_qr_as(const Config& config, const Matrices& a, const QrCall& call);
-template <class T>
+template <class T, class B = Build<>>
 Matrices run_q_as(const Config& config, const Matrices& qr, const Matrices& tau,
                   const Matrices& targets, const QCall& call);
 

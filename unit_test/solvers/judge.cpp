@@ -2,6 +2,7 @@
 #include <kobalt/summary.hpp>
 
 #include "harness/replay.hpp"
+#include "harness/variant.hpp"
 #include "harness/verdict.hpp"
 #include "solvers/run.hpp"
 #include "support/lapack.hpp"
@@ -230,8 +231,10 @@ SolverResults run_solver(const Config& config, const SolverInputs& inputs, const
   announce(name_of(call.routine), config, inputs.a);
   show("A", inputs.a, config.kind);
   show("B", inputs.b, config.kind);
-  SolverResults results = support::with_scalar(
-      config.kind, [&]<class T>(T) { return run_solver_as<T>(config, inputs, call); });
+  SolverResults results = config.is_variant() ? variant_of(config).solver(config, inputs, call)
+                                              : support::with_scalar(config.kind, [&]<class T>(T) {
+                                                  return run_solver_as<T>(config, inputs, call);
+                                                });
   show("A after", results, &SolverResult::a, config.kind);
   show("X", results, &SolverResult::x, config.kind);
   if (call.routine == Routine::polar) show("P", results, &SolverResult::p, config.kind);

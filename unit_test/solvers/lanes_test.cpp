@@ -1,21 +1,21 @@
-// The GPU's LU, substitution and Cholesky in lanes, emulated on the host at widths up to 64.
+// The batch level's LU in lanes, emulated on the host at widths up to 64.
 #if !defined(__CUDACC__) && !defined(__HIPCC__)
 #include "harness/cases.hpp"
 #include "harness/emulated_lanes.hpp"
 #include "harness/verdict.hpp"
-#include "kobalt/gpu/lane_lu.hpp"
-#include "kobalt/gpu/lane_triangular.hpp"
+#include "kobalt/kernel/row_worker.hpp"
+#include "kobalt/kernel/staged_lu.hpp"
 #include "support/lapack.hpp"
 
 namespace test {
 namespace {
 
-namespace gpu = kobalt::impl::gpu;
+namespace impl = kobalt::impl;
 using T = Kokkos::complex<double>;
 
-kobalt::impl::Matrix<T> slice_of(Dense& a, std::vector<T>& room) {
-  room.assign(a.entries.begin(), a.entries.end());
-  return {room.data(), a.rows, a.cols, a.cols, 1};
+impl::Matrix<T> slice_of(Dense& a, std::vector<T>& memory) {
+  memory.assign(a.entries.begin(), a.entries.end());
+  return {memory.data(), a.rows, a.cols, a.cols, 1};
 }
 
 template <int Width, int Own>
@@ -25,20 +25,17 @@ void expect_solved_in_lanes(int n) {
   for (int i = 0; i < n; ++i) all[1](i, 0) = 1 + (i + 1) % 4 * 0x1p-40;
   for (Dense& a : all) {
     Dense b = support::product(a, Dense(n, 1, 1));
-    Dense gram = support::product(a, adjoint(a));
-    std::array<std::vector<T>, 3> room;
-    const auto lu = slice_of(a, room[0]);
-    const auto x = slice_of(b, room[1]);
-    const auto l = slice_of(gram, room[2]);
+    std::array<std::vector<T>, 2> memory;
+    const auto lu = slice_of(a, memory[0]);
+    const auto x = slice_of(b, memory[1]);
     std::vector<int> pivots(n);
-    gpu::PivotRow<T, Width * Own> passed{};
-    bool sound = true;
-    Group::run([&](const Group& group) {
-      const bool regular =
-          gpu::LaneLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n}).run().regular;
-      gpu::substitute_in_lanes<Own>(group, lu.as_const(), {false}, x.col(0));
-      const bool definite = gpu::cholesky_in_lanes<Own>(group, l);
-      sound = sound && regular && definite;
+    impl::PivotRow<T, Width * Own> passed{};
+    bool regular = true;
+    emulate_lanes(Width, [&] {
+      const Group group;
+      if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n}).run().regular)
+        regular = false;
+      substitute(impl::RowWorker<Group, Width * Own>{}, lu.as_const(), {false}, x);
     });
 
     const auto read = [&](const auto& numbers, int cols) {
@@ -48,14 +45,12 @@ void expect_solved_in_lanes(int n) {
       return result;
     };
     const auto [factors, places] = support::lapack_lu(a);
-    const Dense root = lower_triangle(read(room[2], n));
     const Wide d = support::bounds_for(a, ScalarKind::complex128).d;
     EXPECT_TRUE(Verdict()
-                    .holds(sound, "a pivot was refused")
+                    .holds(regular, "a pivot was refused")
                     .near("pivots", read(pivots, 1), places, 0)
-                    .near("LU", read(room[0], n), factors, 1e-11)
-                    .product("A x", b, a, read(room[1], 1), d * std::sqrt(n))
-                    .product("L L^H", gram, root, adjoint(root), d * frobenius_norm(a))
+                    .near("LU", read(memory[0], n), factors, 1e-11)
+                    .product("A x", b, a, read(memory[1], 1), d * std::sqrt(n))
                     .result())
         << n << " rows on " << Width << " lanes";
   }

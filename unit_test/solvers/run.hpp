@@ -60,7 +60,7 @@ struct SolverResult {
 };
 using SolverResults = std::vector<SolverResult>;
 
-template <class T>
+template <class T, class B = Build<>>
 SolverResults run_solver_as(const Config& config, const SolverInputs& inputs,
                             const SolverCall& call);
 SolverResults run_solver(const Config& config, const SolverInputs& inputs, const SolverCall& call);

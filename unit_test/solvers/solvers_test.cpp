@@ -66,7 +66,8 @@ using SolverShapes = WithConfig;
 
 TEST_P(SolverShapes, BothSidesOfEachKernelsLimits) {
   int turn = 0;
-  for (const int m : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 25, 32, 33, 50}) {
+  for (const int m :
+       {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 21, 25, 32, 33, 48, 50, 64, 65}) {
     for (const int n : {m, m, 0, 1, 3, 10, 35}) {
       const Config config = GetParam().varied(++turn / 2);
       for (const Routine routine : all_routines) {
@@ -141,7 +142,7 @@ TEST_P(SolverHard, SpectraAndRanks) {
                              {30, 10},
                              {34, 34}}) {
     const Config config = GetParam().varied(++turn);
-    if (m > 30 && !config.is_batch()) break;
+    if (m > 30 && !config.is_batch() && config.width != 32) break;
     const Matrices hard = hard_matrices(config.kind, m, n, turn);
     for (const Routine routine : with_info) {
       if (takes(routine, m, n)) expect_solved(config, hard, varied(config, routine, m, n, turn));
@@ -370,6 +371,27 @@ TEST_P(SolversInKernel, ARefusedCallWritesNothing) {
 }
 
 KOBALT_TEST_LEVELS(Own, SolversInKernel, kernel_levels);
+
+using SolverStatic = WithConfig;
+
+TEST_P(SolverStatic, SoundHardAndBadMatrices) {
+  const int n = GetParam().side;
+  const ScalarKind kind = GetParam().kind;
+  const Matrices hard = hard_matrices(kind, n, n, 1);
+  for (int turn = 0; turn < 6; ++turn) {
+    const Config config = GetParam().varied(turn);
+    for (const Routine routine : all_routines) {
+      const SolverCall call = varied(config, routine, n, n, turn);
+      expect_solved(config, suited(random_matrices(kind, n, n, 3, turn), kind, call), call);
+    }
+  }
+  for (const Routine routine : with_info) {
+    for (const Matrices& a : {hard, across_the_range(hard[10], kind), poisoned(hard[10], kind)})
+      expect_solved(GetParam(), a, {routine, 1});
+  }
+}
+
+KOBALT_TEST_STATIC(SolverStatic);
 
 TEST(SolverJudge, RejectsAPlantedError) {
   const Config config{ScalarKind::float64, Level::batch};

@@ -20,7 +20,7 @@ constexpr std::array<SvdCall, 7> jobs{{{thin, thin},
 
 SvdCall varied_job(const Config& config, int turn) {
   SvdCall call = jobs.at(turn % jobs.size());
-  call.overwrite = !config.is_batch() && config.level != Level::lanes && turn % 2 == 1;
+  call.overwrite = !config.is_batch() && turn % 2 == 1;
   return call;
 }
 
@@ -47,9 +47,7 @@ TEST_P(SvdReported, HoldAtBothEndsOfTheRange) {
   const Config config = GetParam();
   int turn = 0;
   for (const support::ReportedMatrix& reported : support::reported_matrices()) {
-    if (!all_finite(reported.a) ||
-        (config.level == Level::lanes && reported.a.rows * reported.a.cols > 64))
-      continue;
+    if (!all_finite(reported.a)) continue;
     SCOPED_TRACE(reported.name + " from " + reported.source);
     for (const Dense& a : {reported.a, transposed(reported.a)}) {
       const Matrices batch = across_the_range(a, config.kind);
@@ -74,6 +72,8 @@ TEST_P(SvdShapes, EveryShapeTo33) {
   int turn = 0;
   for (int m = 0; m <= 33; ++m) {
     for (int n = 0; n <= 33; ++n, ++turn) {
+      if (GetParam().is_variant() && (m + 3 * n) % 5 != GetParam().width % 5)
+        continue;  // The widths share them out.
       const Config config = GetParam().varied(turn);
       const Matrices a = random_matrices(config.kind, m, n, config.is_batch() ? 3 : 1, turn);
       expect_svd(config, a,
@@ -151,7 +151,6 @@ TEST_P(SvdSpectra, HardMatricesAtTheKernelsEdges) {
                              {32, 32},
                              {33, 31}}) {
     const Config config = GetParam().varied(++turn);
-    if (config.level == Level::lanes && turn > 3) break;
     SCOPED_TRACE("seed " + std::to_string(turn));
     const Matrices a = hard_matrices(config.kind, m, n, turn);
     expect_svd(config, a);
@@ -163,6 +162,23 @@ KOBALT_TEST_LEVELS(Own, SvdSpectra,
                    {Level::batch, Level::host_batch, Level::serial, Level::team, Level::shuffled,
                     Level::lanes, Level::serial_functor, Level::team_functor,
                     Level::team_vector_functor});
+
+using SvdStatic = WithConfig;
+
+TEST_P(SvdStatic, HardAndBadMatrices) {
+  const Config config = GetParam();
+  const Matrices hard = hard_matrices(config.kind, config.side, config.side, 1);
+  for (const Factor factor : {Factor::thin, Factor::none}) {
+    expect_svd(config, hard, {factor, factor});
+    expect_svd(config.with(Layout::left), across_the_range(hard[10], config.kind),
+               {factor, factor});
+    for (const SvdResult& result :
+         run_svd(config, poisoned(hard[10], config.kind), {factor, factor}))
+      EXPECT_TRUE(is_reported_non_finite(result));
+  }
+}
+
+KOBALT_TEST_STATIC(SvdStatic);
 
 TEST(SvdJudge, RejectsAPlantedNanOrError) {
   const Config config{ScalarKind::float64, Level::batch};

@@ -1,6 +1,7 @@
 #include <kobalt/summary.hpp>
 
 #include "harness/replay.hpp"
+#include "harness/variant.hpp"
 #include "harness/verdict.hpp"
 #include "support/lapack.hpp"
 #include "support/views.hpp"
@@ -14,8 +15,10 @@ using testing::AssertionResult;
 SvdResults run_svd(const Config& config, const Matrices& a, const SvdCall& call) {
   announce("svd", config, a);
   show("A", a, config.kind);
-  SvdResults results =
-      support::with_scalar(config.kind, [&]<class T>(T) { return run_svd_as<T>(config, a, call); });
+  SvdResults results = config.is_variant() ? variant_of(config).svd(config, a, call)
+                                           : support::with_scalar(config.kind, [&]<class T>(T) {
+                                               return run_svd_as<T>(config, a, call);
+                                             });
   show("U", results, &SvdResult::u, config.kind);
   show("S", results, &SvdResult::s, config.kind);
   show("Vh", results, &SvdResult::vh, config.kind);

@@ -25,7 +25,7 @@ using SvdResults = std::vector<SvdResult>;
 
 /// Also checks that the input is left alone, and the memory around every operand.
 SvdResults run_svd(const Config& config, const Matrices& a, const SvdCall& call = {});
-template <class T>
+template <class T, class B = Build<>>
 SvdResults run_svd_as(const Config& config, const Matrices& a, const SvdCall& call);
 
 /// Whether the result is a success within the promised bounds, with `slack` added to e.

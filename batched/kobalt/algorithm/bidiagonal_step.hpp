@@ -1,4 +1,5 @@
 // One implicit QR step on a real upper bidiagonal matrix.
+// The Golub-Kahan step: Golub and Van Loan, Matrix Computations, 4th edition, section 8.6.
 #pragma once
 
 #include "kobalt/algorithm/implicit_qr.hpp"
@@ -28,7 +29,7 @@ template <RealNumber R>
 KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w,
                                const RotationList<R>& left, const RotationList<R>& right) {
   using I = Index<R>;
-  constexpr bool packed = !Scalar<R>;
+  constexpr bool packed = Packed<R>;
   R start_f;
   R start_g;
   first_direction(b, w, start_f, start_g);

@@ -1,9 +1,10 @@
 // The core SVD, after Golub and Kahan: bidiagonalise, iterate, sort. It works in place, with one
 // vector of workspace, on a scaled matrix that is at least as tall as it is wide.
+// Golub and Kahan, SIAM J. Numer. Anal. 2 (1965); Golub and Reinsch, Numer. Math. 14 (1970).
 #pragma once
 
 #include "kobalt/algorithm/bidiagonal_step.hpp"
-#include "kobalt/algorithm/vectors.hpp"
+#include "kobalt/algorithm/householder_qr.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -49,7 +50,7 @@ KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
   sort_descending(worker, s, out.u, out.v);
 }
 
-/// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the room of `spent`, the
+/// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the place of `spent`, the
 /// k-column matrix whose reflectors have been expanded.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Real<T>> e,
@@ -80,23 +81,12 @@ KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> 
         expand_vectors(worker, reflectors_of(a, side).as_const(), side, side == 0 ? out.u : out.v);
     held = {side == 0 ? q : held.u, out.s, side == 0 ? held.v : q};
   }
-  Outcome<T> outcome;
-  if constexpr (SharesBarriers<W>) {
-    // The number of steps depends on the data, so one thread takes them, and posts the outcome in
-    // the one entry of the workspace that e leaves free.
-    Real<T>& posted = e[a.cols - 1];
-    worker.once([&] {
-      const Outcome<T> own = diagonalise(Alone{}, a, e, held, stopping);
-      posted = static_cast<Real<T>>(own.converged ? own.sweeps : -1 - own.sweeps);
-    });
-    worker.sync();
-    const int code = static_cast<int>(posted);
-    outcome = {code < 0 ? -1 - code : code, code >= 0, true};
-  } else {
-    outcome = diagonalise(worker, a, e, held, stopping);
-  }
-  if (held.u.row_stride != out.u.row_stride) turn(worker, held.u);
-  if (held.v.row_stride != out.v.row_stride) turn(worker, held.v);
+  // e leaves the last entry of the workspace free.
+  const Outcome<T> outcome = until_converged<T>(worker, e[a.cols - 1], [&](const auto& iterator) {
+    return diagonalise(iterator, a, e, held, stopping);
+  });
+  restore_layout(worker, held.u, out.u);
+  restore_layout(worker, held.v, out.v);
   return outcome;
 }
 

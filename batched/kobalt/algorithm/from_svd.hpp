@@ -1,36 +1,39 @@
 // The pseudo-inverse and the polar decomposition, from a thin SVD that they may destroy.
+// Penrose, Proc. Cambridge Philos. Soc. 51 (1955); Higham, SIAM J. Sci. Stat. Comput. 7 (1986).
 #pragma once
 
-#include "kobalt/algorithm/gemm.hpp"
 #include "kobalt/algorithm/lu.hpp"
+#include "kobalt/step/product.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <Scalar T>
+template <KernelScalar T>
 struct ThinSvd {
   Matrix<T> u;
   Vector<Real<T>> s;
   Matrix<T> vh;
-  Info info;
+  Report outcome;
 };
 
 /// Turns the outputs into NaN unless the SVD and they themselves are finite.
-template <Worker W, Scalar T>
-KOBALT_INLINE Info conclude(const W& worker, Info info, Matrix<T> x, Matrix<T> y) {
+template <Worker W, KernelScalar T>
+KOBALT_INLINE Report conclude(const W& worker, Report outcome, Matrix<T> x, Matrix<T> y) {
   worker.sync();
   const bool x_finite = is_finite(worker, x);
   const bool y_finite = is_finite(worker, y);
   worker.sync();
-  if (x_finite && y_finite && info.status != Status::non_finite) return info;
-  fill_nan_if(worker, true, x);
-  fill_nan_if(worker, true, y);
-  return {Status::non_finite, info.sweeps, -1};
+  outcome.finite = outcome.finite && x_finite && y_finite;
+  if (!outcome.finite) {
+    fill_nan_if(worker, true, x);
+    fill_nan_if(worker, true, y);
+  }
+  return outcome;
 }
 
-template <Worker W, Scalar T>
-KOBALT_FLATTEN Info pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> x,
-                              const RankOptions& options) {
-  const auto rcond = static_cast<Real<T>>(rcond_for<T>(options, x.shape()));
+template <Worker W, KernelScalar T>
+KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> x,
+                                const RankOptions& options) {
+  const Real<T> rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
   int rank = 0;
   while (rank < svd.s.size && svd.s[rank] > rcond * svd.s[0]) ++rank;
   const Matrix<T> u = svd.u.block(0, 0, svd.u.rows, rank);
@@ -42,26 +45,27 @@ KOBALT_FLATTEN Info pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> 
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
   Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {T(1), T(0)}}
       .template run<0, 0>(worker);
-  return conclude(worker, {svd.info.status, svd.info.sweeps, rank}, x, Matrix<T>{});
+  return conclude(worker, {svd.outcome.sweeps, svd.outcome.converged, svd.outcome.finite, rank}, x,
+                  Matrix<T>{});
 }
 
-/// Whether U Vh is a reflection. `room` is as large as either.
+/// Whether U Vh is a reflection. `spare` is as large as either.
 template <Worker W, RealNumber T>
-KOBALT_INLINE bool is_improper(const W& worker, const ThinSvd<T>& svd, Matrix<T> room) {
+KOBALT_INLINE bool is_improper(const W& worker, const ThinSvd<T>& svd, Matrix<T> spare) {
   bool negative = false;
   for (int side = 0; side < 2; ++side) {
-    copy_matrix(worker, (side == 0 ? svd.u : svd.vh).as_const(), room);
+    copy_matrix(worker, (side == 0 ? svd.u : svd.vh).as_const(), spare);
     worker.sync();
-    negative = negative != eliminate(worker, room, Matrix<T>{}, {}).odd;
-    for (int k = 0; k < room.rows; ++k) negative = negative != (room(k, k) < 0);
+    negative = negative != eliminate(worker, spare, Matrix<T>{}, {}).odd;
+    for (int k = 0; k < spare.rows; ++k) negative = negative != (spare(k, k) < T(0));
     worker.sync();
   }
   return negative;
 }
 
-template <Worker W, Scalar T>
-KOBALT_FLATTEN Info polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
-                               const PolarOptions& options) {
+template <Worker W, KernelScalar T>
+KOBALT_FLATTEN Report polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
+                                 const PolarOptions& options) {
   const int k = svd.s.size;
   if constexpr (RealNumber<T>) {
     if (options.proper && is_improper(worker, svd, p)) {
@@ -79,7 +83,7 @@ KOBALT_FLATTEN Info polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T>
     p(j, i) = conjugate(sum);
     p(i, j) = i == j ? T(re(sum)) : sum;
   });
-  return conclude(worker, svd.info, r, p);
+  return conclude(worker, svd.outcome, r, p);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

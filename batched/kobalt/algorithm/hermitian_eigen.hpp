@@ -1,9 +1,10 @@
 // Eigenvalues and vectors of a Hermitian matrix: tridiagonalise, iterate, sort.
+// The symmetric QR algorithm: Golub and Van Loan, Matrix Computations, 4th edition, section 8.3.
 #pragma once
 
-#include "kobalt/algorithm/iteration.hpp"
+#include "kobalt/algorithm/householder_qr.hpp"
 #include "kobalt/algorithm/tridiagonal_step.hpp"
-#include "kobalt/algorithm/vectors.hpp"
+#include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -56,13 +57,8 @@ KOBALT_INLINE void tridiagonalise(const W& worker, Matrix<T> a, const Diagonals<
   worker.sync();
 }
 
-template <Scalar T>
-KOBALT_INLINE constexpr std::size_t eigen_room(int n) {
-  return Arena<T>::matrix_size(n, n) + static_cast<std::size_t>(n);
-}
-
-/// `a` is n x n room, and may be `input`; `work` has n entries. An empty v is not computed. The
-/// caller synchronises afterwards.
+/// `a` is n x n workspace, and may be `input`; `work` has n entries. An empty v is not computed.
+/// The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> hermitian_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
                                          Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
@@ -80,7 +76,7 @@ KOBALT_INLINE Outcome<T> hermitian_eigen(const W& worker, Matrix<const T> input,
   worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
   worker.sync();
   sort_descending(worker, w, held, Matrix<T>{});
-  if (held.row_stride != v.row_stride) turn(worker, held);
+  restore_layout(worker, held, v);
   worker.sync();
   worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
   worker.sync();

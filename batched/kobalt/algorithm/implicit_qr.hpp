@@ -3,11 +3,11 @@
 //
 // One thread chases the bulge and records its rotations; then everyone applies them, a row of U or
 // V each. In a pack, every matrix has its own window, and a step runs over the union of them.
+// Golub and Van Loan, Matrix Computations, 4th edition, sections 8.3 and 8.6.
 #pragma once
 
-#include "kobalt/algorithm/iteration.hpp"
-#include "kobalt/algorithm/rotation.hpp"
-#include "kobalt/core/loops.hpp"
+#include "kobalt/step/rotation_sequence.hpp"
+#include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -15,31 +15,6 @@ template <RealNumber R>
 struct Diagonals {
   Vector<R> d;  ///< the diagonal
   Vector<R> e;  ///< the superdiagonal
-};
-
-/// Room for one step's rotations of one side, or none if they are not wanted.
-template <RealNumber R>
-struct RotationList {
-  Vector<R> c;
-  Vector<R> s;
-
-  KOBALT_INLINE Rotation<R> operator[](int i) const { return {c[i], s[i]}; }
-  KOBALT_INLINE void set(int i, const Rotation<R>& rotation) const {
-    if (c.data == nullptr) return;
-    c[i] = rotation.c;
-    s[i] = rotation.s;
-  }
-};
-
-/// The vectors of one side, as columns, and the rotations on their way to them.
-template <Number T>
-struct VectorSide {
-  Matrix<T> vectors;
-  RotationList<Real<T>> rotations;
-
-  KOBALT_INLINE RotationList<Real<T>> wanted() const {
-    return vectors.empty() ? RotationList<Real<T>>{} : rotations;
-  }
 };
 
 /// Entries that count as zero: those of e up to one size, and those of d below another.
@@ -97,54 +72,6 @@ KOBALT_INLINE R wilkinson_pull(const R& half_gap, const R& coupling2) {
   return coupling2 / (half_gap + negate_if(half_gap < R(0), radius));
 }
 
-/// Applies the rotations first to last - 1 to `Count` rows, carrying one column in registers.
-template <int Count, int Length = 0, Number T>
-KOBALT_INLINE void rotate_rows(Matrix<T> rows, const RotationList<Real<T>>& rotations, int first,
-                               int last) {
-  T carried[Count];
-  unrolled<Count>([&](int r) { carried[r] = rows(r, first); });
-  in_runs<(Length > 0 ? Length : run_length<T, Count>)>(first, last, [&](int i, auto run) {
-    constexpr int length = decltype(run)::value;
-    Rotation<Real<T>> rotation[length];
-    T next[length][Count];
-    unrolled<length>([&](int t) {
-      rotation[t] = rotations[i + t];
-      unrolled<Count>([&](int r) { next[t][r] = rows(r, i + t + 1); });
-    });
-    unrolled<length>([&](int t) {
-      unrolled<Count>([&](int r) {
-        rotation[t].apply(carried[r], next[t][r]);
-        rows(r, i + t) = carried[r];
-        carried[r] = next[t][r];
-      });
-    });
-  });
-  unrolled<Count>([&](int r) { rows(r, last) = carried[r]; });
-}
-
-template <Worker W, Number T>
-KOBALT_INLINE void rotate_vectors(const W& worker, const VectorSide<T>& left,
-                                  const VectorSide<T>& right, int first, int last) {
-  if constexpr (Coarse<W>) {
-    constexpr int together = sizeof(T) <= 16 ? 4 : (sizeof(T) <= 64 ? 2 : 1);
-    for (int side = 0; side < 2; ++side) {
-      const VectorSide<T> target = side == 0 ? left : right;
-      for_each_strip<together>(worker, target.vectors.rows, [&](int row, auto count) {
-        rotate_rows<decltype(count)::value>(target.vectors.from(row, 0), target.rotations, first,
-                                            last);
-      });
-    }
-  } else {
-    // One loop over the rows of both sides keeps twice as many lanes busy.
-    const int split = left.vectors.rows;
-    worker.for_each(split + right.vectors.rows, [&](int row) {
-      const VectorSide<T> target = row < split ? left : right;
-      rotate_rows<1>(target.vectors.from(row < split ? row : row - split, 0), target.rotations,
-                     first, last);
-    });
-  }
-}
-
 /// Calls `take(window)` for steps `step` to `max_steps` - 1, until e is zero or it returns false.
 template <Number T, Worker W, class Take>
 KOBALT_INLINE Outcome<T> for_each_window(const W& worker, const Diagonals<Real<T>>& b,
@@ -171,26 +98,16 @@ KOBALT_INLINE Outcome<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& 
                                      const VectorSide<T>& left, const VectorSide<T>& right,
                                      const Negligible<Real<T>>& negligible, std::int64_t steps,
                                      std::int64_t max_steps) {
-  const auto iterate = [&](const auto& rotate) {
-    return for_each_window<T>(
-        worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
-          worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
-          worker.sync();
-          rotate(window.first, window.last);
-          return true;
-        });
-  };
-  if constexpr (Lone<W> && Tuned<W>) {
-    using Queue = typename W::template Queue<T>;
-    Queue queues[] = {Queue(left), Queue(right)};
-    const Outcome<T> outcome = iterate([&](int first, int last) {
-      for (Queue& queue : queues) queue.push(first, last);
-    });
-    for (Queue& queue : queues) queue.flush();
-    return outcome;
-  } else {
-    return iterate([&](int first, int last) { rotate_vectors(worker, left, right, first, last); });
-  }
+  Rotator<W, T> rotator{worker, left, right};
+  const Outcome<T> outcome = for_each_window<T>(
+      worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
+        worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
+        worker.sync();
+        rotator.push(window.first, window.last);
+        return true;
+      });
+  rotator.flush();
+  return outcome;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

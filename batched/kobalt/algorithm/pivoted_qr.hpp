@@ -1,8 +1,9 @@
 // Householder QR with column pivoting.
+// Businger and Golub, Numer. Math. 7 (1965).
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"
-#include "kobalt/algorithm/iteration.hpp"
+#include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -102,15 +103,15 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
 /// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
-                                     Vector<Index<T>> columns, Arena<T> room,
+                                     Vector<Index<T>> columns, Arena<T> work,
                                      const RankOptions& options) {
   using I = Index<T>;
-  const ColumnNorms<Real<T>> norms{real_parts(room.vector(a.cols)),
-                                   real_parts(room.vector(a.cols))};
+  const ColumnNorms<Real<T>> norms{real_parts(work.vector(a.cols)),
+                                   real_parts(work.vector(a.cols))};
   worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
   return pivoted_qr(
       worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},
-      [&](int k, const I& place) { exchange_rows(Alone{}, as_column(columns), k, place); });
+      [&](int k, const I& place) { exchange_rows(Thread{}, as_column(columns), k, place); });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -71,16 +71,26 @@ KOBALT_INLINE Batch<T> transpose_each(Batch<T> batch) {
   return batch;
 }
 
-/// The operand of a product from the left or the right, where a vector is a row.
 template <class T>
-Batch<T> seen_from(bool right, const Batch<T>& batch) {
-  return right && batch.rank == 2 ? transpose_each(batch) : batch;
+KOBALT_INLINE Matrix<T> transpose_each(Matrix<T> one) {
+  return one.transposed();
+}
+
+/// The operand of a product from the left or the right, where a vector is a row. In a kernel, the
+/// entry point has seen to that.
+template <class X>
+KOBALT_INLINE X seen_from([[maybe_unused]] bool right, const X& x) {
+  if constexpr (std::derived_from<X, Layout>) {
+    return right && x.rank == 2 ? transpose_each(x) : x;
+  } else {
+    return x;
+  }
 }
 
 /// The same operand for the transposed product, if that is the one from the left.
-template <class T>
-Batch<T> turned_left(bool right, const Batch<T>& batch) {
-  return right ? transpose_each(seen_from(right, batch)) : batch;
+template <class X>
+KOBALT_INLINE X as_from_left(bool right, const X& x) {
+  return right ? transpose_each(seen_from(right, x)) : x;
 }
 
 /// A View of the wrong type is described as empty: a static_assert has already said what is wrong.

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "kobalt/core/scalar.hpp"
+#include "kobalt/core/number.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -65,6 +65,29 @@ KOBALT_INLINE void set_nan_if(bool mask, R& x) {
     memcpy(&nan, &quiet_nan, sizeof nan);
     x = nan;
   }
+}
+
+template <CustomNumber T>
+KOBALT_INLINE int exponent_field(const T& x) {
+  return exponent_field(NumberTraits<T>::value(x));
+}
+
+template <CustomNumber T>
+KOBALT_INLINE T negate_if(bool mask, const T& x) {
+  return mask ? T(-x) : x;
+}
+
+template <CustomNumber T>
+KOBALT_INLINE T power_of_two(int field, std::type_identity<T> /*result*/) {
+  return T(power_of_two(field, std::type_identity<Float<T>>{}));
+}
+
+/// As a product, so that whatever the number carries becomes NaN too.
+template <CustomNumber T>
+KOBALT_INLINE void set_nan_if(bool mask, T& x) {
+  Float<T> nan = 0;
+  set_nan_if(true, nan);
+  if (mask) x = T(nan) * T(nan);
 }
 
 template <ComplexNumber T>

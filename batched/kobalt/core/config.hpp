@@ -49,6 +49,15 @@
 #define KOBALT_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// The lane kernels need their registers only on a GPU. On a host they run in the tests alone.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define KOBALT_LANE KOBALT_INLINE
+#define KOBALT_LANE_UNROLL KOBALT_UNROLL
+#else
+#define KOBALT_LANE KOBALT_FUNCTION
+#define KOBALT_LANE_UNROLL
+#endif
+
 // For loops that a GPU compiler should leave as they are.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define KOBALT_NO_UNROLL _Pragma("unroll 1")

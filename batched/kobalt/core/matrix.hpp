@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kobalt/core/scalar.hpp"
+#include "kobalt/core/number.hpp"
 #include "kobalt/core/types.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -21,7 +21,7 @@ struct Vector {
 };
 
 /// Each matrix's own entry of `x`.
-template <Scalar T>
+template <KernelScalar T>
 KOBALT_INLINE T pick(Vector<T> x, int i) {
   return x[i];
 }
@@ -54,9 +54,23 @@ struct Matrix {
   }
 };
 
+/// That of the matrix or its transpose, whichever is at least as tall as it is wide.
+KOBALT_INLINE constexpr Shape tall(Shape a) { return a.rows < a.cols ? Shape{a.cols, a.rows} : a; }
+
+template <class T>
+KOBALT_INLINE Shape shape_of(Matrix<T> a) {
+  return a.shape();
+}
+
 template <class T>
 KOBALT_INLINE Matrix<T> as_column(Vector<T> x) {
   return {x.data, x.size, 1, x.stride, 0};
+}
+
+/// For an input that is known to be a copy, or to be given up.
+template <class T>
+KOBALT_INLINE Matrix<std::remove_const_t<T>> writable(Matrix<T> a) {
+  return {const_cast<std::remove_const_t<T>*>(a.data), a.rows, a.cols, a.row_stride, a.col_stride};
 }
 
 template <class T, int Rows, int Cols>
@@ -97,7 +111,7 @@ class Arena {
       take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);
       return {take(rows * pitch), rows, cols, static_cast<std::int64_t>(pitch), 1};
     }
-    if constexpr (Number<T> && !Scalar<T>) {  // Packs move fastest without gaps.
+    if constexpr (Packed<T>) {  // Packs move fastest without gaps.
       if (cols < 16) return {take(matrix_size(rows, cols)), rows, cols, cols * stride_, stride_};
     }
     return {take(matrix_size(rows, cols)), rows, cols, (cols | 1) * stride_, stride_};

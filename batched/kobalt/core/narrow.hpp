@@ -77,7 +77,7 @@ template <class T>
 concept SixteenBit = std::same_as<Stored<T>, Half> || std::same_as<Stored<T>, BFloat16>;
 
 template <class T>
-concept GemmElement = Scalar<T> || SixteenBit<T> || std::same_as<T, std::int8_t>;
+concept GemmElement = KernelScalar<T> || SixteenBit<T> || std::same_as<T, std::int8_t>;
 
 template <class T>
 using Accumulator =

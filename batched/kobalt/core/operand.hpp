@@ -71,7 +71,8 @@ concept Flipped = requires { std::remove_cvref_t<X>::conjugated; };
 template <class X>
 concept IsNone = std::same_as<std::remove_cvref_t<X>, None>;
 template <class X, int Rank>
-concept Input = Traits<X>::rank == Rank && Scalar<Value<X>> && !Flipped<X>;
+concept Input = Traits<X>::rank == Rank && !Flipped<X> &&
+                (Scalar<Value<X>> || (Rank < 3 && CustomNumber<Value<X>>));
 template <class X, int Rank, class T>
 concept InputOf = Input<X, Rank> && std::same_as<Value<X>, T>;
 template <class X, int Rank, class T>
@@ -133,6 +134,13 @@ KOBALT_INLINE auto columns_of(X& operand) {
   } else {
     return slice(operand);
   }
+}
+
+/// The target of a product. A vector is a column, or else for a product from the right a row.
+template <class X>
+KOBALT_INLINE auto target_of(X& operand, bool from_right) {
+  return Traits<X>::rank == 1 && from_right ? columns_of(operand).transposed()
+                                            : columns_of(operand);
 }
 
 template <class T>

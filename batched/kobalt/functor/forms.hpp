@@ -5,7 +5,7 @@
 #include <Kokkos_DynRankView.hpp>
 
 #include "kobalt/core/flipped.hpp"
-#include "kobalt/core/worker.hpp"
+#include "kobalt/worker/team.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -15,7 +15,7 @@ template <class Body>
 struct SerialForm {
   template <class... Arguments>
   KOBALT_INLINE static int invoke(Arguments&&... arguments) {
-    return Body::run(Alone{}, arguments...);
+    return Body::run(Thread{}, arguments...);
   }
 };
 

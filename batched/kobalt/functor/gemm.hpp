@@ -1,8 +1,8 @@
 // The Gemm functors.
 #pragma once
 
-#include "kobalt/algorithm/gemm_call.hpp"
 #include "kobalt/functor/forms.hpp"
+#include "kobalt/gemm.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -16,7 +16,7 @@ struct GemmFunctor {
     const auto& op_a = as_tagged<TransA>(plain_a);
     const auto& op_b = as_tagged<TransB>(plain_b);
     const auto& target = with_rank<2>(c);
-    gemm_in_kernel(worker, alpha, op_a, op_b, beta, target);
+    kobalt::gemm(worker, alpha, op_a, op_b, beta, target);
     return 0;
   }
 };

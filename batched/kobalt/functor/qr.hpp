@@ -6,19 +6,10 @@
 
 #include <KokkosBatched_Util.hpp>
 
-#include "kobalt/algorithm/qr_call.hpp"
 #include "kobalt/functor/forms.hpp"
+#include "kobalt/qr.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
-
-template <Scalar T>
-KOBALT_INLINE T reciprocal(const T& x) {
-  if constexpr (ComplexNumber<T>) {
-    return (Real<T>(1) / abs2(x)) * conjugate(x);
-  } else {
-    return T(1) / x;
-  }
-}
 
 template <Worker W, Scalar T>
 KOBALT_INLINE void to_upstream_format(const W& worker, Matrix<T> qr, Vector<T> t) {
@@ -46,13 +37,9 @@ struct QrFunctor {
   KOBALT_INLINE static int run(const W& worker, const A& given, const Taus& t, const Work& w) {
     const char* const routine = "kobalt's QR functor";
     const auto& a = with_rank<2>(given);
-    const auto& work = with_rank<1>(w);
-    const Shape shape = slice(a).shape();
-    const auto tau = one_a_step(routine, "t", t, shape);
-    require_room(routine, work, shape.cols, shape);
-    require_data(routine, "A", slice(a));
-    worker.sync();
-    run_qr(worker, a, tau, slice(work));
+    const auto tau = one_a_step(routine, "t", t, slice(a).shape());
+    call_in_kernel<KnownOf<decltype(a)>>(worker, Qr<Value<decltype(a)>>{{}, routine},
+                                         {slice(a), as_column(tau)}, with_rank<1>(w));
     to_upstream_format(worker, slice(a), tau);
     return 0;
   }
@@ -60,13 +47,6 @@ struct QrFunctor {
 
 template <class ArgSide, class ArgTrans>
 struct ApplyQFunctor {
-  template <class T>
-  struct Reciprocals {
-    Vector<T> t;
-    int size;
-    KOBALT_INLINE std::remove_const_t<T> operator[](int k) const { return reciprocal(t[k]); }
-  };
-
   template <Worker W, class A, class Taus, class B, class Work>
   KOBALT_INLINE static int run(const W& worker, const A& a, const Taus& t, const B& b,
                                const Work& /*w*/) {
@@ -79,8 +59,11 @@ struct ApplyQFunctor {
     const auto ts = one_a_step(routine, "t", t, qr.shape());
     const auto& target = with_rank<2>(b);
     const bool as_row = !left && static_cast<int>(b.rank()) == 1;
-    checked_q_product(routine, worker, qr, Reciprocals<typename Taus::value_type>{ts, ts.size},
-                      as_row ? columns_of(target).transposed() : columns_of(target), side);
+    using T = typename B::value_type;
+    call_in_kernel<KnownTarget<A, B>>(
+        worker, MultiplyByQ<T, true>{{}, routine, side},
+        {qr, as_column(ts).as_const(),
+         as_row ? columns_of(target).transposed() : columns_of(target)});
     return 0;
   }
 };
@@ -98,9 +81,9 @@ struct PivotedQrFunctor {
     require_room(routine, work, 2 * static_cast<std::size_t>(a.cols), a.shape());
     require_data(routine, "A", a);
     worker.sync();
-    Arena<T> room = arena(work);
-    const ColumnNorms<Real<T>> norms{real_parts(room.vector(a.cols)),
-                                     real_parts(room.vector(a.cols))};
+    Arena<T> spare = arena(work);
+    const ColumnNorms<Real<T>> norms{real_parts(spare.vector(a.cols)),
+                                     real_parts(spare.vector(a.cols))};
     // The barriers inside come between every thread's reading of a shared `rank` and its writing.
     const Info info = make_info(pivoted_qr(worker, a, tau, norms, {10 * epsilon<T>, rank == -1},
                                            [&](int k, int place) { swaps[k] = place - k; }));

@@ -2,11 +2,30 @@
 // stored.
 #pragma once
 
-#include "kobalt/algorithm/lu.hpp"
 #include "kobalt/functor/forms.hpp"
+#include "kobalt/routine/lu.hpp"
 #include "kobalt/trsm.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
+
+struct UnpivotedLuOnTile : LuOnTile {
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    return TileLu<T, G, LuTiling<T, F>, false>(group, x.a.rows, routine.nudge).factor(x.a, {});
+  }
+};
+
+template <Scalar T>
+struct UnpivotedLu : Lu<T> {
+  Real<T> nudge;
+
+  template <Worker W, class X>
+  KOBALT_INLINE Report general(const W& worker, const X& x, Work<T> /*work*/) const {
+    return unpivoted_lu(worker, x.a, nudge);
+  }
+
+  using Kernels = List<EliminationInRegisters<T>, UnpivotedLuOnTile, General>;
+};
 
 struct LuFunctor {
   template <Worker W, class A, class Tiny = int>
@@ -14,15 +33,9 @@ struct LuFunctor {
     using T = typename A::value_type;
     const Matrix<T> a = slice(with_rank<2>(given));
     require_data("kobalt's LU functor", "A", a);
-    const Real<T> nudge = magnitude(static_cast<Real<T>>(tiny));
-    bool regular = true;
+    const UnpivotedLu<T> routine{{}, magnitude(static_cast<Real<T>>(tiny))};
     worker.sync();
-    for (int k = 0; k < smaller(a.rows, a.cols); ++k) {
-      if (nudge != 0) worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
-      worker.sync();  // for any `tiny`, since each lane of a Team functor may have its own
-      regular = lu_step(worker, a, Matrix<T>{}, k) && regular;
-    }
-    const Info info = make_info(lu_outcome(worker, a, regular));
+    const Info info = make_info(run_routine<KnownOf<A>>(worker, routine, {a, {}}, Work<T>{}));
     worker.sync();
     return static_cast<int>(info.status);
   }
@@ -34,12 +47,12 @@ struct SolveLuFunctor {
   KOBALT_INLINE static int run(const W& worker, const A& a, const B& b) {
     using T = typename B::value_type;
     constexpr bool conjugated = std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
-    const Substitutions<T> transposed{
-        {true, false, true, conjugated}, {false, true, true, conjugated}, true};
+    auto routine = Substitute<T>::for_lu("kobalt's SolveLU functor", "A", false);
+    if (is_transposed<ArgTrans>())
+      routine.plan = {{true, false, true, conjugated}, {false, true, true, conjugated}, true};
     const auto& target = with_rank<2>(b);
-    substitute_in_kernel("kobalt's SolveLU functor", "A", worker,
-                         is_transposed<ArgTrans>() ? transposed : Substitutions<T>::for_lu(),
-                         slice(with_rank<2>(a)).as_const(), {}, columns_of(target));
+    call_in_kernel<KnownOf<A>>(worker, routine,
+                               {slice(with_rank<2>(a)).as_const(), {}, columns_of(target)});
     return 0;
   }
 };

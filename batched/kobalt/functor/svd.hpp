@@ -3,8 +3,8 @@
 
 #include <KokkosBatched_SVD_Decl.hpp>
 
-#include "kobalt/algorithm/svd_call.hpp"
 #include "kobalt/functor/forms.hpp"
+#include "kobalt/svd.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -16,13 +16,14 @@ struct SvdFunctor {
   KOBALT_INLINE static int run(const W& worker, KokkosBatched::SVD_USV_Tag /*job*/, const A& a,
                                const U& u, const S& s, const Vt& vt, const Work& work,
                                double tol = 0, int max_iters = no_cap) {
-    const auto stop = [&](int k) {
-      const std::int64_t cap = stopping_for({}, k).max_steps;
-      return Stopping{0, tol, smaller<std::int64_t>(max_iters, cap)};
-    };
-    const Info info = svd_in_kernel(worker, overwrite(with_rank<2>(a)), with_rank<2>(u),
-                                    with_rank<1>(s), with_rank<2>(vt), with_rank<1>(work),
-                                    is_valid_tolerance(tol) && max_iters >= 0, stop);
+    if (!is_valid_tolerance(tol) || max_iters < 0) {
+      worker.sync();  // as any refused call does, twice
+      worker.sync();
+      return static_cast<int>(Status::invalid_argument);
+    }
+    const Info info =
+        svd_in_kernel(worker, overwrite(with_rank<2>(a)), with_rank<2>(u), with_rank<1>(s),
+                      with_rank<2>(vt), with_rank<1>(work), {}, tol, max_iters);
     return static_cast<int>(info.status);
   }
 

@@ -1,0 +1,183 @@
+// The choice of kernel for one problem, inside a user's kernel.
+#pragma once
+
+#include "kobalt/call/kernels.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class Entry, class K>
+inline constexpr bool suits_vectors =
+    Entry::vectors == Wanted::either || Entry::vectors == K::vectors;
+
+/// Runs a `OneThread` kernel on its own copy of the M x N matrix `a`.
+template <class Entry, int M, int N, Worker W, class R, class X, class T>
+KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Work<T> /*lent*/) {
+  Report report{};
+  worker.once([&]() KOBALT_BODY {
+    Entries moved = Entries::all;
+    routine.each(
+        [&](const auto& use, const auto& operand) KOBALT_BODY {
+          if (static_cast<const void*>(&operand) == &x.a) moved = use.moved;
+        },
+        x);
+    const auto given = x.a.block(0, 0, M, N);
+    T own[M][N];
+    T spare[N];
+    copy_matrix(Thread{}, given.as_const(), slice(own), moved);
+    x.a = {slice(own).data, M, N, N, 1};
+    report = Entry::template run<larger(M, N)>(routine, x,
+                                               Work<T>{Arena<T>(&spare[0]), Ownership::staged});
+    if constexpr (!std::is_const_v<std::remove_pointer_t<decltype(given.data)>>)
+      copy_matrix(Thread{}, slice(own).as_const(), given, moved);
+  });
+  return report;
+}
+
+/// Whether the worker gives a matrix of this static shape to one thread. A team has too little to
+/// share at the smallest sizes, but could not learn that thread's outcome.
+template <class Entry, class K, class W, class R>
+KOBALT_INLINE constexpr bool suits_registers() {
+  if constexpr (std::derived_from<Entry, OneThread>) {
+    constexpr Shape known{K::rows, K::cols};
+    const int most = on_device ? Entry::gpu : Entry::cpu;
+    const int entries = known.rows * known.cols;
+    const bool fits = Entry::oblong ? tall(known).rows <= 16 && entries <= most * most
+                                    : known.rows == known.cols && known.rows <= most;
+    return entries > 0 && fits && (Sequential<W> || (!R::reports && !OneGroup<W> && entries <= 16));
+  } else {
+    return false;
+  }
+}
+
+/// The sizes that a `OneThread` kernel takes with run-time extents. On a GPU's team, their
+/// registers would slow every other size.
+template <class Entry, class K, int N = 2, Worker W, class R, class X, class T>
+KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
+                                   [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
+                                   [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
+  if constexpr (!std::derived_from<Entry, OneThread> || !suits_vectors<Entry, K>) {
+    return false;
+  } else if constexpr ((Entry::common >> N) == 0 ||
+                       !(Sequential<W> || (TakesStrips<W> && !R::reports))) {
+    return false;
+  } else {
+    if constexpr ((Entry::common >> N & 1) != 0) {
+      if (routine.size(x) == Shape{N, N}) {
+        report = run_in_registers<Entry, N, N>(worker, routine, x, work);
+        return true;
+      }
+    }
+    return try_common_size<Entry, K, N + 1>(worker, routine, x, work, report);
+  }
+}
+
+template <class Entry, class K, class F, class T>
+KOBALT_INLINE constexpr bool suits_lanes() {
+  if constexpr (std::derived_from<Entry, OnLanes> && Scalar<T>) {
+    return suits_vectors<Entry, K> && Entry::template holds<T, F>();
+  } else {
+    return false;
+  }
+}
+
+/// The first lane kernel that can be compiled for this fit.
+template <class K, class F, class Entry, class... Rest, Worker W, class R, class X, class T>
+KOBALT_INLINE bool try_fit(List<Entry, Rest...> /*list*/, [[maybe_unused]] const W& worker,
+                           [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
+                           [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
+  if constexpr (suits_lanes<Entry, K, F, T>()) {
+    const Shape size = routine.size(x);
+    const bool within =
+        (size.rows <= F::rows && size.cols <= F::cols) || (Entry::unbounded && F::cols >= 32);
+    if (!within || !Entry::takes(routine, x) || !Entry::template takes_on<F>(x)) return false;
+    if constexpr (Entry::shares) {
+      report = Entry::template run<F>(worker, routine, x, work);
+    } else if (GroupsOf<W>::index() == 0) {
+      report = Entry::template run<F>(GroupsOf<W>::own(worker), routine, x, work);
+    }
+    return true;
+  } else if constexpr (sizeof...(Rest) > 0) {
+    return try_fit<K, F>(List<Rest...>{}, worker, routine, x, work, report);
+  } else {
+    return false;
+  }
+}
+
+/// The shape that `width` lanes suit best.
+template <class T>
+KOBALT_INLINE constexpr Shape best_shape(int width) {
+  int n = 4;
+  while (n < 32 && best_width<T>({2 * n, 2 * n}, 64) <= width) n *= 2;
+  return {n < 32 && best_width<T>({n, n}, 64) < width ? 2 * n : n, n};
+}
+
+/// Static extents get a kernel of their own, and run-time ones the first of a few that is large
+/// enough. A team's take half the registers, since the largest limits the team's size at any n.
+template <class K, Worker W, class R, class X, class T>
+KOBALT_INLINE bool try_lanes(const W& worker, const R& routine, const X& x, Work<T> work,
+                             Report& report) {
+  constexpr int width = GroupsOf<W>::width;
+  const typename R::Kernels list;
+  const Shape size = routine.size(x);
+  if (GroupsOf<W>::count() == 0 || size.rows == 0 || size.cols == 0) return false;
+  if constexpr (K::is_static) {
+    return try_fit<K, Fit<K::rows, K::cols, width>>(list, worker, routine, x, work, report);
+  } else if constexpr (!OneGroup<W>) {
+    return try_fit<K, Fit<16, 16, width, 128>>(list, worker, routine, x, work, report) ||
+           try_fit<K, Fit<32, 32, width, 128>>(list, worker, routine, x, work, report) ||
+           try_fit<K, Fit<64, 64, width, 128>>(list, worker, routine, x, work, report);
+  } else {
+    constexpr Shape best = best_shape<T>(width);
+    if (try_fit<K, Fit<best.rows, best.cols, width>>(list, worker, routine, x, work, report))
+      return true;
+    if constexpr (width >= 32) {
+      return try_fit<K, Fit<64, 64, width>>(list, worker, routine, x, work, report);
+    } else {
+      return false;
+    }
+  }
+}
+
+/// All but the smallest static sizes. One copy of this serves calls on any type of operand.
+template <class K, class... Entries, Worker W, class R, class X, class T>
+KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker, const R& routine,
+                                      const X& x, Work<T> work) {
+  Report report{};
+  if constexpr (!K::is_static) {
+    if ((try_common_size<Entries, K>(worker, routine, x, work, report) || ...)) return report;
+  }
+  if constexpr (GroupsOf<W>::width > 0) {
+    if (try_lanes<K>(worker, routine, x, work, report)) {
+      if constexpr (R::reports) report = from_first_group(worker, report);
+      if (routine.accepts(report, routine.size(x))) return report;
+    }
+  }
+  using Last = typename decltype((std::type_identity<Entries>{}, ...))::type;
+  return Last::template run<K>(worker, routine, x, work);
+}
+
+template <class K, class Entry, class... Rest, Worker W, class R, class X, class T>
+KOBALT_INLINE Report run_first(List<Entry, Rest...> /*list*/, const W& worker, const R& routine,
+                               const X& x, Work<T> work) {
+  if constexpr (suits_vectors<Entry, K> && suits_registers<Entry, K, W, R>()) {
+    const Report report = run_in_registers<Entry, K::rows, K::cols>(worker, routine, x, work);
+    if constexpr (K::rows > 4 && requires { routine.keeps_low_cap; }) {
+      if (!routine.accepts(report, {K::rows, K::cols}))
+        return run_shared_copy<K>(typename R::Kernels{}, worker, routine, x, work);
+    }
+    return report;
+  } else if constexpr (sizeof...(Rest) > 0) {
+    return run_first<K>(List<Rest...>{}, worker, routine, x, work);
+  } else {
+    return run_shared_copy<K>(typename R::Kernels{}, worker, routine, x, work);
+  }
+}
+
+/// Runs the routine on checked operands. The caller synchronises before and afterwards.
+template <class K, Worker W, class R, class T>
+KOBALT_INLINE Report run_routine(const W& worker, const R& routine,
+                                 const typename R::template Operands<Matrix>& x, Work<T> work) {
+  return run_first<K>(typename R::Kernels{}, worker, routine, routine.oriented(x), work);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,154 @@
+// What a routine is made of. docs/developing.md walks through one.
+//
+// A routine is a struct that derives from `Routine`, and whose data are its options. It has
+//   name                      for messages and profilers
+//   Operands<Of, X>           its operands, as `Of<X>`: batches, or one problem's matrices. Vectors
+//                             are columns. The one called `a` is the matrix that it works on
+//   each(f, x...)             f(use, the same operand of each x...), in the order of the arguments
+//   misfit(x)                 the first rule that their shapes break
+//   general(worker, x, work)  its algorithm, for any worker and number type
+//   Kernels                   a `List`, of which the first that applies runs; see kernels.hpp
+//
+// It crosses into the compiled library, so it stands outside the inline namespace.
+#pragma once
+
+#include "kobalt/core/batch.hpp"
+#include "kobalt/core/numerics_types.hpp"
+#include "kobalt/core/outcome.hpp"
+#include "kobalt/worker/loops.hpp"
+
+namespace kobalt::impl {
+
+/// What may be done to the matrix `a`, if it is an input.
+enum class Ownership : unsigned char {
+  borrowed,     ///< it must be left as it is
+  overwritten,  ///< the caller has given it up, and may then have lent less workspace
+  staged        ///< it is the library's own copy
+};
+
+/// The members that a routine need not state.
+struct Routine {
+  /// Whether it has an `Info` for each matrix.
+  static constexpr bool reports = true;
+  /// Whether running it on dual numbers gives right derivatives.
+  static constexpr bool differentiable = false;
+
+  /// The scalars of `work` that an in-kernel call needs, if it takes any.
+  template <class X>
+  KOBALT_INLINE static std::size_t workspace(const X& /*x*/, Ownership /*of_a*/) {
+    return 0;
+  }
+  /// The checked operands as the kernels want them.
+  template <class X>
+  KOBALT_INLINE static X oriented(const X& x) {
+    return x;
+  }
+  /// The shape by which a kernel is chosen.
+  template <class X>
+  KOBALT_INLINE static Shape size(const X& x) {
+    return shape_of(x.a);
+  }
+  /// Whether a tuned kernel's outcome stands. If not, the last kernel of the list starts afresh.
+  KOBALT_INLINE static bool accepts(const Report& /*report*/, Shape /*size*/) { return true; }
+  /// The lanes that `general` can keep busy.
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    return larger(x.a.rows, x.a.cols);
+  }
+};
+
+/// A routine on a whole batch.
+template <class R>
+struct Job {
+  R routine;
+  typename R::template Operands<Batch> x;
+  Batch<Info> info{};
+};
+
+/// Checks the job and enqueues it. Compiled into the library for each routine, scalar type and
+/// execution space.
+template <class Space, class R>
+void run_batch(const Space& space, Job<R> job);
+
+inline namespace KOBALT_ABI {
+
+enum class Form : unsigned char {
+  matrix,
+  factor,   ///< a matrix that may be `kobalt::none`
+  columns,  ///< right-hand sides or solutions: a matrix or a vector
+  vector,
+  number
+};
+
+/// What a routine does with an operand.
+template <Form F>
+struct Use {
+  static constexpr Form form = F;
+  const char* name;
+  bool read;
+  bool written;
+  Part part = Part::whole;       ///< that it touches
+  Entries moved = Entries::all;  ///< that a kernel's copy takes in
+
+  KOBALT_INLINE Use only(Part touched) const { return {name, read, written, touched}; }
+  KOBALT_INLINE Use lower() const { return {name, read, written, Part::lower, Entries::lower}; }
+};
+
+template <Form F = Form::matrix>
+KOBALT_INLINE Use<F> input(const char* name) {
+  return {name, true, false};
+}
+template <Form F = Form::matrix>
+KOBALT_INLINE Use<F> output(const char* name) {
+  return {name, false, true};
+}
+template <Form F = Form::matrix>
+KOBALT_INLINE Use<F> in_place(const char* name) {
+  return {name, true, true};
+}
+
+/// The workspace of one problem.
+template <class T>
+struct Work {
+  Arena<T> arena{nullptr};
+  Ownership of_a = Ownership::borrowed;
+
+  /// Where the input `a` may be worked on: in its own place, or in the arena.
+  KOBALT_INLINE Matrix<T> place_for(Matrix<const T> a) {
+    return of_a == Ownership::borrowed ? arena.matrix(a.rows, a.cols) : writable(a);
+  }
+  /// The same, with a's entries in it.
+  template <Worker W>
+  KOBALT_INLINE Matrix<T> copy_of(const W& worker, Matrix<const T> a) {
+    const Matrix<T> own = place_for(a);
+    if (of_a == Ownership::borrowed) {
+      copy_matrix(worker, a, own);
+      worker.sync();
+    }
+    return own;
+  }
+};
+
+// The batch level may stage a problem: copy it into a pack or into shared memory. Each operand then
+// gets a place of its own, unless the routine has a `stage` and a `staged_size` that say otherwise.
+
+/// Scalars for one of the batch's matrices, by rows or by columns.
+KOBALT_INLINE std::size_t staged_size_of(const Layout& batch) {
+  const auto [m, n] = shape_of(batch);
+  return larger(Arena<char>::matrix_size(m, n), Arena<char>::matrix_size(n, m));
+}
+
+/// A place for one of them, in the order that suits the worker.
+template <Worker W, Number X>
+KOBALT_INLINE Matrix<X> stage_matrix(const W& /*worker*/, Arena<X>& arena, const Layout& batch) {
+  const auto [m, n] = shape_of(batch);
+  return ColumnOriented<W> ? arena.matrix(n, m).transposed() : arena.matrix(m, n);
+}
+
+/// The `breadth` of Householder reflectors: a column a lane, or a long column a warp.
+KOBALT_INLINE std::int64_t reflector_breadth(const Layout& a) {
+  return larger(a.cols, a.rows > 4 * a.cols ? a.rows / 2 : 0);
+}
+
+}  // namespace KOBALT_ABI
+}  // namespace kobalt::impl

@@ -1,0 +1,42 @@
+// What a routine has to report of its matrix, or of each matrix of a pack.
+#pragma once
+
+#include "kobalt/core/number.hpp"
+#include "kobalt/core/types.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class I, class M>
+struct Verdict {
+  I sweeps;
+  M converged;
+  M finite;
+  I rank{-1};
+  Status otherwise = Status::not_converged;  ///< of a finite matrix that is not `converged`
+};
+
+template <Number T>
+using Outcome = Verdict<Index<T>, Mask<T>>;
+/// The outcome for one matrix, of any scalar type.
+using Report = Verdict<int, bool>;
+
+/// Of a routine that does not iterate.
+template <Number T>
+KOBALT_INLINE Outcome<T> direct_outcome(const Mask<T>& finite,
+                                        const Mask<T>& succeeded = Mask<T>(true),
+                                        Status otherwise = Status::success) {
+  return {Index<T>(0), succeeded, finite, Index<T>(-1), otherwise};
+}
+
+KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1,
+                             Status otherwise = Status::not_converged) {
+  if (!finite) return {Status::non_finite, sweeps, -1};
+  return {converged ? Status::success : otherwise, sweeps, rank};
+}
+
+KOBALT_INLINE Info make_info(const Report& outcome) {
+  return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank,
+                   outcome.otherwise);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

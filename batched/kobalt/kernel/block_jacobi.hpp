@@ -1,0 +1,185 @@
+// One-sided Jacobi on a matrix that outgrows a group's registers. It stays in memory, in blocks of
+// columns, and each group takes two blocks at a time. The blocks meet in a round robin, as the
+// columns do in Brent and Luk, SIAM J. Sci. Stat. Comput. 6 (1985).
+#pragma once
+
+#include "kobalt/algorithm/hermitian_eigen.hpp"
+#include "kobalt/kernel/lane_svd.hpp"
+#include "kobalt/step/elimination.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// `Vectors` says whether V is accumulated.
+template <Scalar T, class F, bool Vectors, Lanes G>
+class BlockJacobi
+    : LaneSvd<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Vectors), Vectors ? F::cols : 0, G> {
+  static constexpr int block = G::width / jacobi_splits<T, F>(Vectors);
+  using Base = LaneSvd<T, F::rows, 2 * block, Vectors ? F::cols : 0, G>;
+  using R = Real<T>;
+  using Column = typename Base::Column;
+
+ public:
+  /// As `general_svd`, for a matrix with at least one column. `a` may be `input`, and `work` has an
+  /// entry a column.
+  template <Worker W>
+  KOBALT_LANE static Outcome<T> svd(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                    Vector<T> work, const SvdFactors<T>& out,
+                                    const Stopping& stopping) {
+    const Scaling<T> scaling = copy_scaled(worker, input, a);
+    const R floor2 = Base::floor_for(lift(worker, a));
+    set_identity(worker, out.v);
+    Outcome<T> outcome = iterate(worker, a, out.v, work, floor2, stopping, 2 + R(a.rows) / 4);
+    measure_columns(worker, a, out.s);
+    sort_descending(worker, out.s, a, out.v);
+    if (out.u.cols == a.cols && abs2(out.s[a.cols - 1]) > 4 * floor2) {
+      divide_columns(worker, a, out.s, out.u);
+    } else if (!out.u.empty()) {  // A QR makes up the columns that are missing.
+      householder_qr(worker, a, work);
+      expand_q(worker, a.as_const(), work.as_const(), out.u);
+      for_each_entry(worker, a.shape(), [&](int i, int j) {
+        out.u(i, j) = re(a(j, j)) < 0 ? -out.u(i, j) : out.u(i, j);
+      });
+    }
+    outcome.finite = conclude(worker, scaling, R(0), out.s, out.u, out.v);
+    return outcome;
+  }
+
+  /// As `hermitian_eigen`, by the shift of `LaneEigen`.
+  template <Worker W>
+  KOBALT_LANE static Outcome<T> eigh(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                     Vector<T> work, Vector<R> w, Matrix<T> v,
+                                     const Stopping& stopping) {
+    const int n = a.rows;
+    const Scaling<T> scaling(copy_hermitian(worker, input, a));
+    const R shift = Base::shift_for(lift(worker, a));
+    worker.for_each(n, [&](int i) { a(i, i) += shift; });
+    worker.sync();
+    Outcome<T> outcome = iterate(worker, a, Matrix<T>{}, work, R(0), stopping, 2 + R(n) / 8);
+    measure_columns(worker, a, w);
+    const Matrix<T> backwards{&a(0, n - 1), v.rows, n, a.row_stride, -a.col_stride};
+    sort_descending(worker, Vector<R>{&w[n - 1], n, -w.stride}, backwards, Matrix<T>{});
+    divide_columns(worker, a, w, v);
+    outcome.finite = conclude(worker, scaling, shift, w, v, Matrix<T>{});
+    return outcome;
+  }
+
+ private:
+  KOBALT_LANE BlockJacobi(const G& group, R floor2) : Base(group) { this->floor2_ = floor2; }
+
+  /// Gives a scaled matrix its headroom, and returns its squared norm.
+  template <Worker W>
+  KOBALT_LANE static R lift(const W& worker, Matrix<T> a) {
+    const R total2 = worker.inner().template sum<R>(
+        a.cols, [&](int j, R& sum) { sum += squared_norm(Thread{}, a.col(j)); });
+    worker.sync();
+    if constexpr (Base::headroom != 1) {
+      for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) *= R(Base::headroom); });
+      worker.sync();
+    }
+    return total2 * Base::headroom * Base::headroom;
+  }
+
+  template <Worker W>
+  KOBALT_LANE static void measure_columns(const W& worker, Matrix<T> a, Vector<R> norms) {
+    worker.for_each(a.cols,
+                    [&](int j) { norms[j] = square_root(squared_norm(Thread{}, a.col(j))); });
+    worker.sync();
+  }
+
+  template <Worker W>
+  KOBALT_LANE static void divide_columns(const W& worker, Matrix<T> a, Vector<R> by, Matrix<T> to) {
+    for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = (1 / by[j]) * a(i, j); });
+  }
+
+  template <Worker W>
+  KOBALT_LANE static bool conclude(const W& worker, const Scaling<T>& scaling, R shift,
+                                   Vector<R> values, Matrix<T> u, Matrix<T> v) {
+    worker.sync();
+    worker.for_each(values.size, [&](int j) { values[j] = (values[j] - shift) / Base::headroom; });
+    worker.sync();
+    return restore_scale(worker, scaling, values, u, v);
+  }
+
+  /// `verdicts` takes one entry for each pair of blocks. `least` is as in `LaneSvd::iterate`.
+  template <Worker W>
+  KOBALT_LANE static Outcome<T> iterate(const W& worker, Matrix<T> a, Matrix<T> v,
+                                        Vector<T> verdicts, R floor2, const Stopping& stopping,
+                                        R least) {
+    const int tables = divide_up(a.cols, 2 * block);
+    const int rounds = 2 * tables - 1;
+    int sweeps = 0;
+    bool unsettled = false;
+    do {
+      for (int round = 0; round < rounds; ++round) {
+        share_among_groups(worker, tables, [&](const G& group, int table) {
+          const int left = (round + table) % rounds;
+          const int right = table == 0 ? rounds : (round + rounds - table) % rounds;
+          const bool moved = BlockJacobi(group, floor2)
+                                 .meet(a, v, left, right, round == 0, stopping.tolerance<T>(least));
+          if (group.lane() == 0 && (moved || round == 0)) verdicts[table] = T(moved);
+        });
+        worker.sync();
+      }
+      unsettled = false;
+      for (int table = 0; table < tables; ++table) unsettled |= re(verdicts[table]) != 0;
+      worker.sync();
+      ++sweeps;
+    } while (unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps);
+    return {sweeps, !unsettled, true};
+  }
+
+  /// f(entry, its place in memory, whether it is one of V) for a lane's column, within the
+  /// matrices.
+  template <class Visit>
+  KOBALT_LANE void each_entry(Column& column, Matrix<T> a, Matrix<T> v, const Visit& f) const {
+    const auto down = [&](Matrix<T> matrix, int first, auto count) {
+      const int height = column.place < a.cols ? matrix.rows : 0;
+      std::int64_t at = this->row(0) * matrix.row_stride + column.place * matrix.col_stride;
+      each<decltype(count)::value>([&](int i) {
+        if (this->row(i) < height) f(column.entry[first + i], matrix.data[at], first > 0);
+        at = unhoisted(at + Base::splits * matrix.row_stride);
+      });
+    };
+    down(a, 0, std::integral_constant<int, Base::a_rows>{});
+    down(v, Base::a_rows, std::integral_constant<int, Base::v_rows>{});
+  }
+
+  /// Rotates each column of one block with each of the other, or else `all` pairs of the two. Says
+  /// whether that calls for another sweep.
+  KOBALT_LANE bool meet(Matrix<T> a, Matrix<T> v, int left, int right, bool all, R tolerance) {
+    const G& group = this->group_;
+    Column& x = this->x_;
+    Column& y = this->y_;
+    const auto load = [&](Column& column, int which) {
+      column.place = which * block + this->pair_;
+      each<Base::rows>([&](int i) { column.entry[i] = T(0); });
+      each_entry(column, a, v, [](T& own, T& far, bool of_v) { own = conjugate_if(of_v, far); });
+    };
+    const auto store = [&](Column& column) {
+      each_entry(column, a, v, [](T& own, T& far, bool of_v) { far = conjugate_if(of_v, own); });
+    };
+    load(x, left);
+    load(y, right);
+    this->measure();
+    const int ring = group.lane() - this->pair_;
+    const int next = ring + ((this->pair_ + 1) & (block - 1));
+    const int previous = ring + ((this->pair_ - 1) & (block - 1));
+    const bool last = this->pair_ == block - 1;
+    bool unsettled = false;
+    KOBALT_NO_UNROLL
+    for (int turn = 0; turn < block; ++turn) {
+      this->step(false, tolerance, y, next, unsettled);
+      y.place = group.from(next, y.place);
+      if (!all) continue;
+      this->step(last, tolerance, x, previous, unsettled);
+      if (last) Kokkos::kokkos_swap(x.place, y.place);
+      x.place = group.from(previous, x.place);
+    }
+    group.sync();
+    store(x);
+    store(y);
+    return group.any(unsettled);
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

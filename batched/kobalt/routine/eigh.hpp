@@ -1,0 +1,125 @@
+// A = V diag(w) V^H, from the lower triangle.
+#pragma once
+
+#include "kobalt/algorithm/hermitian_eigen.hpp"
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/kernel/block_jacobi.hpp"
+#include "kobalt/kernel/lane_eigen.hpp"
+#include "kobalt/kernel/register_eigen.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <KernelScalar T>
+struct EighQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    const int n = tall(a).rows;
+    return larger(Arena<T>::matrix_size(n, n) + static_cast<std::size_t>(n), std::size_t{1});
+  }
+};
+
+/// Two-sided Jacobi in a thread's registers. The vectors cost little there, so the values alone get
+/// no kernel of their own.
+template <class T>
+struct EighInRegisters : JacobiInRegisters<T, 3, 4> {
+  static constexpr int common = 1 << 3;
+
+  template <int N, class R, class X, class E>
+  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
+    return register_eigen<N>(x.a, x.w.col(0), x.v, routine.stopping(N));
+  }
+};
+
+/// One-sided Jacobi on the shifted matrix, in the registers of a group of lanes.
+struct EighOnLanes : OnLanes {
+  template <class T, int N>
+  using Least = Fit<N, N, jacobi_width<T, Fit<N, N, 0>>(false)>;
+  template <class T>
+  using BatchFits = List<Least<T, 8>, Least<T, 16>, Least<T, 32>>;
+  static constexpr int batch_from = 1;
+  template <class T, class F>
+  static constexpr int batch_blocks() {
+    return F::rows / jacobi_splits<T, F>(false) * sizeof(T) > 128 ? 3 : 4;
+  }
+
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return jacobi_width<T, Fit<F::cols, F::cols, 0, F::bytes>>(false) <= F::width;
+  }
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    constexpr int n = F::cols;
+    return LaneEigen<T, n, jacobi_columns(n), G>(group).solve(x.a, x.w.col(0), x.v,
+                                                              routine.stopping(x.a.rows));
+  }
+};
+
+/// The same on blocks of columns in memory.
+struct EighInBlocks : OnLanes {
+  static constexpr bool shares = true;
+
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return F::rows <= 64 && 2 * jacobi_splits<T, F>(false) <= F::width;
+  }
+  template <class F, Worker W, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    const Matrix<T> a = work.place_for(x.a);
+    return BlockJacobi<T, F, false, typename GroupsOf<W>::Group>::eigh(
+        worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v, routine.stopping(a.rows));
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T>
+struct Eigh : Routine {
+  using Value = T;
+  const char* name;
+  IterationOptions options;
+  bool wants_v;
+  /// A thread or team that runs out of a low cap by Jacobi's method goes on to the QR iteration.
+  bool keeps_low_cap = false;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<Real<X>> w;
+    Of<X> v;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(input("A").lower(), x.a...);
+    f(output<Form::vector>("w"), x.w...);
+    f(output<Form::factor>("V"), x.v...);
+  }
+
+  template <class X>
+  KOBALT_INLINE Misfit misfit(const X& x) const {
+    const Shape a = shape_of(x.a);
+    if (a.rows != a.cols) return square_misfit("A", a);
+    if (x.w.rows != a.rows) return {"w", of_length(shape_of(x.w).rows), "n long", "A", a};
+    return wants_v && shape_of(x.v) != a ? Misfit{"V", shape_of(x.v), "n x n", "A", a} : Misfit{};
+  }
+  template <class X>
+  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+    return of_a == Ownership::staged ? x.a.rows : EighQuery<T>{}(shape_of(x.a));
+  }
+
+  KOBALT_INLINE Stopping stopping(int n) const { return stopping_for(options, n); }
+  KOBALT_INLINE bool accepts(const Report& report, Shape size) const {
+    return report.converged || !keeps_low_cap || !is_low_cap(stopping(size.cols), size.cols);
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
+    const Matrix<X> a = work.place_for(x.a);
+    return hermitian_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
+                           stopping(a.rows));
+  }
+
+  using Kernels = List<EighInRegisters<T>, EighOnLanes, EighInBlocks, InPhases, General>;
+};
+
+}  // namespace kobalt::impl

@@ -1,0 +1,55 @@
+// X = A^-1.
+#pragma once
+
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/routine/solve.hpp"
+
+namespace kobalt::impl {
+
+template <KernelScalar T>
+struct Inverse : Routine {
+  using Value = T;
+  static constexpr const char* name = "kobalt::inverse";
+  static constexpr bool differentiable = true;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<X> x;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(input("A"), x.a...);
+    f(output("X"), x.x...);
+  }
+
+  template <class X>
+  KOBALT_INLINE static Misfit misfit(const X& x) {
+    const Shape a = shape_of(x.a);
+    if (a.rows != a.cols) return square_misfit("A", a);
+    return shape_of(x.x) == a ? Misfit{} : Misfit{"X", shape_of(x.x), "n x n", "A", a};
+  }
+  template <class X>
+  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+    return of_a == Ownership::borrowed ? SquareQuery<T>{}(shape_of(x.a)) : 0;
+  }
+
+  template <Worker W, Number X>
+  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                          Work<X> work) {
+    const Matrix<X> lu = work.copy_of(worker, x.a);
+    const Matrix<X> result = x.x.block(0, 0, lu.rows, lu.cols);
+    set_identity(worker, result);
+    return solve_system(worker, lu, result);
+  }
+  template <class Tile>
+  KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
+    const auto identity = [](auto& sides, int first) { sides.set_identity(first); };
+    return tile.solve(x.a, lu, identity, x.x);
+  }
+
+  using Kernels = List<InRegisters<T, 3, 3, 4>, StagedLanes, SystemOnTile, General>;
+};
+
+}  // namespace kobalt::impl

@@ -1,0 +1,62 @@
+// P A = L U in place.
+#pragma once
+
+#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/kernel/tile_lu.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+struct LuOnTile : OnLanes {
+  template <class T>
+  using BatchFits =
+      std::conditional_t<RealNumber<T>, List<Fit<48, 48, 32>, Fit<64, 64, 32>>, List<>>;
+  static constexpr int batch_from = 32;
+
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return LuTiling<T, F>::cols > 0;
+  }
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x,
+                                Work<T> /*work*/) {
+    return TileLu<T, G, LuTiling<T, F>>(group, x.a.rows).factor(x.a, x.pivots.col(0));
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T>
+struct Lu : Routine {
+  using Value = T;
+  static constexpr const char* name = "kobalt::lu";
+  static constexpr bool differentiable = true;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<X> a;
+    Of<Index<X>> pivots;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(in_place("A"), x.a...);
+    f(output<Form::vector>("pivots"), x.pivots...);
+  }
+
+  template <class X>
+  KOBALT_INLINE static Misfit misfit(const X& x) {
+    return steps_misfit("pivots", shape_of(x.pivots).rows, "A", shape_of(x.a));
+  }
+
+  template <Worker W, Number X>
+  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                          Work<X> /*work*/) {
+    return pivoted_lu(worker, x.a, x.pivots.col(0));
+  }
+
+  using Kernels = List<EliminationInRegisters<T>, StagedRows, LuOnTile, General>;
+};
+
+}  // namespace kobalt::impl

@@ -1,0 +1,116 @@
+// `form_q` and `apply_q`: C becomes Q, or a product with it.
+#pragma once
+
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/routine/qr.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+struct QQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape /*c*/) const { return 1; }
+};
+
+/// Only for the batch level, to form the Q of a square matrix.
+template <class S>
+struct FormQInRegisters : InRegisters<S, 4, RealNumber<S> ? 7 : 4, 3> {
+  static constexpr int cpu = 0;
+  static constexpr int gpu = 0;
+
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& routine, const X& x) {
+    return routine.side.how == QProduct::formed && x.a.rows == x.a.cols;
+  }
+  template <int N, class R, class X, class T>
+  KOBALT_INLINE static Outcome<T> run(const R& /*routine*/, const X& x, Work<T> /*work*/) {
+    expand_q(Unrolled<N>{}, x.a, x.tau.col(0), x.c);
+    return {};
+  }
+};
+
+/// Kokkos Kernels keeps the reciprocals of tau.
+template <Scalar T>
+struct Reciprocals {
+  Vector<const T> t;
+  int size;
+  KOBALT_INLINE T operator[](int k) const { return reciprocal(t[k]); }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T, bool Reciprocal = false>
+struct MultiplyByQ : Routine {
+  using Value = T;
+  static constexpr bool reports = false;
+  const char* name;
+  QSide side;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<const X> tau;
+    Of<X> c;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE void each(const F& f, X&... x) const {
+    f(input("QR").only(Part::strictly_lower), x.a...);
+    f(input<Form::vector>("tau"), x.tau...);
+    f(side.how == QProduct::formed ? output("Q") : in_place("C"), x.c...);
+  }
+
+  template <class X>
+  KOBALT_INLINE Misfit misfit(const X& x) const {
+    const Shape qr = shape_of(x.a);
+    const Shape c = shape_of(seen_from(side.from_right, x.c));
+    if (side.how == QProduct::formed) {
+      if (c != Shape{qr.rows, smaller(qr.rows, qr.cols)} && c != Shape{qr.rows, qr.rows})
+        return {"Q", c, "m x min(m, n) or m x m", "QR", qr};
+    } else if ((side.from_right ? c.cols : c.rows) != qr.rows) {
+      return {"C", c, side.from_right ? "m wide" : "m tall", "QR", qr};
+    }
+    return steps_misfit("tau", shape_of(x.tau).rows, "QR", qr);
+  }
+  template <class X>
+  KOBALT_INLINE static std::size_t workspace(const X& /*x*/, Ownership of_a) {
+    return of_a == Ownership::staged ? 0 : 1;
+  }
+  /// With only the columns that hold reflectors, and as a product from the left.
+  template <class X>
+  KOBALT_INLINE X oriented(X x) const {
+    x.a.cols = x.tau.rows;
+    return {x.a, x.tau, as_from_left(side.from_right, x.c)};
+  }
+  template <class X>
+  KOBALT_INLINE static Shape size(const X& x) {
+    return shape_of(x.c);
+  }
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    return reflector_breadth(x.c);
+  }
+
+  template <class X>
+  KOBALT_INLINE static auto taus(const X& x) {
+    if constexpr (Reciprocal) {
+      return Reciprocals<T>{x.tau.col(0), x.tau.rows};
+    } else {
+      return x.tau.col(0);
+    }
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> /*work*/) const {
+    product_with_q(worker, x.a, taus(x), x.c, side);
+    return {};
+  }
+  template <class Holder>
+  KOBALT_LANE void on_columns(Holder& holder, const Operands<Matrix>& x) const {
+    holder.multiply(x.a, taus(x), x.c, side);
+  }
+
+  using Kernels = List<FormQInRegisters<T>, StagedColumns, ReflectorsOnTile, BlockStrips,
+                       AlongColumns, General>;
+};
+
+}  // namespace kobalt::impl

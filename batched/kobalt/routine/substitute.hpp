@@ -1,0 +1,114 @@
+// `trsm`, `lu_solve` and `cholesky_solve`: B becomes the solution of one or two triangular systems.
+#pragma once
+
+#include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/kernel/row_worker.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+KOBALT_INLINE bool is_valid(Side side, Triangle triangle, Diagonal diagonal) {
+  return (side == Side::left || side == Side::right) &&
+         (triangle == Triangle::lower || triangle == Triangle::upper) &&
+         (diagonal == Diagonal::unit || diagonal == Diagonal::non_unit);
+}
+
+template <class Entry>
+struct WithOneColumn : Entry {
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
+    return x.b.cols == 1;
+  }
+};
+
+struct SubstituteOnRows : OnLanes {
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return divide_up(F::rows, F::width) * static_cast<int>(sizeof(T)) <= F::bytes / 4 &&
+           F::rows <= 64;
+  }
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> work) {
+    return routine.general(RowWorker<G, F::rows>{{group}}, x, work);
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T>
+struct Substitute : Routine {
+  using Value = T;
+  static constexpr bool reports = false;
+  static constexpr bool differentiable = true;
+  const char* name;
+  const char* name_of_a;
+  Substitutions<T> plan;
+  bool from_right = false;
+  bool pivoted = false;
+
+  KOBALT_INLINE static Substitute for_lu(const char* name, const char* name_of_a, bool pivoted) {
+    return {{}, name, name_of_a, {{true, true}, {false}, true}, false, pivoted};
+  }
+  KOBALT_INLINE static Substitute for_cholesky() {
+    return {{}, "kobalt::cholesky_solve", "L", {{true}, {false, false, true, true}, true}};
+  }
+  KOBALT_INLINE static Substitute for_trsm(Side side, Triangle triangle, Diagonal diagonal,
+                                           bool conjugated, const T& alpha) {
+    const bool right = side == Side::right;
+    const TriangleOf form{right != (triangle == Triangle::lower), diagonal == Diagonal::unit, right,
+                          conjugated};
+    return {{}, "kobalt::trsm", "A", {form, {}, false, alpha}, right};
+  }
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<const Index<X>> pivots;
+    Of<X> b;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE void each(const F& f, X&... x) const {
+    const bool reads = plan.alpha != T(0);
+    f(Use<Form::matrix>{name_of_a, reads, false, part_of_a()}, x.a...);
+    f(input<Form::vector>("pivots"), x.pivots...);
+    f(Use<Form::columns>{"B", reads, true}, x.b...);
+  }
+  KOBALT_INLINE Part part_of_a() const {
+    const TriangleOf form = plan.first;
+    if (plan.twice) return form.unit || form.transposed ? Part::whole : Part::lower;
+    if (form.lower != form.transposed) return form.unit ? Part::strictly_lower : Part::lower;
+    return form.unit ? Part::strictly_upper : Part::upper;
+  }
+
+  template <class X>
+  KOBALT_INLINE Misfit misfit(const X& x) const {
+    const Shape a = shape_of(x.a);
+    const Shape b = shape_of(seen_from(from_right, x.b));
+    if ((from_right ? b.cols : b.rows) != a.rows)
+      return {"B", b, from_right ? "n wide" : "n tall", name_of_a, a};
+    if (a.rows != a.cols || !pivoted) return square_misfit(name_of_a, a);
+    return steps_misfit("pivots", shape_of(x.pivots).rows, name_of_a, a);
+  }
+  template <class X>
+  KOBALT_INLINE X oriented(const X& x) const {
+    return {x.a, x.pivots, as_from_left(from_right, x.b)};
+  }
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    return larger(x.b.rows, x.b.cols);
+  }
+
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> /*work*/) const {
+    substitute_all(worker, plan, x.a, x.pivots.col(0), x.b);
+    return {};
+  }
+
+  using Kernels =
+      List<WithOneColumn<StagedRows>, StagedLanes, WithOneColumn<SubstituteOnRows>, General>;
+};
+
+}  // namespace kobalt::impl

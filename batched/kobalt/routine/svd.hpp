@@ -1,0 +1,198 @@
+// A = U diag(S) Vh.
+#pragma once
+
+#include "kobalt/algorithm/svd.hpp"
+#include "kobalt/call/kernels.hpp"
+#include "kobalt/kernel/block_jacobi.hpp"
+#include "kobalt/kernel/register_svd.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <KernelScalar T>
+struct SvdQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    return larger(SvdWorkspace<T>::size(tall(a)), std::size_t{1});
+  }
+};
+
+/// Jacobi's method in a thread's registers, with or without the vectors.
+template <class T, bool Vectors>
+struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
+  static constexpr int common = 1 << 2 | 1 << 3;
+  static constexpr Wanted vectors = Vectors ? Wanted::yes : Wanted::no;
+
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
+    return Vectors || (x.u.rows == 0 && x.vh.rows == 0);
+  }
+  template <int N, class R, class X, class E>
+  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
+    SvdFactors<E> out = R::factors(x);
+    if (!Vectors) out.u = out.v = {};
+    return register_svd<N, Vectors>(x.a, out, routine.stopping(N));
+  }
+};
+
+/// Jacobi's method in the registers of a group of lanes, with or without V.
+template <bool WithV>
+struct SvdOnLanes : OnLanes {
+  static constexpr Wanted vectors = WithV ? Wanted::yes : Wanted::no;
+
+  template <class T, int M, int N>
+  using Least = Fit<M, N, jacobi_width<T, Fit<M, N, 0>>(WithV)>;
+  template <class T>
+  using BatchFits = List<Least<T, 8, 4>, Least<T, 16, 4>, Least<T, 32, 4>, Least<T, 8, 8>,
+                         Least<T, 16, 8>, Least<T, 32, 8>, Least<T, 12, 16>, Least<T, 16, 16>,
+                         Least<T, 32, 16>, Least<T, 24, 32>, Least<T, 32, 32>>;
+  template <class T, class F>
+  static constexpr int batch_blocks() {
+    const int rows = F::rows + (WithV ? smaller(F::rows, F::cols) : 0);
+    return rows / jacobi_splits<T, F>(WithV) * sizeof(T) > 128 ? 3 : 4;
+  }
+
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return jacobi_width<T, F>(WithV) <= F::width;
+  }
+  template <class F, class X>
+  KOBALT_INLINE static bool takes_on(const X& x) {
+    constexpr int columns = jacobi_columns(F::cols);
+    return (F::rows <= columns || x.u.cols <= columns) && (WithV || x.vh.rows == 0);
+  }
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    constexpr int k = WithV ? smaller(F::rows, F::cols) : 0;
+    return LaneSvd<T, F::rows, jacobi_columns(F::cols), k, G>(group).solve(
+        x.a, R::factors(x), routine.stopping(x.a.cols));
+  }
+};
+
+/// Jacobi's method on blocks of columns in memory.
+template <bool WithV>
+struct SvdInBlocks : OnLanes {
+  static constexpr Wanted vectors = WithV ? Wanted::yes : Wanted::no;
+  static constexpr bool shares = true;
+
+  template <Scalar T, class F>
+  KOBALT_INLINE static constexpr bool holds() {
+    return F::rows <= 64 && 2 * jacobi_splits<T, F>(WithV) <= F::width;
+  }
+  /// Not if it would destroy an A that may be needed again.
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& routine, const X& x) {
+    return !routine.overwrites_a || routine.accepts(Report{}, routine.size(x));
+  }
+  template <class F, Worker W, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    const Matrix<T> a = work.place_for(x.a);
+    return BlockJacobi<T, F, WithV, typename GroupsOf<W>::Group>::svd(
+        worker, x.a, a, work.arena.vector(a.cols), R::factors(x), routine.stopping(a.cols));
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T>
+struct Svd : Routine {
+  using Value = T;
+  const char* name;
+  IterationOptions options;
+  bool wants_u;
+  bool wants_vh;
+  /// A thread or team that runs out of a low cap by Jacobi's method goes on to the QR iteration.
+  bool keeps_low_cap = false;
+  bool overwrites_a = false;
+  double absolute = 0;  ///< the functors' tolerance,
+  int max_steps = -1;   ///< and their cap, if it is not negative
+  /// A batch is as long as A, unless one A serves all of it.
+  static constexpr bool counted_by_a = true;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<X> u;
+    Of<Real<X>> s;
+    Of<X> vh;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(input("A"), x.a...);
+    f(output<Form::factor>("U"), x.u...);
+    f(output<Form::vector>("S"), x.s...);
+    f(output<Form::factor>("Vh"), x.vh...);
+  }
+
+  template <class X>
+  KOBALT_INLINE Misfit misfit(const X& x) const {
+    const Shape a = shape_of(x.a);
+    const Shape u = shape_of(x.u);
+    const Shape vh = shape_of(x.vh);
+    const int k = smaller(a.rows, a.cols);
+    if (wants_u && u != Shape{a.rows, k} && u != Shape{a.rows, a.rows})
+      return {"U", u, "m x min(m, n) or m x m", "A", a};
+    if (x.s.rows != k) return steps_misfit("S", shape_of(x.s).rows, "A", a);
+    if (wants_vh && vh != Shape{k, a.cols} && vh != Shape{a.cols, a.cols})
+      return {"Vh", vh, "min(m, n) x n or n x n", "A", a};
+    return {};
+  }
+  template <class X>
+  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+    const Shape a = shape_of(x.a);
+    return of_a == Ownership::overwritten ? tall(a).rows : SvdQuery<T>{}(a);
+  }
+  /// A wide matrix is factored as its transpose.
+  template <class X>
+  KOBALT_INLINE static X oriented(const X& x) {
+    if (x.a.rows >= x.a.cols) return x;
+    return {transpose_each(x.a), transpose_each(x.vh), x.s, transpose_each(x.u)};
+  }
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    return x.a.rows + x.vh.cols;
+  }
+
+  /// A tall matrix on its way through QR lies by columns, for a worker that likes them long.
+  template <Worker W, Number X>
+  KOBALT_INLINE static Operands<Matrix, X> stage(const W& worker, Arena<X>& arena,
+                                                 const Operands<Batch>& x) {
+    const Shape a = shape_of(x.a);
+    return {(gains_from_qr(a) ? stage_matrix(worker, arena, x.a) : arena.matrix(a.rows, a.cols))
+                .as_const(),
+            stage_matrix(worker, arena, x.u), as_column(real_parts(arena.vector(a.cols))),
+            stage_matrix(worker, arena, transpose_each(x.vh)).transposed()};
+  }
+  KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
+    return SvdWorkspace<T>::size(shape_of(x.a)) + staged_size_of(x.u) + staged_size_of(x.vh) +
+           x.s.rows;
+  }
+
+  KOBALT_INLINE Stopping stopping(int k) const {
+    Stopping rule = stopping_for(options, k);
+    rule.absolute = absolute;
+    if (max_steps >= 0) rule.max_steps = smaller<std::int64_t>(rule.max_steps, max_steps);
+    return rule;
+  }
+  KOBALT_INLINE bool accepts(const Report& report, Shape size) const {
+    return report.converged || !keeps_low_cap || !is_low_cap(stopping(size.cols), size.cols);
+  }
+  template <Number X>
+  KOBALT_INLINE static SvdFactors<X> factors(const Operands<Matrix, X>& x) {
+    return {x.u, x.s.col(0), x.vh.transposed()};
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
+    const Matrix<X> a = work.place_for(x.a);
+    const SvdWorkspace<X> own = work.of_a == Ownership::overwritten
+                                    ? SvdWorkspace<X>{a, work.arena.vector(a.cols), {}, {}}
+                                    : SvdWorkspace<X>::around(a, work.arena);
+    return general_svd(worker, x.a, own, factors(x), stopping(a.cols));
+  }
+
+  using Kernels = List<SvdInRegisters<T, false>, SvdInRegisters<T, true>, SvdOnLanes<false>,
+                       SvdOnLanes<true>, SvdInBlocks<false>, SvdInBlocks<true>, InPhases, General>;
+};
+
+}  // namespace kobalt::impl

@@ -1,0 +1,76 @@
+// The steps of Gaussian elimination and substitution: divide, exchange rows, subtract a product.
+#pragma once
+
+#include "kobalt/step/scaling.hpp"
+#include "kobalt/worker/run.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Divides, and never through a reciprocal: that overflows for a subnormal, and misses x / x = 1.
+template <Number T>
+struct Divisor {
+  T by;
+
+  KOBALT_INLINE explicit Divisor(const T& divisor) : by(divisor) {}
+  KOBALT_INLINE T operator()(const T& x) const { return x / by; }
+};
+
+template <ComplexNumber T>
+struct Divisor<T> {
+  Real<T> scale;
+  T by;
+
+  KOBALT_INLINE explicit Divisor(const T& divisor)
+      : scale(Scaling<T>(exponent_field(divisor)).down()), by(scale * divisor) {}
+  KOBALT_INLINE T operator()(const T& x) const {
+    const T numerator = product(conjugate(by), scale * x);
+    return T(numerator.real() / abs2(by), numerator.imag() / abs2(by));
+  }
+};
+
+template <Number T>
+KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
+  return ComplexNumber<T> && wanted ? conjugate(x) : x;
+}
+
+/// a -= x y^T, with x conjugated if that is asked for. The caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conjugated,
+                                  Vector<const T> y, Matrix<T> a) {
+  // A team shares out the longer side, and a thread's strips run along memory. Transposing changes
+  // a complex product's rounding, so no stride decides it: LayoutLeft's vary with the batch's
+  // length.
+  const bool transposed = a.rows > a.cols && (!Sequential<W> || ColumnOriented<W> || a.cols == 1);
+  const Vector<const T> down = transposed ? y : x;
+  const Vector<const T> along = transposed ? x : y;
+  if (transposed) a = a.transposed();
+  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) {
+    constexpr int count = decltype(width)::value;
+    using Row = Run<T, count>;
+    const Row factors =
+        Row::of([&](int j) { return -conjugate_if(conjugated && transposed, along[first + j]); });
+    in_runs<run_length<T, count>>(0, a.rows, [&](int i, auto run) {
+      constexpr int length = decltype(run)::value;
+      Row rows[length];
+      unrolled<length>([&](int t) {
+        rows[t] = Row::load(&a(i + t, first), a.col_stride);
+        rows[t].add(conjugate_if(conjugated && !transposed, down[i + t]), factors);
+      });
+      unrolled<length>([&](int t) { rows[t].store(&a(i + t, first), a.col_stride); });
+    });
+  });
+}
+
+/// Subtracts from a's last column the others, times the conjugates of x, and scales what is left.
+template <Worker W, Number T>
+KOBALT_INLINE void gaxpy(const W& worker, Matrix<T> a, Vector<const T> x, const Real<T>& scale) {
+  const int j = a.cols - 1;
+  for_each_strip<(bound_of<W> > 0 ? 1 : 4)>(worker, a.rows, [&](int i, auto height) {
+    using Column = Run<T, decltype(height)::value>;
+    Column sum = Column::load(&a(i, j), a.row_stride);
+    for (int k = 0; k < j; ++k) sum.add(-conjugate(x[k]), Column::load(&a(i, k), a.row_stride));
+    Column::of([&](int t) { return scale * sum[t]; }).store(&a(i, j), a.row_stride);
+  });
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,118 @@
+// C = alpha A B + beta C for one matrix, in tiles of C that a thread keeps in registers.
+#pragma once
+
+#include "kobalt/core/narrow.hpp"
+#include "kobalt/worker/run.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// An input entry in the accumulator's type.
+template <class In>
+KOBALT_INLINE Accumulator<In> widened(const In& x, [[maybe_unused]] bool conjugated) {
+  if constexpr (ComplexNumber<In>) {
+    return conjugated ? conjugate(x) : x;
+  } else {
+    return static_cast<Accumulator<In>>(x);  // NOLINT(bugprone-signed-char-misuse): a number
+  }
+}
+
+template <class T>
+struct Blend {
+  T alpha;
+  T beta;
+
+  /// With alpha = 0, A and B are not read.
+  KOBALT_INLINE int terms(int k) const { return alpha == T(0) ? 0 : k; }
+  /// With beta = 0, C is not read.
+  KOBALT_INLINE bool reads_c() const { return beta != T(0); }
+  KOBALT_INLINE void into(T& c, const T& sum) const {
+    c = reads_c() ? mul_add(beta, c, alpha * sum) : alpha * sum;
+  }
+};
+
+template <class In, bool ConjugateA, bool ConjugateB>
+struct Product {
+  using T = Accumulator<In>;
+  Matrix<const In> a;
+  Matrix<const In> b;
+  Matrix<T> c;
+  Blend<T> blend;
+
+  /// The entries (row(r), col(s)) of C. `Edge` allows for places beyond it, which are not stored;
+  /// without it, the columns are neighbours.
+  template <int Rows, int Cols, bool Edge, class Row, class Col>
+  KOBALT_INLINE void tile(const Row& row, const Col& col) const {
+    using Line = Run<T, Cols>;
+    const auto row_of_b = [&](int k) {
+      if constexpr (!Edge && std::floating_point<In>) {
+        return Line::load(&b(k, col(0)), b.col_stride);
+      } else {
+        return Line::of([&](int s) {
+          return widened(b(k, Edge ? smaller(col(s), c.cols - 1) : col(s)), ConjugateB);
+        });
+      }
+    };
+    Line sums[Rows] = {};
+    const int terms = blend.terms(a.cols);
+    for (int k = 0; k < terms; ++k) {
+      const Line right = row_of_b(k);
+      unrolled<Rows>([&](int r) {
+        sums[r].add(widened(a(Edge ? smaller(row(r), c.rows - 1) : row(r), k), ConjugateA), right);
+      });
+    }
+    unrolled<Rows>([&](int r) {
+      if constexpr (Edge) {
+        unrolled<Cols>([&](int s) {
+          if (row(r) < c.rows && col(s) < c.cols) blend.into(c(row(r), col(s)), sums[r][s]);
+        });
+      } else {
+        T* const place = &c(row(r), col(0));
+        Line result = sums[r].times(blend.alpha);
+        if (blend.reads_c()) result.add(blend.beta, Line::load(place, c.col_stride));
+        result.store(place, c.col_stride);
+      }
+    });
+  }
+
+  /// A tile a lane, its rows and columns spread out so that neighbouring lanes read neighbours.
+  template <int Rows, int Cols, Worker W>
+  KOBALT_INLINE void spread(const W& worker) const {
+    const Shape grid{(c.rows + Rows - 1) / Rows, (c.cols + Cols - 1) / Cols};
+    for_each_entry(worker, grid, [&](int i, int j) {
+      tile<Rows, Cols, (Rows * Cols > 1)>([&](int r) { return i + r * grid.rows; },
+                                          [&](int s) { return j + s * grid.cols; });
+    });
+  }
+
+  /// Tiles of at most `Rows` x `Cols`, side by side.
+  template <int Rows, int Cols, Worker W>
+  KOBALT_INLINE void blocked(const W& worker) const {
+    for_each_strip<Rows>(worker, c.rows, [&](int i, auto rows) {
+      in_runs<Cols>(0, c.cols, [&](int j, auto cols) {
+        tile<decltype(rows)::value, decltype(cols)::value, false>([&](int r) { return i + r; },
+                                                                  [&](int s) { return j + s; });
+      });
+    });
+  }
+
+  /// `Rows` and `Cols` are C's static extents, or 0.
+  template <int Rows, int Cols, Worker W>
+  KOBALT_INLINE void run(const W& worker) const {
+    constexpr int side = sizeof(T) <= 8 ? 4 : 2;
+    const std::int64_t entries = static_cast<std::int64_t>(c.rows) * c.cols;
+    if constexpr (TakesStrips<W> && Rows > 0 && Cols > 0 &&
+                  Rows * Cols * sizeof(T) <= register_bytes) {
+      blocked<Rows, Cols>(worker);
+    } else if constexpr (TakesStrips<W>) {
+      blocked<side, (on_device ? side : 2 * side)>(worker);
+    } else if (entries < 128) {
+      spread<1, 1>(worker);
+    } else if (entries < 768) {
+      spread<2, 2>(worker);
+    } else {
+      spread<side, side>(worker);
+    }
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,101 @@
+// Householder reflectors in LAPACK's convention: H = I - tau v v^H, with v = (1, tail).
+// Golub and Van Loan, Matrix Computations, 4th edition, section 5.1.
+#pragma once
+
+#include "kobalt/core/bits.hpp"
+#include "kobalt/worker/run.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// H^H (alpha, x) = (beta, 0), where the tail of v is `scale` times x.
+template <Number T>
+struct Reflector {
+  Real<T> beta;
+  T tau;
+  T scale;
+};
+
+/// `tail2` is the squared norm of x. The matrix must be scaled: a column whose squares underflow
+/// is taken to have a zero tail.
+template <Number T>
+KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) {
+  using R = Real<T>;
+  const R norm2 = add_abs2(alpha, tail2);
+  const R off_axis2 = ComplexNumber<T> ? add_abs2(im(alpha), tail2) : tail2;
+  const Mask<T> needed = !(off_axis2 == R(0) || norm2 < R(safe_square<T>));  // so NaN spreads
+  const Roots<R> norm = roots(select(needed, norm2, R(1)));
+  const Mask<T> negative = re(alpha) < R(0);
+  const R beta = negate_if(!negative, norm.root);
+  const T head = alpha - T(beta);
+  const T tau = negate_if(negative, norm.inverse) * head;
+  T scale;
+  if constexpr (ComplexNumber<T>) {
+    scale = (R(1) / abs2(head)) * conjugate(head);
+  } else {
+    scale = R(1) / head;
+  }
+  return {select(needed, beta, re(alpha)), select(needed, tau, T(0)), select(needed, scale, T(0))};
+}
+
+/// a = (I - tau v v^H) a. The caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
+  const auto lanes = worker.inner();
+  if constexpr (!Sequential<std::remove_const_t<decltype(lanes)>>) {
+    if (shares_columns(worker, a.shape())) {
+      worker.split(a.cols, [&](int j) {
+        const Vector<T> column = a.col(j);
+        const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
+        const T w = product(-tau, lanes.template sum<T>(a.rows, [&](int i, T& sum) {
+          sum = mul_add(conjugate(v(i)), column[i], sum);
+        }));
+        lanes.for_each(a.rows, [&](int i) { column[i] = mul_add(v(i), w, column[i]); });
+      });
+      return;
+    }
+  }
+  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) KOBALT_BODY {
+    constexpr int count = decltype(width)::value;
+    using Row = Run<T, count>;
+    const auto load = [&](int i) KOBALT_BODY { return Row::load(&a(i, first), a.col_stride); };
+    Row sum = load(0);
+    for (int i = 0; i < tail.size; ++i) sum.add(conjugate(tail[i]), load(i + 1));
+    const Row w = sum.times(-tau);
+    Row top = load(0);
+    top.add(T(1), w);
+    top.store(&a(0, first), a.col_stride);
+    in_runs<run_length<T, count>>(0, tail.size, [&](int i, auto run) KOBALT_BODY {
+      constexpr int length = decltype(run)::value;
+      Row rows[length];
+      unrolled<length>([&](int t) KOBALT_BODY {
+        rows[t] = load(i + t + 1);
+        rows[t].add(tail[i + t], w);
+      });
+      unrolled<length>([&](int t)
+                           KOBALT_BODY { rows[t].store(&a(i + t + 1, first), a.col_stride); });
+    });
+  });
+}
+
+/// Reflects x onto its first entry, and leaves the reflector's tail below that. `keep(beta, tau)`
+/// runs once. Returns tau.
+template <Worker W, Number T, class Keep>
+KOBALT_INLINE T reduce_column(const W& worker, Vector<T> x, const Keep& keep) {
+  const Vector<T> tail = x.from(1);
+  const Reflector<T> h = make_reflector(x[0], squared_norm(worker.inner(), tail));
+  worker.sync();
+  worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
+  worker.once([&] { keep(h.beta, h.tau); });
+  worker.sync();
+  return h.tau;
+}
+
+/// One step of a factorisation: reduces a's first column, and applies H^H to the others.
+template <Worker W, Number T, class Keep>
+KOBALT_INLINE void eliminate_column(const W& worker, Matrix<T> a, const Keep& keep) {
+  const T tau = reduce_column(worker, a.col(0), keep);
+  reflect_left(worker, a.col(0).from(1).as_const(), conjugate(tau), a.from(0, 1));
+  worker.sync();
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

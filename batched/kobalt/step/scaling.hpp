@@ -1,0 +1,118 @@
+// Scaling a matrix by one exact power of two, so that no square overflows or matters when it
+// underflows. The same pass finds NaN and Inf.
+#pragma once
+
+#include "kobalt/core/bits.hpp"
+#include "kobalt/worker/loops.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Brings the largest entry into [1, 4). A matrix of subnormals stays below 1, where epsilon stands
+/// for denorm_min: so thresholds take a scaled norm to be at least `least_norm`.
+template <Number T>
+class Scaling {
+  using R = Real<T>;
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+
+ public:
+  static constexpr Float<T> least_norm = 0.25;
+
+  /// `top` is the largest exponent field in the matrix.
+  KOBALT_INLINE explicit Scaling(const I& top)
+      : finite_(top < I(F::special)), field_(larger(smaller(top, I(F::special - 2)), I(1))) {}
+
+  KOBALT_INLINE Mask<T> finite() const { return finite_; }
+  KOBALT_INLINE R down() const {
+    return power_of_two(I(2 * F::bias) - field_, std::type_identity<R>{});
+  }
+  KOBALT_INLINE R up() const { return power_of_two(field_, std::type_identity<R>{}); }
+
+  /// That of `up()`.
+  KOBALT_INLINE I exponent() const { return field_ - I(F::bias); }
+
+  /// A scaled entry. A matrix with NaN or Inf goes on as zeros, so no iteration ever meets them.
+  KOBALT_INLINE T apply(const T& x) const { return select(finite_, down() * x, T(0)); }
+
+  /// An absolute tolerance in scaled units, kept finite.
+  KOBALT_INLINE double tolerance(double absolute) const {
+    constexpr double above_any_entry = 1 << 30;
+    const std::type_identity<Float<T>> plain;
+    return absolute / above_any_entry < power_of_two(field_, plain)
+               ? absolute * power_of_two(2 * F::bias - field_, plain)
+               : above_any_entry;
+  }
+
+  /// Whether a result with this exponent field stays finite when it is scaled back.
+  KOBALT_INLINE Mask<T> can_restore(const I& field) const {
+    return finite_ && field + field_ < I(F::special + F::bias);
+  }
+
+ private:
+  Mask<T> finite_;
+  I field_;
+};
+
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a,
+                                        Entries which = Entries::all) {
+  using I = Index<T>;
+  if constexpr (requires { worker.largest_field(0); }) {
+    int top = 0;
+    for_each_entry(worker, a.shape(), which,
+                   [&](int i, int j) { top = larger(top, exponent_field(a(i, j))); });
+    return worker.largest_field(top);
+  } else {
+    return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
+      for (int j = 0; j < (which == Entries::all ? a.cols : i + 1); ++j)
+        top = larger(top, exponent_field(a(i, j)));
+    });
+  }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> is_finite(const W& worker, Matrix<T> a, Entries which = Entries::all) {
+  return largest_exponent(worker, a, which) < Index<T>(Format<Float<T>>::special);
+}
+
+/// Writes the scaled `from` to `to`, which may be the same matrix.
+template <Worker W, Number T>
+KOBALT_INLINE Scaling<T> copy_scaled(const W& worker, Matrix<const T> from, Matrix<T> to) {
+  if (goes_by_columns<W>(to)) {
+    from = from.transposed();
+    to = to.transposed();
+  }
+  const Scaling<T> scaling(largest_exponent(worker, from));
+  worker.sync();
+  for_each_entry(worker, to.shape(), [&](int i, int j) { to(i, j) = scaling.apply(from(i, j)); });
+  worker.sync();
+  return scaling;
+}
+
+/// Whether a column with this squared norm must be scaled before it is squared again.
+template <RealNumber R>
+KOBALT_INLINE Mask<R> is_extreme(const R& norm2) {
+  constexpr int bias = Format<Float<R>>::bias;
+  const Index<R> field = exponent_field(norm2);
+  return field < Index<R>(bias - bias / 4) || field > Index<R>(bias + bias / 4);
+}
+
+/// Scales an extreme column by a power of two, and returns the factor that undoes it.
+template <class Inner, Number T>
+KOBALT_INLINE Real<T> scale_if_extreme(const Inner& inner, Vector<T> column) {
+  using I = Index<T>;
+  const Mask<T> extreme = is_extreme(squared_norm(inner, column));
+  if (!any(extreme)) return Real<T>(1);
+  const I top = inner.template largest<I>(
+      column.size, [&](int i, I& most) { most = larger(most, exponent_field(column[i])); });
+  const Scaling<T> scaling(select(extreme, top, I(Format<Float<T>>::bias)));
+  inner.for_each(column.size, [&](int i) { column[i] = scaling.down() * column[i]; });
+  return scaling.up();
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void fill_nan_if(const W& worker, const Mask<T>& mask, Matrix<T> a) {
+  for_each_entry(worker, a.shape(), [&](int i, int j) { set_nan_if(mask, a(i, j)); });
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,58 @@
+// Moving a matrix away from the ends of the range, and no further. Unlike `Scaling`, this keeps the
+// small entries of a badly scaled matrix, on which the solution of a system may rest.
+#pragma once
+
+#include "kobalt/step/scaling.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// x times 2^exponent, for any exponent.
+template <Number T>
+KOBALT_INLINE T times_power_of_two(T x, Index<T> exponent) {
+  using I = Index<T>;
+  constexpr int bias = Format<Float<T>>::bias;
+  unrolled<2>([&](int) {
+    const I step = larger(smaller(exponent, I(bias)), I(1 - bias));
+    x = power_of_two(step + I(bias), std::type_identity<Real<T>>{}) * x;
+    exponent = exponent - step;
+  });
+  return x;
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void shift_entries(const W& worker, Matrix<T> a, const Index<T>& exponent) {
+  if (!all(exponent == Index<T>(0)))
+    for_each_entry(worker, a.shape(),
+                   [&](int i, int j) { a(i, j) = times_power_of_two(a(i, j), exponent); });
+  worker.sync();
+}
+
+template <Number T>
+struct Shift {
+  Index<T> exponent;  ///< of the factor that was applied
+  Mask<T> finite;
+
+  /// For a matrix whose largest exponent field is `top`, and which needs `bits` of headroom.
+  KOBALT_INLINE static Shift of(const Index<T>& top, int bits) {
+    using I = Index<T>;
+    using F = Format<Float<T>>;
+    return {larger(smaller(top, I(F::special - 1 - bits)), I(F::bias / 2)) - top,
+            top < I(F::special)};
+  }
+};
+
+/// Bits of headroom above a matrix for the growth of its factors, and above a right-hand side for
+/// the condition number too.
+inline constexpr int growth_headroom = 24;
+template <Number T>
+inline constexpr int solution_headroom = growth_headroom + Format<Float<T>>::fraction_bits;
+
+template <Worker W, Number T>
+KOBALT_INLINE Shift<T> shift_into_range(const W& worker, Matrix<T> a, int bits) {
+  const Shift<T> shift = Shift<T>::of(largest_exponent(worker, a), bits);
+  worker.sync();
+  shift_entries(worker, a, shift.exponent);
+  return shift;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,94 @@
+// A few neighbouring entries of a row, in registers.
+#pragma once
+
+#include <cstring>
+
+#include "kobalt/worker/loops.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The size of a matrix that one thread can keep in its registers.
+inline constexpr std::size_t register_bytes = on_device ? 512 : 288;
+
+/// Columns that one thread updates together: their factors must fit in its registers.
+template <Number T>
+inline constexpr int strip_columns =
+    !on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2);
+
+template <class T, int N>
+struct Run {
+  T at[N];
+
+  /// Entry j is f(j).
+  template <class F>
+  KOBALT_INLINE static Run of(const F& f) {
+    Run run;
+    unrolled<N>([&](int j) { run.at[j] = f(j); });
+    return run;
+  }
+  KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
+    return of([&](int j) { return from[j * stride]; });
+  }
+  KOBALT_INLINE void store(T* to, std::int64_t stride) const {
+    unrolled<N>([&](int j) { to[j * stride] = at[j]; });
+  }
+  KOBALT_INLINE T operator[](int j) const { return at[j]; }
+  KOBALT_INLINE Run times(const T& factor) const {
+    return of([&](int j) { return product(factor, at[j]); });
+  }
+  /// Adds factor x.
+  KOBALT_INLINE void add(const T& factor, const Run& x) {
+    unrolled<N>([&](int j) { at[j] = mul_add(factor, x.at[j], at[j]); });
+  }
+};
+
+// GCC does not vectorise the sums above by itself. No GPU compiler takes vector types in code that
+// could run on the device.
+#if !defined(__CUDACC__) && !defined(__HIPCC__)
+template <std::floating_point T, int N>
+  requires(N % 4 == 0)
+struct Run<T, N> {
+#ifdef __AVX__
+  static constexpr int lanes = sizeof(T) == 4 && N % 8 == 0 ? 8 : 4;
+#else
+  static constexpr int lanes = 16 / sizeof(T);
+#endif
+  typedef T Part __attribute__((vector_size(lanes * sizeof(T))));  // NOLINT(modernize-use-using)
+  Part parts[N / lanes];
+
+  template <class F>
+  KOBALT_INLINE static Run of(const F& f) {
+    Run run{};
+    unrolled<N>([&](int j) { run.parts[j / lanes][j % lanes] = f(j); });
+    return run;
+  }
+  KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
+    if (stride != 1) return of([&](int j) { return from[j * stride]; });
+    Run run;
+    unrolled<N / lanes>([&](int p) {
+      Part part;
+      memcpy(&part, from + p * lanes, sizeof part);
+      run.parts[p] = part;
+    });
+    return run;
+  }
+  KOBALT_INLINE void store(T* to, std::int64_t stride) const {
+    if (stride != 1) return unrolled<N>([&](int j) { to[j * stride] = (*this)[j]; });
+    unrolled<N / lanes>([&](int p) {
+      const Part part = parts[p];
+      memcpy(to + p * lanes, &part, sizeof part);
+    });
+  }
+  KOBALT_INLINE T operator[](int j) const { return parts[j / lanes][j % lanes]; }
+  KOBALT_INLINE Run times(const T& factor) const {
+    Run run;
+    unrolled<N / lanes>([&](int p) { run.parts[p] = factor * parts[p]; });
+    return run;
+  }
+  KOBALT_INLINE void add(const T& factor, const Run& x) {
+    unrolled<N / lanes>([&](int p) { parts[p] += factor * x.parts[p]; });
+  }
+};
+#endif
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,54 @@
+// `AfterBatchSvd`: the batch level's SVD into workspace, and then the routine's `finish` on each
+// matrix. It follows a back end's `launch_each`, `Temporary` and `affordable`.
+#pragma once
+
+#include "kobalt/algorithm/from_svd.hpp"
+#include "kobalt/routine/svd.hpp"
+#include "src/job.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class R>
+struct FinishTask {
+  using T = typename R::Value;
+  Job<R> job;
+  Batch<T> u;
+  Batch<Real<T>> s;
+  Batch<T> vh;
+
+  std::int64_t breadth() const { return larger(u.rows, vh.cols); }
+
+  template <Worker W>
+  KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
+    Info& info = scalar_at(job.info, b);
+    const Report of_svd{info.sweeps, info.status == Status::success,
+                        info.status != Status::non_finite};
+    const Report outcome = job.routine.finish(
+        worker, {matrix_at(u, b), vector_at(s, b), matrix_at(vh, b), of_svd}, problem_at(job, b));
+    worker.once([&] { info = make_info(outcome); });
+  }
+};
+
+template <class Entry, class Space, class R>
+bool try_launch(const AfterBatchSvd& /*kind*/, const char* label, const Space& space,
+                const Job<R>& job) {
+  using T = typename R::Value;
+  const auto [m, n] = shape_of(job.x.a);
+  const int k = smaller(m, n);
+  const std::int64_t most =
+      affordable(space, job.info.count, sizeof(T) * k * (job.x.a.rows + job.x.a.cols + 1));
+  const Temporary<T> u(label, space, most, {m, k});
+  const Temporary<Real<T>> s(label, space, most, {k, 1});
+  const Temporary<T> vh(label, space, most, {k, n});
+  for_each_stretch(job, most, [&](const Job<R>& part) {
+    const std::int64_t count = part.info.count;
+    const FinishTask<R> task{part, u.first(count), s.first(count), vh.first(count)};
+    const typename Svd<T>::template Operands<Batch> factors{part.x.a, task.u, task.s, task.vh};
+    run_job(label, space,
+            Job<Svd<T>>{{{}, label, {}, true, true}, Svd<T>::oriented(factors), part.info});
+    launch_each(label, space, count, task);
+  });
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

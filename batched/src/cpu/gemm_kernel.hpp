@@ -1,0 +1,193 @@
+// The batched GEMM on a CPU. Every product becomes a real one with contiguous rows, and only an
+// operand that is not of that form already is copied.
+//
+// A complex product is a real one of twice the width: A's parts lie side by side, and B has the
+// two rows b and i b for each of its own.
+#pragma once
+
+#include "kobalt/kernel/simd/gemm_plan.hpp"
+#include "kobalt/routine/gemm.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class T>
+struct PartOf : std::type_identity<T> {};
+template <ComplexNumber T>
+struct PartOf<T> : std::type_identity<Real<T>> {};
+
+/// Starts at the operands of product `index`, or of the last.
+template <class In>
+KOBALT_HOST_INLINE Prefetcher prefetcher_at(const GemmBatch<In>& batch, std::int64_t index,
+                                            std::int64_t step_bytes) {
+  index = smaller(index, batch.c.count - 1);
+  return {{matrix_at(batch.a, index).data, matrix_at(batch.b, index).data,
+           matrix_at(batch.c, index).data},
+          step_bytes};
+}
+
+template <class In>
+class GemmKernel {
+  using T = Accumulator<In>;
+  using E = typename PartOf<T>::type;
+  static constexpr bool complex = ComplexNumber<T>;
+  static constexpr int spread = complex ? 2 : 1;
+  static constexpr bool narrow = !std::same_as<In, T>;
+
+ public:
+  static constexpr int width = 1;
+
+  /// C must not be empty. With a `lead`, it prefetches what lies so many bytes further on in
+  /// memory, and not its own later products.
+  explicit GemmKernel(const GemmBatch<In>& batch, std::int64_t lead = 0)
+      : batch_(batch),
+        m_(shape_of(batch.c).rows),
+        n_(shape_of(batch.c).cols),
+        k_(shape_of(batch.a).cols),
+        copies_a_(narrow || (complex && (batch.conjugate_a || !has_rows(batch.a)))),
+        copies_b_(narrow || complex || !has_rows(batch.b)),
+        copies_c_(!has_rows(batch.c)),
+        plan_(m_, spread * n_),
+        distance_(lead > 0 ? 0 : prefetch_distance(sizeof(T) * size(m_, n_))),
+        lead_(lead),
+        step_bytes_(prefetch_step()) {}
+
+  std::size_t room_bytes() const {
+    return sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
+  }
+
+  __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
+    T* const room = static_cast<T*>(memory);
+    for (std::int64_t index = first; index < last; ++index) {
+      const Matrix<T> c = matrix_at(batch_.c, index);
+      const Matrix<T> target = copies_c_ ? Matrix<T>{room + a_room() + b_room(), m_, n_, n_, 1} : c;
+      const Matrix<const E> a = left(index, room);
+      const Matrix<const E> b = right(index, room + a_room());
+      const Matrix<E> sums = as_parts(target);
+      RowProduct<E> product{a.cols,          a.row_stride, a.col_stride, b.row_stride,
+                            sums.row_stride, E(1),         E(0)};
+      if (batch_.beta != T(0) && copies_c_) copy_matrix(Thread{}, c.as_const(), target);
+      if constexpr (complex) {
+        if (batch_.beta != T(0)) {
+          for_each_entry(Thread{}, c.shape(), [&](int i, int j) { target(i, j) *= batch_.beta; });
+          product.beta = 1;
+        }
+      } else {
+        product.alpha = batch_.alpha;
+        product.beta = batch_.beta;
+      }
+      Prefetcher ahead = prefetcher_at(batch_, index + distance_, step_bytes_);
+      ahead.done = lead_;
+      plan_.run(product, a.data, b.data, sums.data, ahead);
+      if (copies_c_) copy_matrix(Thread{}, target.as_const(), c);
+    }
+  }
+
+ private:
+  template <class X>
+  static bool has_rows(const Batch<X>& x) {
+    return x.col_stride == 1 || x.cols == 1;
+  }
+  static std::size_t size(std::size_t rows, std::size_t cols) { return rows * cols; }
+  std::size_t a_room() const { return copies_a_ ? size(m_, k_) : 0; }
+  std::size_t b_room() const { return copies_b_ ? spread * size(k_, n_) : 0; }
+
+  template <class X>
+  static auto as_parts(Matrix<X> x) {
+    using Part = std::conditional_t<std::is_const_v<X>, const E, E>;
+    return Matrix<Part>{reinterpret_cast<Part*>(x.data), x.rows, spread * x.cols,
+                        spread * x.row_stride, complex ? 1 : x.col_stride};
+  }
+
+  /// put(i, j, entry), in loops that vectorise where the rows are contiguous.
+  template <class Put>
+  static void widen(Matrix<const In> x, bool conjugated, const Put& put) {
+    for (int i = 0; i < x.rows; ++i) {
+      const In* const row = x.row(i).data;
+      if (x.col_stride == 1) {
+        for (int j = 0; j < x.cols; ++j) put(i, j, widened(row[j], conjugated));
+      } else {
+        for (int j = 0; j < x.cols; ++j) put(i, j, widened(row[j * x.col_stride], conjugated));
+      }
+    }
+  }
+
+  Matrix<const E> left(std::int64_t index, T* room) const {
+    const Matrix<const In> a = matrix_at(batch_.a, index);
+    if constexpr (!narrow) {
+      if (!copies_a_) return as_parts(a);
+    }
+    const Matrix<T> copy{room, m_, k_, k_, 1};
+    widen(a, batch_.conjugate_a, [&](int i, int j, const T& x) { copy(i, j) = x; });
+    return as_parts(copy.as_const());
+  }
+
+  Matrix<const E> right(std::int64_t index, T* room) const {
+    const Matrix<const In> b = matrix_at(batch_.b, index);
+    if constexpr (!narrow && !complex) {
+      if (!copies_b_) return b;
+    }
+    const Matrix<T> copy{room, spread * k_, n_, n_, 1};
+    const T alpha = batch_.alpha;
+    widen(b, batch_.conjugate_b, [&](int i, int j, const T& x) {
+      if constexpr (complex) {
+        const T scaled = alpha * x;
+        copy(2 * i, j) = scaled;
+        copy(2 * i + 1, j) = T(-scaled.imag(), scaled.real());
+      } else {
+        copy(i, j) = x;
+      }
+    });
+    return as_parts(copy.as_const());
+  }
+
+  /// The steps cover as many bytes of each operand as the smallest has, unless those would push the
+  /// present product out of the cache.
+  std::int64_t prefetch_step() const {
+    const auto bytes = []<class X>(const Batch<X>& x) {
+      return x.rows * x.cols * static_cast<int>(sizeof(X));
+    };
+    const std::int64_t least = smaller(smaller(bytes(batch_.a), bytes(batch_.b)), bytes(batch_.c));
+    return least == 0 || least > 1 << 17 ? 0 : (least - 1) / plan_.tiles() / k_ / spread + 1;
+  }
+
+  GemmBatch<In> batch_;
+  int m_;
+  int n_;
+  int k_;
+  bool copies_a_;
+  bool copies_b_;
+  bool copies_c_;
+  TilePlan<E> plan_;
+  std::int64_t distance_;
+  std::int64_t lead_;
+  std::int64_t step_bytes_;
+};
+
+template <std::floating_point T, int N>
+struct TinyGemmKernel {
+  using Plan = TinyPlan<T, N>;
+  static constexpr int width = 1;
+  GemmBatch<T> batch;
+
+  static std::size_t room_bytes() { return 0; }
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    const GemmBatch<T> own = batch;
+    for (std::int64_t i = first; i < last; ++i) {
+      Plan::run({N, N, 1, N, N, own.alpha, own.beta}, matrix_at(own.a, i).data,
+                matrix_at(own.b, i).data, matrix_at(own.c, i).data, ahead_of(own, i));
+    }
+  }
+
+  /// The hardware alone keeps up with the smallest.
+  KOBALT_HOST_INLINE static auto ahead_of(const GemmBatch<T>& own, std::int64_t i) {
+    constexpr int row_bytes = sizeof(T) * N;
+    if constexpr (N * row_bytes < 256) {
+      return NoPrefetcher{};
+    } else {
+      return prefetcher_at(own, i + prefetch_distance(N * row_bytes),
+                           (row_bytes - 1) / Plan::down.count + 1);
+    }
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,111 @@
+// The CPU's ways to run a job: a matrix a SIMD lane, or a matrix a thread.
+#pragma once
+
+#include "kobalt/kernel/simd/column_worker.hpp"
+#include "kobalt/kernel/simd/panel_lu.hpp"
+#include "kobalt/kernel/simd/strip_reflectors.hpp"
+#include "src/cpu/launch.hpp"
+#include "src/cpu/memory.hpp"
+#include "src/cpu/tile.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <Scalar T, class Body>
+struct ScalarKernel {
+  static constexpr int width = 1;
+  Body body;
+
+  std::size_t room_bytes() const { return 2 * sizeof(T) * body.staged_size(); }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
+    const ColumnWorker worker;
+    const Arena<T> arena(static_cast<T*>(room), 1, native::bytes / sizeof(T));
+    for (std::int64_t b = first; b < last; ++b)
+      body.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena);
+  }
+};
+
+template <Scalar T, class Body, bool Small>
+struct PackedKernel {
+  using P = PackOf<T>;
+  static constexpr int width = P::lanes;
+  Body body;
+
+  std::size_t room_bytes() const {
+    if constexpr (Small) {
+      return 0;
+    } else {
+      return sizeof(P) * body.staged_size();
+    }
+  }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last,
+                              [[maybe_unused]] void* room) const {
+    const Body own = body;  // No store to a tile can change a local copy, so it stays in registers.
+    for (; first < last; first += width) {
+      const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
+      if constexpr (Small) {
+        own.template solve<P>(mover);
+      } else {
+        own.solve(PackWorker{}, mover, Arena<P>(static_cast<P*>(room)));
+      }
+    }
+  }
+};
+
+/// `task(worker, b)` on each matrix, where it lies.
+template <class Task>
+struct EachKernel {
+  static constexpr int width = 1;
+  Task task;
+
+  static std::size_t room_bytes() { return 0; }
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    for (std::int64_t b = first; b < last; ++b) task(Thread{}, b);
+  }
+};
+
+template <ExecutionSpace Space, class Task>
+void launch_each(const char* label, const Space& space, std::int64_t count, const Task& task) {
+  launch_on_host(label, space, count, EachKernel<Task>{task});
+}
+
+template <class Entry, ExecutionSpace Space, class R>
+bool try_launch(const OneThread& /*kind*/, const char* label, const Space& space,
+                const Job<R>& job) {
+  return with_side<Entry::cpu_batch>(job.routine.size(job.x), [&](auto side) {
+    using Body = InArrays<R, Entry, decltype(side)::value>;
+    launch_on_host(label, space, count_of(job), PackedKernel<typename R::Value, Body, true>{{job}});
+  });
+}
+
+/// This beats packs where one outgrows the second cache, or where columns are long enough to fill
+/// the registers by themselves. Only an output tells if matrices are interleaved, which suits
+/// packs: a lone input has no batch stride.
+template <class Entry, ExecutionSpace Space, class R>
+bool try_launch(const AlongColumns& /*kind*/, const char* label, const Space& space,
+                const Job<R>& job) {
+  using T = typename R::Value;
+  const Shape a = shape_of(job.x.a);
+  const bool long_columns = a.rows * sizeof(T) >= 1024 && a.cols >= native::lanes<Real<T>> &&
+                            !is_spaced_by(first_output(job), 1);
+  if (ComplexNumber<T> || !(long_columns || smaller(a.rows, a.cols) > 96)) return false;
+  launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{{job}});
+  return true;
+}
+
+/// Packs, while they stay in cache.
+template <class Entry, ExecutionSpace Space, class R>
+bool try_launch(const General& /*kind*/, const char* label, const Space& space, const Job<R>& job) {
+  using T = typename R::Value;
+  constexpr std::size_t cache_bytes = std::size_t{4} << 20;
+  const Staged<R> staged{job};
+  if (staged.staged_size() <= cache_bytes / sizeof(PackOf<T>)) {
+    launch_on_host(label, space, count_of(job), PackedKernel<T, Staged<R>, false>{staged});
+  } else {
+    launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{staged});
+  }
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

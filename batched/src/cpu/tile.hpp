@@ -1,0 +1,183 @@
+// Moving matrices between the user's layout and a tile of packs, one register of lanes at a time.
+#pragma once
+
+#include <utility>
+
+#include "kobalt/kernel/simd/pack.hpp"
+#include "src/job.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The matrices of a batch that share one tile: at least one, and at most a lane each.
+struct LaneRange {
+  std::int64_t first;
+  int count;
+};
+
+/// The matrices behind one register. Spare lanes repeat the last matrix: they never prolong an
+/// iteration, and what they store is that matrix's own result again.
+template <class E>
+class LaneMatrices {
+  using R = std::conditional_t<std::is_const_v<E>, const Real<E>, Real<E>>;
+  static constexpr int lanes = native::lanes<Real<E>>;
+  using Register = native::Register<Real<E>>;
+
+ public:
+  KOBALT_HOST_INLINE LaneMatrices(const Batch<E>& batch, LaneRange range, int half)
+      : layout_(matrix_at(batch, range.first)), ahead_(2 * lanes * batch.batch_stride * parts<E>) {
+    KOBALT_UNROLL
+    for (int lane = 0; lane < lanes; ++lane) {
+      const std::int64_t b = range.first + smaller(half * lanes + lane, range.count - 1);
+      start_[lane] = reinterpret_cast<R*>(matrix_at(batch, b).data);
+    }
+  }
+
+  /// A matrix without gaps moves a square of registers at a time. With `ByRows`, so do contiguous
+  /// rows.
+  template <bool ByRows, class P>
+  KOBALT_HOST_INLINE void load(Matrix<P> tile, int half, Entries which) const {
+    each_register<ByRows>(
+        tile, half, which,
+        [&](Register* to, std::int64_t at) { *to = gather(at, std::make_index_sequence<lanes>{}); },
+        [&](Register* to, std::int64_t at) {
+          Register square[lanes];
+          unrolled<lanes>([&](int lane) {
+            square[lane] = native::load<Register>(start_[lane] + at);
+            __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
+          });
+          native::transpose<Real<E>>(square);
+          unrolled<lanes>([&](int t) { to[2 * t] = square[t]; });
+        });
+  }
+
+  /// Every zero comes out as +0. A finished lane sits through its neighbours' iterations under
+  /// rotations by the identity, and the sign of a zero is the one trace that these leave.
+  template <bool ByRows, class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> tile, int half, Entries which) const {
+    each_register<ByRows>(
+        tile, half, which,
+        [&](const Register* from, std::int64_t at) {
+          const Register values = *from + R(0);
+          unrolled<lanes>([&](int lane) { start_[lane][at] = values[lane]; });
+        },
+        [&](const Register* from, std::int64_t at) {
+          Register square[lanes];
+          unrolled<lanes>([&](int t) { square[t] = from[2 * t] + R(0); });
+          native::transpose<Real<E>>(square);
+          unrolled<lanes>([&](int lane) { native::store(start_[lane] + at, square[lane]); });
+        });
+  }
+
+ private:
+  /// one(the tile's register, the offset of its number) for each part of each entry, or else
+  /// square(the same) for the first of each `lanes` of them.
+  template <bool ByRows, class P, class One, class Square>
+  KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const One& one,
+                                        const Square& square) const {
+    const auto place = [&](int i, int j) {
+      return reinterpret_cast<Register*>(&tile(i, j)) + half;
+    };
+    const bool has_rows = tile.cols == 1 || (tile.col_stride == 1 && layout_.col_stride == 1);
+    const int all_parts = tile.rows * tile.cols * parts<E>;
+    if (has_rows && which == Entries::all && all_parts >= lanes && tile.row_stride == tile.cols &&
+        layout_.row_stride == tile.cols)
+      return along_line(place(0, 0), 0, all_parts, one, square);
+    for (int i = 0; i < tile.rows; ++i) {
+      const int cols = which == Entries::all ? tile.cols : i + 1;
+      const std::int64_t at = i * layout_.row_stride * parts<E>;
+      if (ByRows && has_rows && cols * parts<E> >= lanes) {
+        along_line(place(i, 0), at, cols * parts<E>, one, square);
+        continue;
+      }
+      for (int j = 0; j < cols; ++j) {
+        unrolled<parts<E>>([&](int part) {
+          one(place(i, j) + 2 * part, at + j * layout_.col_stride * parts<E> + part);
+        });
+      }
+    }
+  }
+
+  /// The same for at least `lanes` neighbouring numbers. The last square steps back to end with
+  /// them, unless it would gain too few.
+  template <class One, class Square>
+  KOBALT_HOST_INLINE static void along_line(Register* first, std::int64_t at, int length,
+                                            const One& one, const Square& square) {
+    int t = 0;
+    for (; length - t > lanes / 4; t += lanes) {
+      const int start = smaller(t, length - lanes);
+      square(first + 2 * start, at + start);
+    }
+    for (; t < length; ++t) one(first + 2 * t, at + t);
+  }
+
+  template <std::size_t... Lane>
+  KOBALT_HOST_INLINE Register gather(std::int64_t at,
+                                     std::index_sequence<Lane...> /*lanes*/) const {
+    return Register{start_[Lane][at]...};
+  }
+
+  Matrix<E> layout_;
+  std::int64_t ahead_;  // to the next pack's matrix
+  R* start_[lanes];
+};
+
+/// The mover for a job that runs on packs.
+struct PackMover {
+  LaneRange range;
+
+  template <bool ByRows = true, Number E, class P>
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
+                               Entries which = Entries::all) const {
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<E>(batch, range, half).template load<ByRows>(tile, half, which);
+  }
+
+  template <bool ByRows = true, Scalar T, class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch,
+                                Entries which = Entries::all) const {
+    if (tile.empty()) return;
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<T>(batch, range, half).template store<ByRows>(tile, half, which);
+  }
+
+  template <bool ByRows = false, std::integral I, class P>
+  KOBALT_HOST_INLINE void load(const Batch<I>& batch, Matrix<P> indices, Entries /*which*/) const {
+    for (int lane = 0; lane < P::lanes && indices.rows > 0; ++lane) {
+      const Vector<I> from = vector_at(batch, range.first + smaller(lane, range.count - 1));
+      for (int i = 0; i < from.size; ++i) indices(i, 0).at(lane) = static_cast<Float<P>>(from[i]);
+    }
+  }
+
+  template <bool ByRows = false, class P>
+  KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch,
+                                Entries /*which*/ = Entries::all) const {
+    for (int lane = 0; lane < range.count; ++lane) {
+      const Vector<int> to = vector_at(batch, range.first + lane);
+      for (int i = 0; i < to.size; ++i) to[i] = static_cast<int>(indices(i, 0).get(lane));
+    }
+  }
+
+  template <class E, class P, int Rows, int Cols>
+  KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols],
+                               Entries which = Entries::all) const {
+    load<false>(batch, slice(tile), which);
+  }
+
+  template <class T, class P, int Rows, int Cols>
+  KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch,
+                                Entries which = Entries::all) const {
+    store<false>(slice(tile), batch, which);
+  }
+
+  template <class P>
+  KOBALT_HOST_INLINE void report(const Verdict<P, Mask<P>>& outcome,
+                                 const Batch<Info>& info) const {
+    for (int lane = 0; lane < range.count; ++lane) {
+      scalar_at(info, range.first + lane) = make_info(
+          static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane], outcome.finite[lane],
+          static_cast<int>(outcome.rank.get(lane)), outcome.otherwise);
+    }
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

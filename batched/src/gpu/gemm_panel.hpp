@@ -1,0 +1,145 @@
+// Copying a block's share of a GEMM input into shared memory, in the order in which it is stored.
+#pragma once
+
+#include "kobalt/core/batch.hpp"
+#include "kobalt/kernel/async_copy.hpp"
+#include "kobalt/worker/loops.hpp"
+#include "src/gpu/divider.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// Tiles of `lines` x `depth` from a batch of A or of B transposed. `threads` threads load one.
+template <class In>
+class Panel {
+ public:
+  Panel() = default;
+
+  Panel(const Batch<const In>& batch, int lines, int depth, int threads)
+      : deep_(batch.rows == 1 || (batch.cols > 1 && batch.col_stride <= batch.row_stride)),
+        batch_(deep_ ? batch : transpose_each(batch)),
+        tile_(deep_ ? Shape{lines, depth} : Shape{depth, lines}) {
+    const auto address =
+        static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(batch.data) % 16);
+    const std::int64_t sizes =
+        tile_.cols | batch_.cols | batch_.row_stride | batch_.batch_stride | address / size;
+    if (batch_.col_stride == 1 && address % size == 0) {
+      while (unit_ * size < 16 && sizes % (2 * unit_) == 0) unit_ *= 2;
+    }
+    if (unit_ * size < 4) unit_ = 1;
+    abreast_ = Divider(smaller(tile_.cols / unit_, threads));
+    rows_a_turn_ = threads / abreast_.divisor();
+    // An odd multiple of this many entries spreads a fragment's rows over all banks.
+    constexpr int quantum = size < 4 ? 16 / size : 4;
+    pitch_ = ((tile_.cols + quantum - 1) / quantum | 1) * quantum;
+    // The bank conflicts of unpadded rows cost less than copying entries singly.
+    flat_ = unit_ * size < 4 && batch_.col_stride == 1 && tile_.cols == batch_.cols &&
+            batch_.row_stride == batch_.cols;
+    threads_ = threads;
+    if (flat_) pitch_ = tile_.cols;
+    room_ = flat_ ? (tile_.rows * pitch_ + 2 * word - 2) / word * word : tile_.rows * pitch_;
+  }
+
+  bool is_aligned() const { return unit_ == word; }
+
+  /// Entries of shared memory for one tile, and the strides within them.
+  __host__ __device__ int room() const { return room_; }
+  __device__ int line_stride() const { return deep_ ? pitch_ : 1; }
+  __device__ int depth_stride() const { return deep_ ? 1 : pitch_; }
+  __device__ bool is_deep() const { return deep_; }
+
+  /// How far into its room the tile at (line, k) of matrix b starts.
+  __device__ int skew(std::int64_t b, int line, int k) const {
+    return size < 4 && flat_ ? skew_of(rest_of(b, line, k).data) : 0;
+  }
+
+  /// Starts to copy that tile. What lies outside the matrix stays unset.
+  __device__ void load(In* to, std::int64_t b, int line, int k, int thread) const {
+    const Matrix<const In> rest = rest_of(b, line, k);
+    const int rows = smaller(rest.rows, tile_.rows);
+    if (size < 4 && flat_) return copy_flat(to, rest.data, rows * tile_.cols, thread);
+    const int top = abreast_.split(thread);
+    if (top >= rows_a_turn_) return;
+    KOBALT_NO_UNROLL
+    for (int j = thread * unit_; j < smaller(rest.cols, tile_.cols);
+         j += abreast_.divisor() * unit_) {
+      const Run run{to + top * pitch_ + j, &rest(top, j), rows_a_turn_ * pitch_,
+                    rows_a_turn_ * rest.row_stride, rows - top};
+      const int bytes = unit_ * size;
+      if (bytes == 16) copy<16>(run);
+      if (size <= 8 && bytes == 8) copy<8>(run);
+      if (size <= 4 && bytes == 4) copy<4>(run);
+      if (size < 4 && bytes < 4) copy_singly(run);
+    }
+  }
+
+ private:
+  static constexpr int size = sizeof(In);
+  static constexpr int word = 16 / size;  // entries in the widest copy
+
+  /// A thread's units down one column of the tile.
+  struct Run {
+    In* to;
+    const In* from;
+    int to_step;
+    std::int64_t from_step;
+    int rows;
+  };
+
+  __device__ Matrix<const In> rest_of(std::int64_t b, int line, int k) const {
+    return matrix_at(batch_, b).from(deep_ ? line : k, deep_ ? k : line);
+  }
+  __device__ static int skew_of(const In* entry) {
+    return static_cast<int>(reinterpret_cast<std::uintptr_t>(entry) % 16 / size);
+  }
+
+  template <int Bytes>
+  __device__ void copy(Run run) const {
+    KOBALT_NO_UNROLL
+    for (; run.rows > 0;
+         run.rows -= rows_a_turn_, run.to += run.to_step, run.from += run.from_step) {
+      start_copy<Bytes>(run.to, run.from);
+    }
+  }
+
+  /// Rows that follow each other go as one stretch, placed so that its whole words stay aligned.
+  __device__ void copy_flat(In* to, const In* from, int count, int thread) const {
+    const int skew = skew_of(from);
+    to += skew;
+    const int head = smaller((word - skew) % word, count);
+    const int tail = head + (count - head) / word * word;
+    KOBALT_NO_UNROLL
+    for (int t = head + thread * word; t < tail; t += threads_ * word)
+      start_copy<16>(to + t, from + t);
+    const int loose = thread < head ? thread : tail + thread - head;
+    if (loose < count) to[loose] = from[loose];
+  }
+
+  /// No copy of less than 4 bytes is asynchronous, so a thread makes many loads before it stores.
+  __device__ void copy_singly(Run run) const {
+    constexpr int together = 16;
+    for (; run.rows > 0; run.rows -= together * rows_a_turn_) {
+      In values[together] = {};
+      unrolled<together>([&](int u) {
+        if (u * rows_a_turn_ < run.rows) values[u] = *run.from;
+        run.from += run.from_step;
+      });
+      unrolled<together>([&](int u) {
+        if (u * rows_a_turn_ < run.rows) *run.to = values[u];
+        run.to += run.to_step;
+      });
+    }
+  }
+
+  bool deep_ = true;       // k is the faster index
+  Batch<const In> batch_;  // turned so that its columns are the faster index,
+  Shape tile_{};           // and this likewise
+  Divider abreast_;        // threads along a row
+  int rows_a_turn_ = 1;
+  int unit_ = 1;  // entries in one copy
+  int pitch_ = 0;
+  int room_ = 0;
+  int threads_ = 0;
+  bool flat_ = false;  // the tile is one stretch of memory, and is copied as that
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu

@@ -1,0 +1,40 @@
+// A narrow group of lanes as the worker of the direct solvers, with one right-hand side at most.
+// The cost of a step is mostly that of finding and passing on its pivot, which all groups of a warp
+// pay at once. So a group is as narrow as its registers allow.
+#pragma once
+
+#include "kobalt/kernel/row_worker.hpp"
+#include "kobalt/kernel/staged_lu.hpp"
+#include "src/gpu/staged_lanes.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Lends `StagedLu` the shared memory for its pivot rows.
+template <int Width, int Most, Scalar T>
+KOBALT_INLINE Elimination<T> eliminate(
+    [[maybe_unused]] const RowWorker<LaneGroup<Width>, Most>& worker, [[maybe_unused]] Matrix<T> a,
+    [[maybe_unused]] Matrix<T> b, [[maybe_unused]] Vector<int> pivots) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  using Passed = PivotRow<T, Most>;
+  alignas(Passed) __shared__ char passed[gpu::lane_block / Width][sizeof(Passed)];
+  return StagedLu<T, LaneGroup<Width>, Most / Width>(
+             worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots)
+      .run();
+#else
+  return {};
+#endif
+}
+
+namespace gpu {
+
+/// As `PlainLanes`, with `Own` rows a lane.
+template <int Width, int Own>
+struct RowLanes {
+  using Type = RowWorker<LaneGroup<Width>, Width * Own>;
+  static constexpr int width = Width;
+  static constexpr int breadth = Width * Own;
+  static constexpr int held = Own * breadth;
+};
+
+}  // namespace gpu
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,111 @@
+// The GPU's SVD of matrices too large for a group of lanes, as a few kernels in turn, on as much of
+// the batch at a time as the workspace allows.
+#pragma once
+
+#include "kobalt/routine/svd.hpp"
+#include "src/gpu/bidiagonalise.hpp"
+#include "src/gpu/phases.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// Calls `value(b, i, j, entry)` for each entry of each matrix b of `to`.
+template <Scalar T, class Value>
+struct FillKernel {
+  static constexpr int max_threads = 256;
+  static constexpr int min_blocks = 4;
+  Batch<T> to;
+  Value value;
+
+  __device__ void operator()(std::int64_t b, void* /*shared*/) const {
+    const Matrix<T> target = matrix_at(to, b);
+    for_each_entry(Block{}, target.shape(), [&](int i, int j) { value(b, i, j, target(i, j)); });
+  }
+};
+
+template <Scalar T>
+struct CopyOf {
+  Batch<const T> from;
+  bool upper;
+  __device__ void operator()(std::int64_t b, int i, int j, T& x) const {
+    x = upper && i > j ? T(0) : matrix_at(from, b)(i, j);
+  }
+};
+
+/// The identity around a leading k x k block, or NaN for a matrix that is not finite.
+template <Scalar T>
+struct Surround {
+  int k;
+  Batch<Info> info;
+  __device__ void operator()(std::int64_t b, int i, int j, T& x) const {
+    if (i < k && j < k) return;
+    x = T(i == j);
+    set_nan_if(scalar_at(info, b).status == Status::non_finite, x);
+  }
+};
+
+template <Scalar T, class Value>
+void fill(const char* label, const gpu::Space& space, const Batch<T>& to, const Value& value) {
+  const int threads = to.rows * to.cols < 2048 ? 64 : 256;
+  gpu::launch(label, space, {to.count, threads}, FillKernel<T, Value>{to, value});
+}
+
+template <Scalar T>
+bool svd_in_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+  const int k = shape_of(job.x.a).cols;
+  const int sides = (job.x.u.rows > 0) + (job.x.vh.rows > 0);
+  return in_phases<BidiagonalSteps>(
+      label, space, job, sides, [&](const Job<Svd<T>>& part, const gpu::Reduction<T>& reduction) {
+        const Batch<T> v = transpose_each(part.x.vh);
+        gpu::launch_bidiagonalise<T>(label, space, {reduction});
+        if (part.x.u.rows > 0) expand_reflectors(label, space, reduction.reflectors, part.x.u);
+        if (v.rows > 1) {
+          expand_reflectors(label, space,
+                            block_of(transpose_each(reduction.reflectors), 1, 0, {k - 1, k - 1}),
+                            block_of(v, 1, 1, {k - 1, k - 1}));
+        }
+        return gpu::LoggedQr<T>{
+            {{part.x.u, false}, {v, true}}, part.x.s, part.info, job.routine.stopping(k)};
+      });
+}
+
+/// The SVD of R, whose U then takes Q. QR lets NaN and Inf reach R, and overflows only if S would.
+template <Scalar T>
+void svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+  using Memory = gpu::Temporary<T>;
+  const Shape a = shape_of(job.x.a);
+  const int k = a.cols;
+  const std::int64_t most =
+      gpu::affordable(space, job.info.count, Memory::bytes(a) + Memory::bytes({k + 1, k}));
+  const Memory qr_memory(label, space, most, {k, a.rows});  // by columns, as the lanes read them
+  const Memory tau_memory(label, space, most, {k, 1});
+  const Memory r_memory(label, space, most, {k, k});
+  for_each_stretch(job, most, [&](const Job<Svd<T>>& part) {
+    const std::int64_t count = part.info.count;
+    const Batch<T> qr = transpose_each(qr_memory.first(count));
+    const Batch<T> tau = tau_memory.first(count);
+    const Batch<T> r = r_memory.first(count);
+    const Batch<T>& u = part.x.u;
+    fill(label, space, qr, CopyOf<T>{part.x.a, false});
+    run_job(label, space, Job<Qr<T>>{{}, {qr, tau}});
+    fill(label, space, r, CopyOf<T>{viewed_as<const T>(qr), true});
+    const Batch<T> top = u.rows > 0 ? block_of(u, 0, 0, {k, k}) : u;
+    run_job(label, space,
+            Job<Svd<T>>{job.routine, {viewed_as<const T>(r), top, part.x.s, part.x.vh}, part.info});
+    if (u.rows == 0) return;
+    fill(label, space, u, Surround<T>{k, part.info});
+    run_job(label, space,
+            Job<MultiplyByQ<T>>{{{}, label, {false, QProduct::plain}},
+                                {viewed_as<const T>(qr), viewed_as<const T>(tau), u}});
+  });
+}
+
+template <Scalar T>
+bool try_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+  const Shape a = shape_of(job.x.a);
+  if (a.rows <= 32 || a.cols == 0 || (a.cols > 32 && !gains_from_qr(a)))
+    return svd_in_phases(label, space, job);
+  svd_after_qr(label, space, job);
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,225 @@
+// A job as the launchers see it, whatever its routine: one problem's operands, where they lie or in
+// a copy that is staged nearer to the arithmetic.
+//
+// A *mover* knows which matrices are at hand, and how to carry them: `load(batch, to)`,
+// `store(from, batch)` and `report(outcome, info)`.
+#pragma once
+
+#include "kobalt/call/kernels.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class R, class X = typename R::Value>
+using Problem = typename R::template Operands<Matrix, X>;
+
+/// The first operand that the routine writes.
+template <class R>
+const Layout& first_output(const Job<R>& job, const char** name = nullptr) {
+  const Layout* first = nullptr;
+  job.routine.each(
+      [&](const auto& use, const Layout& operand) {
+        if (first != nullptr || !use.written) return;
+        first = &operand;
+        if (name != nullptr) *name = use.name;
+      },
+      job.x);
+  return *first;
+}
+
+template <class R>
+std::int64_t count_of(const Job<R>& job) {
+  return R::reports ? job.info.count : first_output(job).count;
+}
+
+/// f(the job for at most `most` of its matrices), for the whole batch in order.
+template <class R, class F>
+void for_each_stretch(const Job<R>& job, std::int64_t most, const F& f) {
+  for (std::int64_t first = 0; first < count_of(job); first += most) {
+    const std::int64_t count = smaller(most, count_of(job) - first);
+    Job<R> stretch{job.routine, job.x, stretch_of(job.info, first, count)};
+    job.routine.each(
+        [&](const auto&, auto& operand) { operand = stretch_of(operand, first, count); },
+        stretch.x);
+    f(stretch);
+  }
+}
+
+struct MatrixAt {
+  std::int64_t b;
+  template <class U, class T>
+  KOBALT_INLINE void operator()(const U& /*use*/, const Batch<T>& all, Matrix<T>& one) const {
+    one = matrix_at(all, b);
+  }
+};
+
+/// Problem b, where it lies.
+template <class R>
+KOBALT_INLINE Problem<R> problem_at(const Job<R>& job, std::int64_t b) {
+  Problem<R> one;
+  job.routine.each(MatrixAt{b}, job.x, one);
+  return one;
+}
+
+/// The mover for a worker that has matrix b to itself.
+template <Worker W>
+struct CopyMover {
+  const W& worker;
+  std::int64_t b;
+
+  template <class E, class T>
+  KOBALT_INLINE void load(const Batch<E>& batch, Matrix<T> to, Entries which = Entries::all) const {
+    copy_matrix(worker, matrix_at(batch, b).as_const(), to, which);
+    worker.sync();
+  }
+  template <class T>
+  KOBALT_INLINE void store(Matrix<T> from, const Batch<T>& batch,
+                           Entries which = Entries::all) const {
+    copy_matrix(worker, from.as_const(), matrix_at(batch, b), which);
+  }
+  KOBALT_INLINE void report(const Report& outcome, const Batch<Info>& info) const {
+    worker.once([&] { scalar_at(info, b) = make_info(outcome); });
+  }
+};
+
+template <class R>
+concept StagesItself = requires(const Job<R>& job) { R::staged_size(job.x); };
+
+/// The routine's algorithm, on copies of the operands in an arena of `staged_size()` numbers.
+template <class R>
+struct Staged : Job<R> {
+  std::int64_t breadth() const { return this->routine.breadth(this->x); }
+
+  KOBALT_INLINE std::size_t staged_size() const {
+    if constexpr (StagesItself<R>) {
+      return R::staged_size(this->x);
+    } else {
+      std::size_t size = this->routine.workspace(this->x, Ownership::staged);
+      this->routine.each(
+          [&](const auto& use, const Layout& operand) {
+            size += use.form >= Form::vector ? operand.rows : staged_size_of(operand);
+          },
+          this->x);
+      return size;
+    }
+  }
+
+  template <Worker W, class Mover, Number X>
+  KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
+    const R& routine = this->routine;
+    const Problem<R, X> one = stage(worker, arena);
+    routine.each(
+        [&](const auto& use, const auto& all, const auto& own) {
+          if (use.read && !own.empty()) mover.load(all, writable(own), use.moved);
+        },
+        this->x, one);
+    const Outcome<X> outcome = routine.general(worker, one, Work<X>{arena, Ownership::staged});
+    worker.sync();
+    routine.each(
+        [&]<class E>(const auto& use, const Batch<E>& all, const auto& own) {
+          if constexpr (!std::is_const_v<E>) mover.store(own, all, use.moved);
+        },
+        this->x, one);
+    if constexpr (R::reports) mover.report(outcome, this->info);
+  }
+
+ private:
+  template <Worker W, Number X>
+  KOBALT_INLINE Problem<R, X> stage(const W& worker, Arena<X>& arena) const {
+    if constexpr (StagesItself<R>) {
+      return R::stage(worker, arena, this->x);
+    } else {
+      Problem<R, X> one;
+      this->routine.each(
+          [&]<class U, class E, class Y>(const U& /*use*/, const Batch<E>& all, Matrix<Y>& own) {
+            const Matrix<X> place = U::form >= Form::vector
+                                        ? as_column(arena.vector(shape_of(all).rows))
+                                        : stage_matrix(worker, arena, all);
+            // Real numbers and indices take the start of the same memory.
+            own = {reinterpret_cast<Y*>(place.data), place.rows, place.cols, place.row_stride,
+                   place.col_stride};
+          },
+          this->x, one);
+      return one;
+    }
+  }
+};
+
+/// An operand of an N x N problem, in a thread's registers.
+template <int N>
+struct Registers {
+  template <class T>
+  struct Of {
+    std::remove_const_t<T> square[N][N];
+    std::remove_const_t<T> column[N][1];
+    std::remove_const_t<T> number[1][1];
+
+    template <Form F>
+    KOBALT_INLINE auto& as() {
+      if constexpr (F <= Form::factor) {
+        return square;
+      } else if constexpr (F == Form::number) {
+        return number;
+      } else {
+        return column;
+      }
+    }
+  };
+};
+
+/// A `OneThread` kernel on N x N matrices, with all operands in registers.
+template <class R, class Entry, int N>
+struct InArrays : Job<R> {
+  static constexpr int entries = N * N;
+  static constexpr int live_entries = Entry::live * entries / 2;
+
+  template <Number X, class Mover>
+  KOBALT_INLINE void solve(const Mover& mover) const {
+    const R& routine = this->routine;
+    typename R::template Operands<Registers<N>::template Of, X> arrays;
+    Problem<R, X> one;
+    routine.each(
+        [&]<class U>(const U& use, const auto& all, auto& array, auto& own) KOBALT_BODY {
+          const auto held = slice(array.template as<U::form>());
+          own = {held.data, held.rows, held.cols, held.row_stride, held.col_stride};
+          if (use.read) mover.load(all, array.template as<U::form>(), use.moved);
+        },
+        this->x, arrays, one);
+    X spare[N];
+    const Outcome<X> outcome =
+        Entry::template run<N>(routine, one, Work<X>{Arena<X>(&spare[0]), Ownership::staged});
+    routine.each(
+        [&]<class U, class E>(const U& use, const Batch<E>& all, auto& array) KOBALT_BODY {
+          constexpr bool optional = U::form == Form::factor;
+          if constexpr (!std::is_const_v<E> && !(optional && Entry::vectors == Wanted::no)) {
+            if (!optional || all.rows > 0)
+              mover.store(array.template as<U::form>(), all, use.moved);
+          }
+        },
+        this->x, arrays);
+    if constexpr (R::reports) mover.report(outcome, this->info);
+  }
+};
+
+/// Calls `run(fixed<n>)` if the shape is n x n, for an n from 2 to `Largest`, and says whether it
+/// was.
+template <int Largest, class Run>
+bool with_side(Shape shape, const Run& run) {
+  if constexpr (Largest < 2) {
+    return false;
+  } else {
+    if (shape != Shape{Largest, Largest}) return with_side<Largest - 1>(shape, run);
+    run(fixed<Largest>);
+    return true;
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
+
+namespace kobalt::impl {
+
+/// Launches the first kernel in the routine's list that suits a checked and oriented job. It is
+/// compiled once, so that one routine can be a phase of another.
+template <class Space, class R>
+void run_job(const char* label, const Space& space, const Job<R>& job);
+
+}  // namespace kobalt::impl

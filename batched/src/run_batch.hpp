@@ -1,0 +1,66 @@
+// The batch level of any routine: the checks, and then the way down its list of kernels. It follows
+// a back end's launchers, each a `try_launch` for one kind of entry.
+#pragma once
+
+#include "kobalt/routine/multiply_by_q.hpp"
+#include "src/after_svd.hpp"
+#include "src/call.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+/// An entry for which this back end has no launcher.
+template <class Entry, class Space, class R>
+bool try_launch(const Kernel& /*kind*/, const char* /*label*/, const Space& /*space*/,
+                const Job<R>& /*job*/) {
+  return false;
+}
+
+}  // namespace KOBALT_ABI
+
+template <class Space, class R>
+void run_job(const char* label, const Space& space, const Job<R>& job) {
+  [&]<class... Entries>(List<Entries...> /*list*/) {
+    static_cast<void>((
+        (Entries::takes(job.routine, job.x) && try_launch<Entries>(Entries{}, label, space, job)) ||
+        ...));
+  }(typename R::Kernels{});
+}
+
+template <class Space, class R>
+void run_batch(const Space& space, Job<R> job) {
+  const R& routine = job.routine;
+  const char* counted = nullptr;
+  std::int64_t count = first_output(job, &counted).count;
+  if constexpr (requires { R::counted_by_a; }) {
+    counted = job.x.a.count == 1 ? "info" : "A";
+    count = job.x.a.count == 1 ? job.info.count : job.x.a.count;
+  }
+  Call call(routine.name, space, counted, count);
+  routine.each([&](const auto& use, auto& operand) { call.add(use, operand); }, job.x);
+  if constexpr (R::reports) call.add(output("info"), job.info);
+  if constexpr (requires { routine.options; }) call.options(routine.options);
+  call.run(
+      [&] { return routine.misfit(job.x); },
+      [&] { run_job(routine.name, space, Job<R>{routine, routine.oriented(job.x), job.info}); });
+}
+
+}  // namespace kobalt::impl
+
+// Other routines launch these as phases of their own, but must not compile them again.
+#define KOBALT_SHARE_JOB(Space, ...)                                    \
+  extern template void kobalt::impl::run_job(const char*, const Space&, \
+                                             const kobalt::impl::Job<__VA_ARGS__>&);
+#define KOBALT_SHARE_JOBS_OF(Space, T)          \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<T>) \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<T>)  \
+      KOBALT_SHARE_JOB(Space, kobalt::impl::MultiplyByQ<T>)
+#define KOBALT_SHARE_JOBS(Space)                                                          \
+  KOBALT_SHARE_JOBS_OF(Space, float)                                                      \
+  KOBALT_SHARE_JOBS_OF(Space, double) KOBALT_SHARE_JOBS_OF(Space, Kokkos::complex<float>) \
+      KOBALT_SHARE_JOBS_OF(Space, Kokkos::complex<double>)
+
+#define KOBALT_INSTANTIATE_JOB(Space, ...)                                    \
+  template void kobalt::impl::run_job(const char*, const Space&,              \
+                                      const kobalt::impl::Job<__VA_ARGS__>&); \
+  template void kobalt::impl::run_batch(const Space&, kobalt::impl::Job<__VA_ARGS__>);

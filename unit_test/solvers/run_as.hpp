@@ -1,0 +1,198 @@
+// The solvers' calls at Kobalt's own levels, for run.cpp and the variants to instantiate.
+#pragma once
+
+#include <kobalt/kobalt.hpp>
+
+#include "harness/guarded.hpp"
+#include "harness/launch.hpp"
+#include "solvers/run.hpp"
+
+namespace test {
+
+template <class T, int Side>
+struct SolverOperands {
+  AnyView<T***> all_a, all_b, all_x, all_p;
+  AnyView<support::RealOf<T>**> all_w;
+  AnyView<int**> all_pivots;
+  AnyView<T**> all_work;
+  AnyView<kobalt::Info*> info;
+  SolverCall call;
+
+  KOKKOS_FUNCTION static AnyView<T**> columns(const AnyView<T***>& x) {
+    return AnyView<T**>(x.data(),
+                        Kokkos::LayoutStride(x.extent(0), x.stride(0), x.extent(1), x.stride(1)));
+  }
+
+  template <class Space>
+  void batch(const Space& space) const {
+    using enum Routine;
+    const auto with_sides = [&](const auto& f) {
+      call.as_vectors ? f(columns(all_b), columns(all_x)) : f(all_b, all_x);
+    };
+    with_sides([&](const auto& b, const auto& x) {
+      const auto triangular = [&](const auto& a) {
+        kobalt::trsm(space, call.side, call.triangle, call.diagonal, trsm_alpha, a, x);
+      };
+      if (call.routine == lu_solve) kobalt::lu_solve(space, all_a, all_pivots, x);
+      if (call.routine == cholesky_solve) kobalt::cholesky_solve(space, all_a, x);
+      if (call.routine == trsm) with_flip(call.flip, all_a, triangular);
+      if (call.routine == solve) kobalt::solve(space, all_a, b, x, info);
+      if (call.routine == lstsq) kobalt::lstsq(space, all_a, b, x, info, call.rank);
+    });
+    const AnyView<T*> d(all_x.data(), Kokkos::LayoutStride(all_x.extent(0), all_x.stride(0)));
+    if (call.routine == lu) kobalt::lu(space, all_a, all_pivots, info);
+    if (call.routine == cholesky) kobalt::cholesky(space, all_a, info);
+    if (call.routine == inverse) kobalt::inverse(space, all_a, all_x, info);
+    if (call.routine == determinant) kobalt::determinant(space, all_a, d, info);
+    if (call.routine == pinv) kobalt::pinv(space, all_a, all_x, info, call.rank);
+    if (call.routine == polar) kobalt::polar(space, all_a, all_x, all_p, info, call.polar);
+    if (call.routine == eigh) kobalt::eigh(space, all_a, all_w, all_x, info, call.iteration);
+    if (call.routine == eigh_values) kobalt::eigh_values(space, all_a, all_w, info, call.iteration);
+  }
+
+  template <class Caller>
+  KOKKOS_FUNCTION void operator()(const Caller& caller, int i) const {
+    record(caller, info(i), one(caller, i));
+  }
+
+  template <class Caller>
+  KOKKOS_FUNCTION kobalt::Info one(const Caller& caller, int i) const {
+    const auto a = with_side<Side>(slice_at(all_a, i));
+    const auto b = slice_at(all_b, i);
+    const auto x = slice_at(all_x, i);
+    const auto b_vector = slice_at(columns(all_b), i);
+    const auto x_vector = slice_at(columns(all_x), i);
+    const auto work = slice_at(all_work, i);
+    const auto substitute = [&](const auto& target) {
+      const auto triangular = [&](const auto& factor) {
+        kobalt::trsm(caller, call.side, call.triangle, call.diagonal, double{trsm_alpha}, factor,
+                     target);
+      };
+      if (call.routine == Routine::lu_solve)
+        kobalt::lu_solve(caller, a, slice_at(all_pivots, i), target);
+      if (call.routine == Routine::cholesky_solve) kobalt::cholesky_solve(caller, a, target);
+      if (call.routine == Routine::trsm)
+        call.flip == Flip::none ? triangular(a) : triangular(kobalt::adjoint(a));
+    };
+    switch (call.routine) {
+      case Routine::lu:
+        return kobalt::lu(caller, a, slice_at(all_pivots, i));
+      case Routine::cholesky:
+        return kobalt::cholesky(caller, a);
+      case Routine::solve:
+        return call.as_vectors
+                   ? kobalt::solve(caller, kobalt::overwrite(a), b_vector, x_vector, work)
+                   : kobalt::solve(caller, a, b, x, work);
+      case Routine::inverse:
+        return kobalt::inverse(caller, a, x, work);
+      case Routine::determinant:
+        return kobalt::determinant(caller, a, x(0, 0), work);
+      case Routine::lstsq:
+        return call.as_vectors ? kobalt::lstsq(caller, a, b_vector, x_vector, work, call.rank)
+                               : kobalt::lstsq(caller, a, b, x, work, call.rank);
+      case Routine::pinv:
+        return kobalt::pinv(caller, a, x, work, call.rank);
+      case Routine::polar:
+        return kobalt::polar(caller, a, x, slice_at(all_p, i), work, call.polar);
+      case Routine::eigh:
+        return kobalt::eigh(caller, a, slice_at(all_w, i), x, work, call.iteration);
+      case Routine::eigh_values:
+        return kobalt::eigh_values(caller, a, slice_at(all_w, i), work, call.iteration);
+      default:
+        call.as_vectors ? substitute(x_vector) : substitute(x);
+        return {};
+    }
+  }
+};
+
+/// The shape of X, and the scalars of work.
+template <class T>
+std::pair<kobalt::Shape, std::size_t> sizes_for(const SolverCall& call, int m, int n,
+                                                const Dense& b) {
+  switch (call.routine) {
+    case Routine::solve:
+      return {{n, b.cols}, call.as_vectors ? 0 : kobalt::solve_workspace<T>(m, n, b.cols)};
+    case Routine::inverse:
+      return {{n, n}, kobalt::inverse_workspace<T>(m, n)};
+    case Routine::determinant:
+      return {{1, 1}, kobalt::determinant_workspace<T>(m, n)};
+    case Routine::lstsq:
+      return {{n, b.cols}, kobalt::lstsq_workspace<T>(m, n, b.cols)};
+    case Routine::pinv:
+      return {{n, m}, kobalt::pinv_workspace<T>(m, n)};
+    case Routine::polar:
+      return {{m, n}, kobalt::polar_workspace<T>(m, n)};
+    case Routine::eigh:
+      return {{n, n}, kobalt::eigh_workspace<T>(m, n)};
+    case Routine::eigh_values:
+      return {{0, 0}, kobalt::eigh_values_workspace<T>(m, n)};
+    default:
+      return {{b.rows, b.cols}, 0};
+  }
+}
+
+template <class T>
+AnyView<T***> top_rows(const AnyView<T***>& x, int rows) {
+  return AnyView<T***>(x.data(), Kokkos::LayoutStride(x.extent(0), x.stride(0), rows, x.stride(1),
+                                                      x.extent(2), x.stride(2)));
+}
+
+template <class T, class B>
+SolverResults run_solver_as(const Config& config, const SolverInputs& inputs,
+                            const SolverCall& call) {
+  const int count = static_cast<int>(inputs.a.size());
+  const int m = inputs.a.at(0).rows;
+  const int n = inputs.a.at(0).cols;
+  const Dense first_b = inputs.b.empty() ? Dense() : inputs.b[0];
+  const auto [shape, need] = sizes_for<T>(call, m, n, first_b);
+  const bool in_b = call.substitutes() || (call.aliased && !inputs.b.empty());
+  const bool in_a = call.aliased && !in_b;
+  const bool eigen = call.routine >= Routine::eigh;
+
+  const Guarded<T> a(config, inputs.a);
+  const Guarded<T> b(config, inputs.b, std::max(first_b.rows, in_b ? shape.rows : 0), first_b.cols);
+  const Guarded<T> own_x(config, count, shape.rows, shape.cols);
+  const Guarded<T>& x = in_b ? b : (in_a ? a : own_x);
+  const Guarded<T> p(config, count, call.routine == Routine::polar ? n : 0, n);
+  const Guarded<support::RealOf<T>> w(config, count, eigen ? n : 0, 1);
+  const Guarded<int> pivots =
+      inputs.pivots.empty()
+          ? Guarded<int>(config, count, call.routine == Routine::lu ? std::min(m, n) : 0, 1)
+          : Guarded<int>(config, inputs.pivots);
+  const Guarded<T> work(config, count,
+                        config.is_batch() ? 0 : static_cast<int>(need) - call.missing_work, 1);
+  const GuardedList<kobalt::Info> info(config, count);
+  const SolverOperands<T, B::side> operands{a.view(),
+                                            top_rows(b.view(), first_b.rows),
+                                            top_rows(x.view(), shape.rows),
+                                            p.view(),
+                                            w.vectors(),
+                                            pivots.vectors(),
+                                            work.vectors(),
+                                            info.view(),
+                                            call};
+  if constexpr (!B::plain) {
+    each_matrix<B>(config, count, m + 2 * n, operands);
+  } else if (config.is_batch()) {
+    with_space(config, [&](const auto& space) { operands.batch(space); });
+  } else {
+    each_matrix(config, count, m + 2 * n, operands);
+  }
+
+  static_cast<void>(work.download());
+  const std::array<Matrices, 5> read{a.read(), b.read(), p.read(), w.read(), pivots.read()};
+  const AnyView<T***> solutions = top_rows(x.download(), shape.rows);
+  const bool keeps_a = !in_a && call.routine != Routine::lu && call.routine != Routine::cholesky &&
+                       !(call.routine == Routine::solve && call.as_vectors && !config.is_batch());
+  SolverResults results;
+  for (const kobalt::Info& outcome : info.read()) {
+    const auto i = std::ssize(results);
+    EXPECT_TRUE(!keeps_a || same_bits(read[0][i], inputs.a[i])) << "A was changed";
+    EXPECT_TRUE(in_b || inputs.b.empty() || same_bits(read[1][i], inputs.b[i])) << "B was changed";
+    results.push_back({read[0][i], support::dense_at(solutions, i), read[2][i], read[3][i],
+                       read[4][i], call.substitutes() ? kobalt::Info{{}, 0, -1} : outcome});
+  }
+  return results;
+}
+
+}  // namespace test
