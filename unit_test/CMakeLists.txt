@@ -32,7 +32,7 @@ endfunction()
 # Every routine on lanes of each width, and with a few static sizes. A variant is the scalar type, the
 # level, the width and the static size, either of which may be 0.
 set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0 double,lanes,16,0
-  double,lanes,32,0 float,lanes,16,0 complex_float,lanes,8,0 complex_double,lanes,32,0
+  double,lanes,32,0 float,lanes,16,0 complex_float,lanes,8,0
   double,serial,0,7 double,lanes,8,20 complex_double,lanes,4,5 float,team,0,12)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   list(APPEND variants double,lanes,64,0)

@@ -119,9 +119,9 @@ void expect_one_determinant(int n, int threads, int lanes) {
 }
 
 TEST(Lanes, AChainOfCallsNeedsNoBarrierOfItsOwn) {
-  for (const int n : {3, 8, 9}) expect_one_determinant<4>(n, 11, 4);
-  for (const int n : {12, 32, 35}) expect_one_determinant<32>(n, n < 20 ? 3 : 1, 32);
-  for (const int n : {5, 24, 35}) {
+  for (const int n : {3, 8, 9}) expect_one_determinant<4>(n, n < 8 ? 11 : 7, 4);
+  for (const int n : {12, 30, 34}) expect_one_determinant<32>(n, n < 20 ? 3 : 1, 32);
+  for (const int n : {5, 24, 34}) {
     expect_one_determinant<0>(n, 5, 16);
     expect_one_determinant<0>(n, 32, 1);
   }

@@ -45,7 +45,8 @@ KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work) {
                 "Kokkos::complex, and B and the writable X and work of its type.");
   Info info{};
   if constexpr (fit) {
-    info = impl::call_in_kernel<impl::KnownOf<A>>(
+    using K = impl::KnownOf<A, impl::Traits<X>::rank == 1 ? impl::Wanted::no : impl::Wanted::yes>;
+    info = impl::call_in_kernel<K>(
         caller, impl::Solve<T>{},
         {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(x)}, work,
         impl::ownership_of<A>);
@@ -112,9 +113,9 @@ KOBALT_FLATTEN Info determinant(const C& caller, A&& a, D& d, Work&& work) {
   Info info{};
   if constexpr (fit) {
     T own[1][1] = {};
-    info = impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Determinant<T>{},
-                                                  {impl::slice(a).as_const(), impl::slice(own)},
-                                                  work, impl::ownership_of<A>);
+    info = impl::call_in_kernel<impl::KnownOf<A, impl::Wanted::no>>(
+        caller, impl::Determinant<T>{}, {impl::slice(a).as_const(), impl::slice(own)}, work,
+        impl::ownership_of<A>);
     if (info.status != Status::invalid_argument) {
       const auto worker = impl::worker_for(caller);
       d = impl::from_first_group(worker, own[0][0]);

@@ -109,17 +109,17 @@ struct Staged : Job<R> {
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
         [&](const auto& use, const auto& all, const auto& own) {
-          if (use.read && !own.empty()) mover.load(all, writable(own), use.moved);
+          if (use.read) mover.load(all, writable(own), use.moved);
         },
         this->x, one);
     const Outcome<X> outcome = routine.general(worker, one, Work<X>{arena, Ownership::staged});
+    if constexpr (R::reports) mover.report(outcome, this->info);
     worker.sync();
     routine.each(
         [&]<class E>(const auto& use, const Batch<E>& all, const auto& own) {
           if constexpr (!std::is_const_v<E>) mover.store(own, all, use.moved);
         },
         this->x, one);
-    if constexpr (R::reports) mover.report(outcome, this->info);
   }
 
  private:
@@ -181,7 +181,8 @@ struct InArrays : Job<R> {
         [&]<class U>(const U& use, const auto& all, auto& array, auto& own) KOBALT_BODY {
           const auto held = slice(array.template as<U::form>());
           own = {held.data, held.rows, held.cols, held.row_stride, held.col_stride};
-          if (use.read) mover.load(all, array.template as<U::form>(), use.moved);
+          if (use.read && !(Entry::only_writes && use.written))
+            mover.load(all, array.template as<U::form>(), use.moved);
         },
         this->x, arrays, one);
     X spare[N];
@@ -190,7 +191,7 @@ struct InArrays : Job<R> {
     routine.each(
         [&]<class U, class E>(const U& use, const Batch<E>& all, auto& array) KOBALT_BODY {
           constexpr bool optional = U::form == Form::factor;
-          if constexpr (!std::is_const_v<E> && !(optional && Entry::vectors == Wanted::no)) {
+          if constexpr (!std::is_const_v<E> && !(optional && Entry::matrix_out == Wanted::no)) {
             if (!optional || all.rows > 0)
               mover.store(array.template as<U::form>(), all, use.moved);
           }

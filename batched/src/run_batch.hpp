@@ -51,14 +51,10 @@ void run_batch(const Space& space, Job<R> job) {
 #define KOBALT_SHARE_JOB(Space, ...)                                    \
   extern template void kobalt::impl::run_job(const char*, const Space&, \
                                              const kobalt::impl::Job<__VA_ARGS__>&);
-#define KOBALT_SHARE_JOBS_OF(Space, T)          \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<T>) \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<T>)  \
-      KOBALT_SHARE_JOB(Space, kobalt::impl::MultiplyByQ<T>)
-#define KOBALT_SHARE_JOBS(Space)                                                          \
-  KOBALT_SHARE_JOBS_OF(Space, float)                                                      \
-  KOBALT_SHARE_JOBS_OF(Space, double) KOBALT_SHARE_JOBS_OF(Space, Kokkos::complex<float>) \
-      KOBALT_SHARE_JOBS_OF(Space, Kokkos::complex<double>)
+#define KOBALT_SHARE_JOBS(Space)                            \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<KOBALT_SCALAR>) \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<KOBALT_SCALAR>)  \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::MultiplyByQ<KOBALT_SCALAR>)
 
 #define KOBALT_INSTANTIATE_JOB(Space, ...)                                    \
   template void kobalt::impl::run_job(const char*, const Space&,              \

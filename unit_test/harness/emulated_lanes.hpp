@@ -2,9 +2,11 @@
 // is no GPU, and at 64 lanes too.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
+#include <kobalt/core/types.hpp>
 
 namespace test {
 
@@ -40,6 +42,13 @@ struct EmulatedLanes {
     return first;
   }
   [[nodiscard]] bool any(bool condition) const { return first_with(condition) < Width; }
+  [[nodiscard]] bool any_together(bool condition) const { return any(condition); }
+  [[nodiscard]] unsigned largest(unsigned value) const {
+    for (int bit = 1; bit < Width; bit *= 2) value = std::max(value, from(lane() ^ bit, value));
+    return value;
+  }
+  static bool stay(bool condition) { return condition; }
+  [[nodiscard]] EmulatedLanes in_step(kobalt::Shape /*extents*/) const { return *this; }
   void sync() const { exchange({}); }
 };
 

@@ -1,9 +1,10 @@
-// The batch level's LU in lanes, emulated on the host at widths up to 64.
+// The batch level's LU, substitution and Cholesky in lanes, emulated on the host at widths up
+// to 64.
 #if !defined(__CUDACC__) && !defined(__HIPCC__)
 #include "harness/cases.hpp"
 #include "harness/emulated_lanes.hpp"
 #include "harness/verdict.hpp"
-#include "kobalt/kernel/row_worker.hpp"
+#include "kobalt/kernel/staged_cholesky.hpp"
 #include "kobalt/kernel/staged_lu.hpp"
 #include "support/lapack.hpp"
 
@@ -25,7 +26,9 @@ void expect_solved_in_lanes(int n) {
   for (int i = 0; i < n; ++i) all[1](i, 0) = 1 + (i + 1) % 4 * 0x1p-40;
   for (Dense& a : all) {
     Dense b = support::product(a, Dense(n, 1, 1));
-    std::array<std::vector<T>, 2> memory;
+    std::array<std::vector<T>, 3> memory;
+    Dense gram = support::product(a, adjoint(a));
+    const auto l = slice_of(gram, memory[2]);
     const auto lu = slice_of(a, memory[0]);
     const auto x = slice_of(b, memory[1]);
     std::vector<int> pivots(n);
@@ -36,6 +39,7 @@ void expect_solved_in_lanes(int n) {
       if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n}).run().regular)
         regular = false;
       substitute(impl::RowWorker<Group, Width * Own>{}, lu.as_const(), {false}, x);
+      if (!factor_columns(impl::RowWorker<Group, Width * Own>{}, l)) regular = false;
     });
 
     const auto read = [&](const auto& numbers, int cols) {
@@ -45,12 +49,14 @@ void expect_solved_in_lanes(int n) {
       return result;
     };
     const auto [factors, places] = support::lapack_lu(a);
+    const Dense root = lower_triangle(read(memory[2], n));
     const Wide d = support::bounds_for(a, ScalarKind::complex128).d;
     EXPECT_TRUE(Verdict()
                     .holds(regular, "a pivot was refused")
                     .near("pivots", read(pivots, 1), places, 0)
                     .near("LU", read(memory[0], n), factors, 1e-11)
                     .product("A x", b, a, read(memory[1], 1), d * std::sqrt(n))
+                    .product("L L^H", gram, root, adjoint(root), d * frobenius_norm(a))
                     .result())
         << n << " rows on " << Width << " lanes";
   }

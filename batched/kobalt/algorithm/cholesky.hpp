@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Returns whether the matrix is positive definite.
 template <Worker W, Number T>
-KOBALT_INLINE Mask<T> gaxpy_cholesky(const W& worker, Matrix<T> a) {
+KOBALT_INLINE Mask<T> factor_columns(const W& worker, Matrix<T> a) {
   Mask<T> definite(true);
   in_order(worker, a.rows, [&](int j) {
     const Roots<Real<T>> pivot =
@@ -27,7 +27,7 @@ template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> cholesky_factor(const W& worker, Matrix<T> a) {
   const Mask<T> finite = is_finite(worker, a, Entries::lower);
   worker.sync();
-  return direct_outcome<T>(finite, gaxpy_cholesky(worker, a), Status::not_positive_definite);
+  return direct_outcome<T>(finite, factor_columns(worker, a), Status::not_positive_definite);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

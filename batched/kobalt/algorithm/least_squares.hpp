@@ -70,8 +70,8 @@ KOBALT_INLINE void solve_trapezoid(const W& worker, const LstsqWorkspace<T>& wor
   const Matrix<T> y = x.block(0, 0, r.rows, x.cols);
   const Matrix<const T> triangle = r.block(0, 0, r.rows, r.rows).as_const();
   const Mask<T> full = rank == Index<T>(r.cols);
-  const bool any_full = any(full);
-  const bool any_deficient = any(!full);
+  const bool any_full = any_at_work(worker, full);
+  const bool any_deficient = any_at_work(worker, !full);
   // The full ones are solved first and aside, so that their bits do not depend on their neighbours.
   for (int pass = any_full ? 0 : 1; pass < (any_deficient ? 2 : 1); ++pass) {
     if (pass == 0) {

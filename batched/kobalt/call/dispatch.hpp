@@ -6,20 +6,15 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 template <class Entry, class K>
-inline constexpr bool suits_vectors =
-    Entry::vectors == Wanted::either || Entry::vectors == K::vectors;
+inline constexpr bool suits_outputs =
+    Entry::matrix_out == Wanted::either || Entry::matrix_out == K::matrix_out;
 
 /// Runs a `OneThread` kernel on its own copy of the M x N matrix `a`.
 template <class Entry, int M, int N, Worker W, class R, class X, class T>
 KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Work<T> /*lent*/) {
   Report report{};
   worker.once([&]() KOBALT_BODY {
-    Entries moved = Entries::all;
-    routine.each(
-        [&](const auto& use, const auto& operand) KOBALT_BODY {
-          if (static_cast<const void*>(&operand) == &x.a) moved = use.moved;
-        },
-        x);
+    const Entries moved = R::lower_only ? Entries::lower : Entries::all;
     const auto given = x.a.block(0, 0, M, N);
     T own[M][N];
     T spare[N];
@@ -55,7 +50,7 @@ template <class Entry, class K, int N = 2, Worker W, class R, class X, class T>
 KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
                                    [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
                                    [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
-  if constexpr (!std::derived_from<Entry, OneThread> || !suits_vectors<Entry, K>) {
+  if constexpr (!std::derived_from<Entry, OneThread> || !suits_outputs<Entry, K>) {
     return false;
   } else if constexpr ((Entry::common >> N) == 0 ||
                        !(Sequential<W> || (TakesStrips<W> && !R::reports))) {
@@ -74,7 +69,7 @@ KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
 template <class Entry, class K, class F, class T>
 KOBALT_INLINE constexpr bool suits_lanes() {
   if constexpr (std::derived_from<Entry, OnLanes> && Scalar<T>) {
-    return suits_vectors<Entry, K> && Entry::template holds<T, F>();
+    return suits_outputs<Entry, K> && Entry::template holds<T, F>();
   } else {
     return false;
   }
@@ -159,7 +154,7 @@ KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker
 template <class K, class Entry, class... Rest, Worker W, class R, class X, class T>
 KOBALT_INLINE Report run_first(List<Entry, Rest...> /*list*/, const W& worker, const R& routine,
                                const X& x, Work<T> work) {
-  if constexpr (suits_vectors<Entry, K> && suits_registers<Entry, K, W, R>()) {
+  if constexpr (suits_outputs<Entry, K> && suits_registers<Entry, K, W, R>()) {
     const Report report = run_in_registers<Entry, K::rows, K::cols>(worker, routine, x, work);
     if constexpr (K::rows > 4 && requires { routine.keeps_low_cap; }) {
       if (!routine.accepts(report, {K::rows, K::cols}))

@@ -10,8 +10,8 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// For a routine that takes no workspace.
 struct NoWork {};
 
-template <class A>
-using KnownOf = Known<Traits<A>::static_shape.rows, Traits<A>::static_shape.cols>;
+template <class A, Wanted MatrixOut = Wanted::either>
+using KnownOf = Known<Traits<A>::static_shape.rows, Traits<A>::static_shape.cols, MatrixOut>;
 
 template <class A>
 inline constexpr Ownership ownership_of =

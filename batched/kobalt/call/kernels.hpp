@@ -16,21 +16,22 @@ enum class Wanted : unsigned char { no, yes, either };
 
 /// What the types of a call's operands say. The extents are the routine's `size`, or 0 where
 /// unknown.
-template <int Rows = 0, int Cols = 0, Wanted Vectors = Wanted::either>
+template <int Rows = 0, int Cols = 0, Wanted MatrixOut = Wanted::either>
 struct Known {
   static constexpr int rows = Rows;
   static constexpr int cols = Cols;
-  static constexpr Wanted vectors = Vectors;
+  static constexpr Wanted matrix_out = MatrixOut;
   static constexpr bool is_static = Rows > 0 && Cols > 0;
 };
 
 /// The same for the matrix or its transpose, whichever is at least as tall as it is wide.
-template <class K, Wanted Vectors>
-using KnownTall = Known<larger(K::rows, K::cols), smaller(K::rows, K::cols), Vectors>;
+template <class K, Wanted MatrixOut>
+using KnownTall = Known<larger(K::rows, K::cols), smaller(K::rows, K::cols), MatrixOut>;
 
 struct Kernel {
-  /// The calls that it is compiled for: those with singular vectors or eigenvectors, or without.
-  static constexpr Wanted vectors = Wanted::either;
+  /// The calls that it is compiled for: those that have a matrix among their results, such as U or
+  /// an X of several columns, or the others.
+  static constexpr Wanted matrix_out = Wanted::either;
 
   /// Any condition beyond its size.
   template <class R, class X>
@@ -71,6 +72,8 @@ struct InRegisters : OneThread {
   static constexpr int live = Live;
   /// A bit for each n that a user's thread takes with run-time extents too.
   static constexpr int common = 0;
+  /// Whether it reads none of the operands that it writes.
+  static constexpr bool only_writes = false;
   /// Whether other static shapes of as many entries count.
   static constexpr bool oblong = false;
 
@@ -122,7 +125,15 @@ struct OnLanes : Kernel {
 /// The algorithm on 2 to 32 GPU lanes that hold its rows, in shared memory, up to 32 x 32.
 struct StagedRows : Kernel {};
 /// The algorithm on 8 to 32 GPU lanes, in shared memory, up to a `breadth` of 32.
-struct StagedLanes : Kernel {};
+struct StagedLanes : Kernel {
+  /// Blocks of 64 lanes that should share a multiprocessor.
+  static constexpr int blocks = 12;
+};
+/// The same for elimination and substitution, which need fewer registers than reflectors do.
+template <class T>
+struct LightStagedLanes : StagedLanes {
+  static constexpr int blocks = sizeof(T) > 8 ? 12 : 16;
+};
 /// Reflectors on GPU lanes that hold whole columns, and pass them through shared memory, to 32
 /// x 32.
 struct StagedColumns : Kernel {};

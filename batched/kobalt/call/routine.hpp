@@ -30,6 +30,8 @@ enum class Ownership : unsigned char {
 struct Routine {
   /// Whether it has an `Info` for each matrix.
   static constexpr bool reports = true;
+  /// Whether only the lower triangle of `a` is read and written.
+  static constexpr bool lower_only = false;
   /// Whether running it on dual numbers gives right derivatives.
   static constexpr bool differentiable = false;
 

@@ -11,7 +11,8 @@ namespace kobalt::impl::inline KOBALT_ABI {
 struct UnpivotedLuOnTile : LuOnTile {
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    return TileLu<T, G, LuTiling<T, F>, false>(group, x.a.rows, routine.nudge).factor(x.a, {});
+    return TileLu<T, G, LuTiling<T, F>, false>(group.in_step(x.a.shape()), x.a.rows, routine.nudge)
+        .factor(x.a, {});
   }
 };
 

@@ -25,15 +25,19 @@ class BlockJacobi
   KOBALT_LANE static Outcome<T> svd(const W& worker, Matrix<const T> input, Matrix<T> a,
                                     Vector<T> work, const SvdFactors<T>& out,
                                     const Stopping& stopping) {
-    const Scaling<T> scaling = copy_scaled(worker, input, a);
-    const R floor2 = Base::floor_for(lift(worker, a));
+    // Working in U, where there is one, keeps less memory in the cache.
+    const Matrix<T> held = out.u.empty() ? a : out.u.block(0, 0, a.rows, a.cols);
+    const Scaling<T> scaling = copy_scaled(worker, input, held);
+    const R floor2 = Base::floor_for(lift(worker, held));
     set_identity(worker, out.v);
-    Outcome<T> outcome = iterate(worker, a, out.v, work, floor2, stopping, 2 + R(a.rows) / 4);
-    measure_columns(worker, a, out.s);
-    sort_descending(worker, out.s, a, out.v);
+    Outcome<T> outcome = iterate(worker, held, out.v, work, floor2, stopping, 2 + R(a.rows) / 4);
+    measure_columns(worker, held, out.s);
+    sort_descending(worker, out.s, held, out.v);
     if (out.u.cols == a.cols && abs2(out.s[a.cols - 1]) > 4 * floor2) {
-      divide_columns(worker, a, out.s, out.u);
+      divide_columns(worker, held, out.s, held);
     } else if (!out.u.empty()) {  // A QR makes up the columns that are missing.
+      copy_matrix(worker, held.as_const(), a);
+      worker.sync();
       householder_qr(worker, a, work);
       expand_q(worker, a.as_const(), work.as_const(), out.u);
       for_each_entry(worker, a.shape(), [&](int i, int j) {
@@ -134,10 +138,11 @@ class BlockJacobi
   KOBALT_LANE void each_entry(Column& column, Matrix<T> a, Matrix<T> v, const Visit& f) const {
     const auto down = [&](Matrix<T> matrix, int first, auto count) {
       const int height = column.place < a.cols ? matrix.rows : 0;
-      std::int64_t at = this->row(0) * matrix.row_stride + column.place * matrix.col_stride;
+      T* const top =
+          matrix.data + (this->row(0) * matrix.row_stride + column.place * matrix.col_stride);
+      const std::int64_t stride = Base::splits * matrix.row_stride;
       each<decltype(count)::value>([&](int i) {
-        if (this->row(i) < height) f(column.entry[first + i], matrix.data[at], first > 0);
-        at = unhoisted(at + Base::splits * matrix.row_stride);
+        if (this->row(i) < height) f(column.entry[first + i], top[i * stride], first > 0);
       });
     };
     down(a, 0, std::integral_constant<int, Base::a_rows>{});
@@ -166,14 +171,21 @@ class BlockJacobi
     const int previous = ring + ((this->pair_ - 1) & (block - 1));
     const bool last = this->pair_ == block - 1;
     bool unsettled = false;
-    KOBALT_NO_UNROLL
-    for (int turn = 0; turn < block; ++turn) {
+    const auto pass_y = [&] {
       this->step(false, tolerance, y, next, unsettled);
       y.place = group.from(next, y.place);
-      if (!all) continue;
-      this->step(last, tolerance, x, previous, unsettled);
-      if (last) Kokkos::kokkos_swap(x.place, y.place);
-      x.place = group.from(previous, x.place);
+    };
+    if (all) {
+      KOBALT_NO_UNROLL
+      for (int turn = 0; turn < block; ++turn) {
+        pass_y();
+        this->step(last, tolerance, x, previous, unsettled);
+        if (last) Kokkos::kokkos_swap(x.place, y.place);
+        x.place = group.from(previous, x.place);
+      }
+    } else {  // Two steps a turn, so that the columns end in the registers where they began.
+      KOBALT_NO_UNROLL
+      for (int turn = 0; turn < block; turn += 2) each<2>([&](int) { pass_y(); });
     }
     group.sync();
     store(x);

@@ -115,13 +115,16 @@ class LaneSvd {
 
     const int ring = (a.cols + 1) / 2;
     const R tolerance = stopping.tolerance<T>(least);
+    const G all = group_;
     int sweeps = 0;
     bool unsettled = false;
     do {
       unsettled = group_.any(sweep(ring, tolerance));
       measure();
       ++sweeps;
-    } while (unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps);
+    } while (
+        group_.stay(unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
+    group_ = all;
     return {sweeps, !unsettled};
   }
 
@@ -259,7 +262,9 @@ class LaneSvd {
     normalise(x_);
     normalise(y_);
     kept = sum_across<1, pairs>(group_, kept);
-    for (; kept < width; ++kept) complete(height, kept);
+    const G all = group_;
+    for (; group_.stay(kept < width); ++kept) complete(height, kept);
+    group_ = all;
   }
 
   /// The column at `place` becomes the unit vector that the others cover least, less its

@@ -26,7 +26,7 @@ template <class T, class F, int Across = 4>
 struct Tiling {
   static constexpr int rows = F::rows;
   /// Lanes along a row.
-  static constexpr int across = smaller(smaller(Across, F::width), F::cols < 3 ? F::cols : 4);
+  static constexpr int across = smaller(smaller(Across, F::width), F::cols < 3 ? F::cols : Across);
   static constexpr int height = divide_up(rows, F::width / across);
   /// Of a strip, and 0 if the group cannot hold even one.
   static constexpr int cols = height > 16
@@ -150,7 +150,7 @@ class LaneTile {
     each<width>([&](int turn) {
       const int c = Backwards ? width - 1 - turn : turn;
       const int end = smaller(Across, smaller(count, Cols) - c * Across);
-      if constexpr (Cols <= 8) {
+      if constexpr (Cols <= 8 || (Backwards && Across <= 2)) {
         each<Across>([&](int step) {
           if (const int t = Backwards ? Across - 1 - step : step; t < end) f(c, t);
         });

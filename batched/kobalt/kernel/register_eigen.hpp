@@ -9,10 +9,13 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// Annihilates entry (p, q). Each column's `norm2` is its diagonal entry.
-template <Number T, int N>
-KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], int p, int q,
-                                     const Mask<T>& needed) {
+/// Annihilates entry (p, q), for p < q. Only the entries above the diagonal are kept, and each
+/// column's `norm2` is its diagonal entry.
+template <int P, int Q, Number T, int N>
+KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& negligible2) {
+  constexpr int p = P;
+  constexpr int q = Q;
+  const Mask<T> needed = abs2(columns[q].a[p]) > negligible2;
   JacobiColumn<T, N>& x = columns[p];
   JacobiColumn<T, N>& y = columns[q];
   ColumnPair<T> pair{x.norm2, y.norm2, y.a[p]};
@@ -20,14 +23,27 @@ KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], int p, in
   x.norm2 = pair.xx;
   y.norm2 = pair.yy;
   y.a[p] = select(needed, T(0), y.a[p]);
-  x.a[q] = conjugate(y.a[p]);
-  unrolled<N>([&](int i) {
+  KOBALT_UNROLL
+  for (int i = 0; i < N; ++i) {
     rotation.apply(x.v[i], y.v[i]);
-    if (i == p || i == q) return;
-    rotation.apply(x.a[i], y.a[i]);
-    columns[i].a[p] = conjugate(x.a[i]);
-    columns[i].a[q] = conjugate(y.a[i]);
-  });
+    if (i == p || i == q) continue;
+    T in_x = i < p ? x.a[i] : conjugate(columns[i].a[p]);
+    T in_y = i < q ? y.a[i] : conjugate(columns[i].a[q]);
+    rotation.apply(in_x, in_y);
+    (i < p ? x.a[i] : columns[i].a[p]) = i < p ? in_x : conjugate(in_x);
+    (i < q ? y.a[i] : columns[i].a[q]) = i < q ? in_y : conjugate(in_y);
+  }
+}
+
+/// One sweep, from this pair on. nvcc would leave so large a loop rolled, and the matrix in memory.
+template <int Round = 1, int P = 0, Number T, int N>
+KOBALT_INLINE void sweep_both_sides([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
+                                    [[maybe_unused]] const Real<T>& negligible2) {
+  if constexpr (Round < rounds_end<N>) {
+    if constexpr (P < (P ^ Round) && (P ^ Round) < N)
+      rotate_both_sides<P, P ^ Round>(columns, negligible2);
+    sweep_both_sides<Round + (P + 1) / N, (P + 1) % N>(columns, negligible2);
+  }
 }
 
 /// v may be empty.
@@ -35,42 +51,51 @@ template <int N, Number T>
 KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w, Matrix<T> v,
                                         const Stopping& stopping) {
   using R = Real<T>;
-  const Scaling<T> scaling(largest_exponent(Thread{}, input.block(0, 0, N, N), Entries::lower));
+  Index<T> top(0);
+  KOBALT_UNROLL
+  for (int t = 0; t < N * N; ++t) {
+    if (t % N <= t / N) top = larger(top, exponent_field(input(t / N, t % N)));
+  }
+  const Scaling<T> scaling(top);
   JacobiColumn<T, N> columns[N];
   R total2(0);
-  unrolled<N>([&](int j) {
-    unrolled<N>([&](int i) {
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) {
+    KOBALT_UNROLL
+    for (int i = 0; i < N; ++i) {
       columns[j].a[i] = scaling.apply(hermitian_entry(input, i, j));
       columns[j].v[i] = i == j ? T(1) : T(0);
       total2 = add_abs2(columns[j].a[i], total2);
-    });
+    }
     columns[j].norm2 = re(columns[j].a[j]);
-  });
+  }
   const R negligible2 = abs2(negligible_size<T>(stopping, 1, square_root(total2)));
-  const auto each_coupling = [&](const auto& f) {
-    unrolled<rounds_end<N> - 1>([&](int round) {
-      each_pair(columns, round + 1, [&](int p, JacobiColumn<T, N>&, JacobiColumn<T, N>& y) {
-        f(p, (p ^ (round + 1)) % N, abs2(y.a[p]) > negligible2);
-      });
-    });
-  };
 
   Outcome<T> outcome{Index<T>(0), Mask<T>(true), Mask<T>(true)};
   for (int sweep = 0;; ++sweep) {
     Mask<T> active(false);
-    each_coupling([&](int, int, const Mask<T>& coupled) { active = active || coupled; });
+    KOBALT_UNROLL
+    for (int q = 1; q < N; ++q) {
+      KOBALT_UNROLL
+      for (int p = 0; p < N; ++p) {
+        if (p < q) active = active || abs2(columns[q].a[p]) > negligible2;
+      }
+    }
     outcome.converged = !active;
     if (!any(active) || static_cast<std::int64_t>(sweep) * N >= stopping.max_steps) break;
     outcome.sweeps = select(active, Index<T>(sweep + 1), outcome.sweeps);
-    each_coupling(
-        [&](int p, int q, const Mask<T>& coupled) { rotate_both_sides(columns, p, q, coupled); });
+    sweep_both_sides(columns, negligible2);
   }
 
   longest_first(columns);
-  unrolled<N>([&](int j) {
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) {
     w[j] = columns[N - 1 - j].norm2;
-    if (!v.empty()) unrolled<N>([&](int i) { v(i, j) = columns[N - 1 - j].v[i]; });
-  });
+    KOBALT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      if (!v.empty()) v(i, j) = columns[N - 1 - j].v[i];
+    }
+  }
   outcome.finite = restore_scale(Thread{}, scaling, w.first(N), v, Matrix<T>{});
   return outcome;
 }

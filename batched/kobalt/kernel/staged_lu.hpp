@@ -82,7 +82,7 @@ class StagedLu {
     unsigned tally = keep_largest([&](int r) {
       return static_cast<unsigned>(size(r) >> (8 * sizeof(Bits) - 32)) & (~0U >> 1);
     });
-    if (group_.any(tally >= 2 * one_row)) {
+    if (group_.any_together(tally >= 2 * one_row)) {
       if constexpr (sizeof(Bits) > 4)
         keep_largest([&](int r) { return static_cast<unsigned>(size(r)); });
       tally = keep_largest([&](int r) { return static_cast<unsigned>(n - place_[r]); });

@@ -11,8 +11,10 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Every row costs a search, a division and a place, so a narrow group has few lanes along one.
-template <class T, class F>
-using LuTiling = Tiling<T, F, (F::width <= 8 ? 2 : 4)>;
+/// Fewer still do for a call that stores no matrix.
+template <class T, class F, bool MatrixOut = true>
+using LuTiling =
+    Tiling<T, F, MatrixOut ? (F::width <= 8 ? 2 : 4) : (F::width <= 8 && F::cols <= 8 ? 1 : 2)>;
 
 /// Without `Pivoted`, no rows are exchanged, and each pivot first moves away from zero by `nudge`.
 template <Scalar T, Lanes G, class L, bool Pivoted = true>
@@ -96,10 +98,8 @@ class TileLu {
       store_in_order(b, x.from(0, first));
     }
     finite = finite && (!result_.regular || top < Format<Real<T>>::special);
-    if (!finite || !result_.regular) {
-      group_.sync();
-      fill_nan_if(LaneWorker<G>{group_}, true, x);
-    }
+    group_.sync();
+    if (!finite || !result_.regular) fill_nan_if(LaneWorker<G>{group_}, true, x);
     return direct_outcome<T>(finite, result_.regular, Status::singular);
   }
 
@@ -171,6 +171,30 @@ class TileLu {
     }
   }
 
+  /// The same as `find_pivot`, by three maxima of 32 bits, each of which a warp has at once.
+  KOBALT_LANE unsigned find_pivot_on_warp(const Column& x, int k) const {
+    using Bits = typename Format<Real<T>>::Bits;
+    bool leads[height];
+    each<height>([&](int r) { leads[r] = place_[r] >= k; });
+    const auto keep_largest = [&](const auto& key) {
+      unsigned top = 0;
+      each<height>([&](int r) { top = larger(top, leads[r] ? key(r) : 0U); });
+      top = group_.largest(top);
+      each<height>([&](int r) { leads[r] = leads[r] && key(r) == top; });
+      return top;
+    };
+    const auto size = [&](int r) {
+      return bits_as<Bits>(ComplexNumber<T> ? pivot_size(x[r]) : re(x[r]));
+    };
+    keep_largest([&](int r) {
+      return static_cast<unsigned>(size(r) >> (8 * sizeof(Bits) - 32)) & (~0U >> 1);
+    });
+    if constexpr (sizeof(Bits) > 4)
+      keep_largest([&](int r) { return static_cast<unsigned>(size(r)); });
+    return ~keep_largest(
+        [&](int r) { return ~static_cast<unsigned>(place_[r] * Tile::down + tile_.p()); });
+  }
+
   /// The first largest entry from place k on, as its place times `down` plus its row of the grid.
   /// As integers, sizes keep their order, and a NaN is one more of them.
   KOBALT_LANE unsigned find_pivot(const Column& x, int k) const {
@@ -236,7 +260,8 @@ class TileLu {
   KOBALT_LANE void step(int first, int c, int t, const Note& note) {
     const int k = first + c * Tile::across + t;
     Column l = tile_.column(c, t);
-    const unsigned name = Pivoted ? find_pivot(l, k) : k * Tile::down + k % Tile::down;
+    unsigned name = k * Tile::down + k % Tile::down;
+    if (Pivoted) name = G::width >= 32 ? find_pivot_on_warp(l, k) : find_pivot(l, k);
     const int from = name / Tile::down;
     each<height>(
         [&](int r) { place_[r] = place_[r] == from ? k : (place_[r] == k ? from : place_[r]); });

@@ -8,6 +8,11 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// A whole warp on a small matrix waits for its sums, and has fewer lanes in each with more in a
+/// row.
+template <class T, class F>
+using QrTiling = Tiling<T, F, (F::width >= 32 && F::rows <= 16 && F::cols > 8 ? 8 : 4)>;
+
 template <Scalar T, Lanes G, class L>
 class TileQr {
   using R = Real<T>;

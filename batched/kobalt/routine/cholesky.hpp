@@ -9,13 +9,9 @@ namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 struct CholeskyOnTile : OnLanes {
-  /// The upper triangle takes no registers, so the batch level's groups are narrow.
-  template <class T, int N, int Width>
-  using Square = Fit<N, N, (sizeof(T) > 8 && Width < 32 ? 2 * Width : Width), (N > 32 ? 256 : 512)>;
   template <class T>
-  using BatchFits =
-      List<Square<T, 8, 4>, Square<T, 12, 4>, Square<T, 16, 8>, Square<T, 20, 8>, Square<T, 24, 16>,
-           Square<T, 32, 32>, Square<T, 48, 32>, Square<T, 64, 32>>;
+  using BatchFits = List<Fit<48, 48, 32>, Fit<56, 56, 32>, Fit<64, 64, 32>>;
+  static constexpr int batch_from = 32;
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -24,7 +20,7 @@ struct CholeskyOnTile : OnLanes {
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x,
                                 Work<T> /*work*/) {
-    return tile_cholesky<Tiling<T, F>>(group, x.a);
+    return tile_cholesky<Tiling<T, F>>(group.in_step(x.a.shape()), x.a);
   }
 };
 
@@ -33,6 +29,7 @@ struct CholeskyOnTile : OnLanes {
 template <KernelScalar T>
 struct Cholesky : Routine {
   using Value = T;
+  static constexpr bool lower_only = true;
   static constexpr const char* name = "kobalt::cholesky";
   static constexpr bool differentiable = true;
 
@@ -57,8 +54,8 @@ struct Cholesky : Routine {
     return cholesky_factor(worker, x.a);
   }
 
-  using Kernels =
-      List<InRegisters<T, RealNumber<T> ? 4 : 2, RealNumber<T> ? 6 : 4>, CholeskyOnTile, General>;
+  using Kernels = List<InRegisters<T, RealNumber<T> ? 4 : 2, RealNumber<T> ? 6 : 4>, StagedRows,
+                       CholeskyOnTile, General>;
 };
 
 }  // namespace kobalt::impl

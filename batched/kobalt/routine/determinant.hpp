@@ -41,12 +41,13 @@ struct Determinant : Routine {
     work.of_a == Ownership::staged ? worker.once(store) : store();
     return outcome;
   }
+  KOBALT_INLINE static int sides(const Operands<Matrix>& /*x*/) { return 0; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     return tile.determinant(x.a, lu, x.d(0, 0));
   }
 
-  using Kernels = List<InRegisters<T, 3, 3>, StagedRows, SystemOnTile, General>;
+  using Kernels = List<InRegisters<T, 3, 3>, StagedRows, SystemOnTile<false>, General>;
 };
 
 }  // namespace kobalt::impl

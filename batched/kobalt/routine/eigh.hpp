@@ -75,6 +75,7 @@ struct EighInBlocks : OnLanes {
 template <KernelScalar T>
 struct Eigh : Routine {
   using Value = T;
+  static constexpr bool lower_only = true;
   const char* name;
   IterationOptions options;
   bool wants_v;

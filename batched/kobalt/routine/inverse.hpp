@@ -39,17 +39,18 @@ struct Inverse : Routine {
   KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                           Work<X> work) {
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    const Matrix<X> result = x.x.block(0, 0, lu.rows, lu.cols);
+    const Matrix<X> result = bound_of<W> > 0 ? x.x.block(0, 0, lu.rows, lu.cols) : x.x;
     set_identity(worker, result);
     return solve_system(worker, lu, result);
   }
+  KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     const auto identity = [](auto& sides, int first) { sides.set_identity(first); };
     return tile.solve(x.a, lu, identity, x.x);
   }
 
-  using Kernels = List<InRegisters<T, 3, 3, 4>, StagedLanes, SystemOnTile, General>;
+  using Kernels = List<InRegisters<T, 3, 3, 4>, LightStagedLanes<T>, SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

@@ -9,11 +9,6 @@ namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 struct LuOnTile : OnLanes {
-  template <class T>
-  using BatchFits =
-      std::conditional_t<RealNumber<T>, List<Fit<48, 48, 32>, Fit<64, 64, 32>>, List<>>;
-  static constexpr int batch_from = 32;
-
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
     return LuTiling<T, F>::cols > 0;
@@ -21,7 +16,8 @@ struct LuOnTile : OnLanes {
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x,
                                 Work<T> /*work*/) {
-    return TileLu<T, G, LuTiling<T, F>>(group, x.a.rows).factor(x.a, x.pivots.col(0));
+    return TileLu<T, G, LuTiling<T, F>>(group.in_step(x.a.shape()), x.a.rows)
+        .factor(x.a, x.pivots.col(0));
   }
 };
 

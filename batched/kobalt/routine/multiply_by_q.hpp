@@ -16,6 +16,7 @@ template <class S>
 struct FormQInRegisters : InRegisters<S, 4, RealNumber<S> ? 7 : 4, 3> {
   static constexpr int cpu = 0;
   static constexpr int gpu = 0;
+  static constexpr bool only_writes = true;
 
   template <class R, class X>
   KOBALT_INLINE static bool takes(const R& routine, const X& x) {
@@ -42,6 +43,7 @@ template <KernelScalar T, bool Reciprocal = false>
 struct MultiplyByQ : Routine {
   using Value = T;
   static constexpr bool reports = false;
+  static constexpr bool factors = false;
   const char* name;
   QSide side;
 

@@ -22,11 +22,11 @@ struct QrInRegisters : InRegisters<T, 4, RealNumber<T> ? 7 : 4> {
 struct ReflectorsOnTile : OnLanes {
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
-    return Tiling<T, F>::cols > 0;
+    return QrTiling<T, F>::cols > 0;
   }
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    TileQr<T, G, Tiling<T, F>> tile(group);
+    TileQr<T, G, QrTiling<T, F>> tile(R::factors ? group.in_step(x.a.shape()) : group);
     routine.on_columns(tile, x);
     return {};
   }
@@ -35,7 +35,7 @@ struct ReflectorsOnTile : OnLanes {
 struct QrOnTile : ReflectorsOnTile {
   template <class T>
   using BatchFits =
-      std::conditional_t<RealNumber<T>, List<Fit<48, 48, 32>, Fit<64, 64, 32>>, List<>>;
+      std::conditional_t<std::same_as<T, double>, List<Fit<48, 48, 32>, Fit<64, 64, 32>>, List<>>;
   static constexpr int batch_from = 32;
 };
 
@@ -45,6 +45,8 @@ template <KernelScalar T>
 struct Qr : Routine {
   using Value = T;
   static constexpr bool reports = false;
+  /// Whether it makes the reflectors, so that the shape of A says all that it will do.
+  static constexpr bool factors = true;
   const char* name = "kobalt::qr";
 
   template <template <class> class Of, class X = T>

@@ -18,15 +18,18 @@ struct SquareQuery {
   }
 };
 
-/// The routine's `on_tile(lu, x, the place for the factors)`.
+/// The routine's `on_tile(lu, x, the place for the factors)`, with `sides(x)` right-hand sides.
+template <bool MatrixOut>
 struct SystemOnTile : OnLanes {
+  static constexpr Wanted matrix_out = MatrixOut ? Wanted::either : Wanted::no;
+
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
-    return LuTiling<T, F>::cols > 0;
+    return LuTiling<T, F, MatrixOut>::cols > 0;
   }
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> work) {
-    TileLu<T, G, LuTiling<T, F>> lu(group, x.a.rows);
+    TileLu<T, G, LuTiling<T, F, MatrixOut>> lu(group.in_step({x.a.rows, R::sides(x)}), x.a.rows);
     return routine.on_tile(lu, x, work.place_for(x.a));
   }
 };
@@ -92,20 +95,32 @@ struct Solve : Routine {
   KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                           Work<X> work) {
     const Matrix<X> lu = work.copy_of(worker, x.a);
+    if constexpr (bound_of<W> > 0 && !Packed<X>) {
+      if (x.x.cols == 1) {  // It joins A in the registers.
+        X side[bound_of<W>][1];
+        copy_matrix(worker, x.b, slice(side));
+        const Outcome<X> outcome = solve_system(worker, lu, slice(side));
+        copy_matrix(worker, slice(side).as_const(), x.x.block(0, 0, lu.rows, 1));
+        return outcome;
+      }
+    }
+    // An unrolled thread must know the height too.
+    const Matrix<X> solution = bound_of<W> > 0 ? x.x.block(0, 0, lu.rows, x.x.cols) : x.x;
     if (x.b.data != x.x.data) {
-      copy_matrix(worker, x.b.block(0, 0, lu.rows, x.x.cols), x.x.block(0, 0, lu.rows, x.x.cols));
+      copy_matrix(worker, x.b, solution);
       worker.sync();
     }
-    return solve_system(worker, lu, x.x.block(0, 0, lu.rows, x.x.cols));
+    return solve_system(worker, lu, solution);
   }
+  KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     return tile.solve(
         x.a, lu, [&](auto& sides, int first) { sides.load(x.b.from(0, first)); }, x.x);
   }
 
-  using Kernels = List<WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>, StagedLanes,
-                       SystemOnTile, General>;
+  using Kernels = List<WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
+                       LightStagedLanes<T>, SystemOnTile<false>, SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

@@ -107,8 +107,8 @@ struct Substitute : Routine {
     return {};
   }
 
-  using Kernels =
-      List<WithOneColumn<StagedRows>, StagedLanes, WithOneColumn<SubstituteOnRows>, General>;
+  using Kernels = List<WithOneColumn<StagedRows>, LightStagedLanes<T>,
+                       WithOneColumn<SubstituteOnRows>, General>;
 };
 
 }  // namespace kobalt::impl

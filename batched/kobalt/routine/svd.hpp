@@ -20,7 +20,7 @@ struct SvdQuery {
 template <class T, bool Vectors>
 struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
   static constexpr int common = 1 << 2 | 1 << 3;
-  static constexpr Wanted vectors = Vectors ? Wanted::yes : Wanted::no;
+  static constexpr Wanted matrix_out = Vectors ? Wanted::yes : Wanted::no;
 
   template <class R, class X>
   KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
@@ -37,7 +37,7 @@ struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
 /// Jacobi's method in the registers of a group of lanes, with or without V.
 template <bool WithV>
 struct SvdOnLanes : OnLanes {
-  static constexpr Wanted vectors = WithV ? Wanted::yes : Wanted::no;
+  static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
 
   template <class T, int M, int N>
   using Least = Fit<M, N, jacobi_width<T, Fit<M, N, 0>>(WithV)>;
@@ -71,7 +71,7 @@ struct SvdOnLanes : OnLanes {
 /// Jacobi's method on blocks of columns in memory.
 template <bool WithV>
 struct SvdInBlocks : OnLanes {
-  static constexpr Wanted vectors = WithV ? Wanted::yes : Wanted::no;
+  static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
   static constexpr bool shares = true;
 
   template <Scalar T, class F>

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "kobalt/core/number.hpp"
+#include "kobalt/core/types.hpp"
 
 // What differs between the two kinds of GPU. A host compiles these functions, but never runs them.
 #if defined(__CUDA_ARCH__)
@@ -31,8 +32,9 @@ KOBALT_INLINE int block_size() {
 }
 KOBALT_INLINE int rank_in_block() { return thread_rank() * vector_length() + vector_lane(); }
 
-/// `Width` lanes, a power of two, that work on one matrix. No member waits for a lane outside the
-/// group, so the groups of a warp may go their own ways.
+/// `Width` lanes, a power of two, that work on one matrix. A group starts alone, and waits for no
+/// other lane. It may go on together with other groups of its warp, which makes shuffles cheaper;
+/// all of those must then reach the same shuffles and barriers.
 template <int Width>
 class LaneGroup {
   static_assert(Width <= warp_size && (Width & (Width - 1)) == 0);
@@ -43,7 +45,7 @@ class LaneGroup {
   static constexpr int width = Width;
 
   /// `rank` is the calling lane's place in its block.
-  KOBALT_INLINE explicit LaneGroup(int rank) : rank_(rank) {}
+  KOBALT_INLINE explicit LaneGroup(int rank) : rank_(rank), together_(own()) {}
   /// In a one-dimensional block.
   KOBALT_INLINE LaneGroup() : LaneGroup(vector_lane()) {}
 
@@ -62,12 +64,49 @@ class LaneGroup {
     }
   }
 
-  KOBALT_INLINE bool any(bool condition) const { return (ballot(condition) & mask()) != 0; }
+  KOBALT_INLINE bool any(bool condition) const { return (ballot(condition) & own()) != 0; }
+  /// Over all groups that go on together.
+  KOBALT_INLINE bool any_together(bool condition) const { return ballot(condition) != 0; }
+
+  /// The largest of the lanes' values.
+  KOBALT_INLINE unsigned largest(unsigned value) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(mask(), value);
+#else
+    for (int bit = 1; bit < Width; bit *= 2) value = larger(value, from(lane() ^ bit, value));
+    return value;
+#endif
+  }
+
+  /// Returns `condition`, which is the same across the group. The groups for which it holds go on
+  /// together, so every branch on which they may differ must pass through here.
+  KOBALT_INLINE bool stay(bool condition) {
+    if constexpr (Width < warp_size) together_ = ballot(condition);
+    return condition;
+  }
+
+  /// This group, together with all of its warp. Every lane of that must call this.
+  KOBALT_INLINE LaneGroup with_warp() const { return with(~Bits{0}); }
+
+  /// This group, together with those that happen to be at this very instruction, if all are whole
+  /// and give the same `extents`. For code whose branches depend on nothing else.
+  KOBALT_INLINE LaneGroup in_step([[maybe_unused]] Shape extents) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (Width < warp_size) {
+      const unsigned here = __activemask();
+      const int leader = __ffs(here) - 1;
+      const Shape theirs{__shfl_sync(here, extents.rows, leader),
+                         __shfl_sync(here, extents.cols, leader)};
+      return with(__all_sync(here, (here & own()) == own() && theirs == extents) ? here : own());
+    }
+#endif
+    return *this;
+  }
 
   /// The first lane for which `condition` holds. There must be one.
   KOBALT_INLINE int first_with(bool condition) const {
-    [[maybe_unused]] const Bits own = ballot(condition) >> first();
-    return KOBALT_ON_GPU(__ffs(own) - 1, __builtin_ctzll(own), 0);
+    [[maybe_unused]] const Bits votes = ballot(condition) >> first();
+    return KOBALT_ON_GPU(__ffs(votes) - 1, __builtin_ctzll(votes), 0);
   }
 
   /// What the group's lanes wrote before this, all of them can read after it.
@@ -79,12 +118,19 @@ class LaneGroup {
 
  private:
   KOBALT_INLINE int first() const { return rank_ & (warp_size - Width); }
-  KOBALT_INLINE Bits mask() const { return ones << first(); }
+  KOBALT_INLINE Bits own() const { return ones << first(); }
+  KOBALT_INLINE Bits mask() const { return Width == warp_size ? ones : together_; }
+  KOBALT_INLINE LaneGroup with(Bits lanes) const {
+    LaneGroup group = *this;
+    group.together_ = lanes;
+    return group;
+  }
   KOBALT_INLINE Bits ballot(bool condition) const {
     return KOBALT_ON_GPU(__ballot_sync(mask(), condition), __ballot(condition), condition);
   }
 
   int rank_;
+  Bits together_;  // A wavefront runs in lock step, so HIP has no use for it.
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -17,14 +17,6 @@ KOBALT_LANE void each(const F& f) {
   for (int i = 0; i < N; ++i) f(i);
 }
 
-/// x, of which a GPU compiler must not keep multiples in registers beyond the nearest loop.
-KOBALT_LANE std::int64_t unhoisted(std::int64_t x) {
-#ifdef __CUDA_ARCH__
-  asm volatile("" : "+l"(x));
-#endif
-  return x;
-}
-
 /// f(i) for 0 <= i < n, a lane each in turn. The loop is unrolled, for n up to `Most`.
 template <int Most, Lanes G, class F>
 KOBALT_LANE void share_out(const G& group, int n, const F& f) {
@@ -105,6 +97,11 @@ struct LaneWorker {
 
   KOBALT_LANE int largest_field(int own) const { return largest_across<1, G::width>(group, own); }
 };
+
+template <Lanes G>
+KOBALT_LANE bool any_at_work(const LaneWorker<G>& worker, bool mask) {
+  return worker.group.any_together(mask);
+}
 
 /// The groups of lanes that a worker is made of: `count()` of them, which may be 0, each `width`
 /// wide. The calling lane is in `own(worker)`, unless its `index()` is beyond the count.

@@ -87,4 +87,10 @@ concept TakesStrips = Sequential<W> || W::on_host;
 template <class W>
 concept SharesBarriers = W::shares_barriers;
 
+/// Whether `mask` holds for any matrix that shares the worker's SIMD lanes or barriers.
+template <Worker W, class M>
+KOBALT_INLINE bool any_at_work(const W& /*worker*/, const M& mask) {
+  return any(mask);
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -128,6 +128,7 @@ struct PackMover {
   template <bool ByRows = true, Number E, class P>
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
                                Entries which = Entries::all) const {
+    if (tile.empty()) return;
     for (int half = 0; half < 2; ++half)
       LaneMatrices<E>(batch, range, half).template load<ByRows>(tile, half, which);
   }

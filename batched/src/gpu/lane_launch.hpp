@@ -16,8 +16,8 @@ struct OnLanesKernel {
 
   __device__ void operator()(std::int64_t task, void* /*shared*/) const {
     const std::int64_t b = task * groups + threadIdx.x / F::width;
-    if (b >= count) return;
-    const LaneGroup<F::width> group;
+    auto group = LaneGroup<F::width>{}.with_warp();
+    if (!group.stay(b < count)) return;
     const Report outcome =
         Entry::template run<F>(group, job.routine, problem_at(job, b), Work<typename R::Value>{});
     if (R::reports && group.lane() == 0) scalar_at(job.info, b) = make_info(outcome);

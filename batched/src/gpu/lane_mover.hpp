@@ -19,7 +19,7 @@ struct LaneMover : SharedMover<W> {
     if (!by_warp(batch, to, which, [](const T& far, T& near) { start_copy_of(&near, &far); }))
       return SharedMover<W>::load(batch, to, which);
     finish_copies();
-    LaneGroup<warp_size>{}.sync();
+    this->worker.sync();
   }
   template <class T>
   __device__ __forceinline__ void store(Matrix<T> from, const Batch<T>& batch,
@@ -35,7 +35,6 @@ struct LaneMover : SharedMover<W> {
     if (Width > 8 || std::is_integral_v<T> || !full || own.cols < 4 || batch.col_stride != 1 ||
         batch.indices != nullptr)
       return false;
-    LaneGroup<warp_size>{}.sync();  // The groups may have gone their own ways.
     const int lane = LaneGroup<warp_size>{}.lane();
     const int slot = lane / Width;
     const Matrix<E> first = matrix_at(batch, this->b - slot);

@@ -58,7 +58,8 @@ template <class Entry, class R>
 bool try_launch(const StagedLanes& /*kind*/, const char* label, const gpu::Space& space,
                 const Job<R>& job) {
   using gpu::PlainLanes;
-  return try_staged<PlainLanes<8>, PlainLanes<16>, PlainLanes<32>>(label, space, job);
+  return try_staged<PlainLanes<8, Entry::blocks>, PlainLanes<16, Entry::blocks>,
+                    PlainLanes<32, Entry::blocks>>(label, space, job);
 }
 
 template <class Entry, class R>

@@ -31,9 +31,10 @@ struct ColumnsKernel {
   __device__ void operator()(std::int64_t task, void* shared) const {
     const int slot = static_cast<int>(threadIdx.x) / Columns::width;
     const std::int64_t b = task * groups + slot;
-    if (b >= count) return;
+    auto group = LaneGroup<Columns::width>{}.with_warp();
+    if (!group.stay(b < count)) return;
     const Problem<R> x = problem_at(job, b);
-    Columns columns({}, static_cast<T*>(shared) + slot * Columns::shared_size(x.tau.rows),
+    Columns columns(group, static_cast<T*>(shared) + slot * Columns::shared_size(x.tau.rows),
                     x.a.rows);
     job.routine.on_columns(columns, x);
   }
@@ -43,10 +44,9 @@ struct ColumnsKernel {
 /// strips, and enough of them share the loading of the reflectors.
 template <int M, int N, class R>
 bool try_columns(const char* label, const Space& space, const Job<R>& job) {
-  const bool factors = !std::is_const_v<std::remove_pointer_t<decltype(job.x.a.data)>>;
   const std::int64_t cols = larger<std::int64_t>(job.routine.size(job.x).cols, job.x.a.cols);
   const ColumnsKernel<R, M, N> kernel{job, count_of(job)};
-  if (job.x.a.rows > M || (factors ? cols : smaller<std::int64_t>(cols, 32)) > N ||
+  if (job.x.a.rows > M || (R::factors ? cols : smaller<std::int64_t>(cols, 32)) > N ||
       kernel.grid().shared_bytes > shared_limit(space))
     return false;
   launch(label, space, kernel.grid(), kernel);

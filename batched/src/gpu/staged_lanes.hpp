@@ -1,4 +1,6 @@
-// A group of lanes a matrix, staged in shared memory, for matrices too small for a block.
+// A group of lanes a matrix, staged in shared memory, for matrices too small for a block. The
+// groups of a warp share its barriers, so the algorithm's number of them must not depend on the
+// data.
 #pragma once
 
 #include "src/gpu/lane_mover.hpp"
@@ -7,28 +9,33 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 inline constexpr int lane_block = 64;  ///< threads
 
-/// A worker, with the largest `breadth` that it takes and the numbers `held` in each lane's
-/// registers.
-template <int Width>
+/// How many of them fit in a multiprocessor, if each lane keeps so many bytes in its registers.
+constexpr int blocks_holding(std::size_t bytes, int most = 12) {
+  return bytes > 384 ? 5 : (bytes > 128 ? 8 : most);
+}
+
+/// A worker, with the largest `breadth` that it takes and the `blocks` for a multiprocessor.
+template <int Width, int Blocks>
 struct PlainLanes {
   using Type = LaneWorker<LaneGroup<Width>>;
   static constexpr int width = Width;
   static constexpr int breadth = Width;
-  static constexpr int held = Width;
+  template <class T>
+  static constexpr int blocks = blocks_holding(sizeof(T) * Width, Blocks);
 };
 
 template <Scalar T, class W, class Body>
 struct LaneKernel {
   static constexpr int max_threads = lane_block;
-  static constexpr std::size_t held_bytes = sizeof(T) * W::held;
-  static constexpr int min_blocks = held_bytes > 384 ? 5 : (held_bytes > 128 ? 8 : 12);
+  static constexpr int min_blocks = W::template blocks<T>;
   static constexpr int groups = max_threads / W::width;
   Body body;
   std::int64_t count;
+  int size = 0;  ///< `room()`, once it is known to be small
 
   /// Where several groups share half a warp, an odd multiple of the width keeps them from meeting
   /// in a bank.
-  KOBALT_FUNCTION std::size_t room() const {
+  std::size_t room() const {
     if (W::width >= 16) return body.staged_size();
     return ((body.staged_size() + W::width - 1) / W::width | 1) * W::width;
   }
@@ -38,9 +45,9 @@ struct LaneKernel {
   __device__ void operator()(std::int64_t task, void* shared) const {
     const int slot = static_cast<int>(threadIdx.x) / W::width;
     const std::int64_t b = task * groups + slot;
-    if (b >= count) return;
-    const typename W::Type worker{};
-    const int size = static_cast<int>(room());
+    typename W::Type worker{};
+    worker.group = worker.group.with_warp();
+    if (!worker.group.stay(b < count)) return;
     body.solve(
         worker,
         LaneMover<typename W::Type, W::width>{{{worker, b}}, size, (task + 1) * groups <= count},
@@ -51,8 +58,9 @@ struct LaneKernel {
 /// Launches the job if it fits the worker, and says whether it did.
 template <Scalar T, class W, class Body>
 bool try_lane_worker(const char* label, const Space& space, std::int64_t count, const Body& body) {
-  const LaneKernel<T, W, Body> kernel{body, count};
+  LaneKernel<T, W, Body> kernel{body, count};
   if (body.breadth() > W::breadth || kernel.grid().shared_bytes > 40 * 1024) return false;
+  kernel.size = static_cast<int>(kernel.room());
   launch(label, space, kernel.grid(), kernel);
   return true;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "kobalt/kernel/row_worker.hpp"
+#include "kobalt/kernel/staged_cholesky.hpp"
 #include "kobalt/kernel/staged_lu.hpp"
 #include "src/gpu/staged_lanes.hpp"
 
@@ -33,7 +34,8 @@ struct RowLanes {
   using Type = RowWorker<LaneGroup<Width>, Width * Own>;
   static constexpr int width = Width;
   static constexpr int breadth = Width * Own;
-  static constexpr int held = Own * breadth;
+  template <class T>
+  static constexpr int blocks = blocks_holding(sizeof(T) * Own * breadth);
 };
 
 }  // namespace gpu
