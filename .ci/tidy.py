@@ -25,6 +25,8 @@ def main(build: Path) -> int:
         "compile_kokkos",
     )
     chosen = [entry for entry in commands if not any(word in entry["command"] for word in others)]
+    # Of a source that is compiled in several variants, one will do.
+    chosen = list({entry["file"]: entry for entry in chosen}.values())
     folder = build / "tidy"
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(chosen))

@@ -4,7 +4,7 @@
 #
 #   scripts/compile-gpu.sh cuda|hip double|all
 #
-# double: the library in double without its CPU kernels, and for HIP one test of the in-kernel levels.
+# double: the library in double without its CPU kernels, and for HIP two tests of the in-kernel levels.
 # all: the library, the tests and the examples, in every scalar type.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -46,13 +46,25 @@ compile+=" -std=c++20 -O2 -I. -Ibatched -Iunit_test -isystem build/deps/kernels/
 
 scalars=(double)
 mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' | sort)
-[ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp)
+[ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
 if [ "$2" = all ]; then
   scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
   scripts/apt-install.sh libgtest-dev liblapacke-dev libopenmpi-dev
   compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
   mapfile -t sources < <(find batched/src unit_test example support -name '*.cpp' ! -name misuse.cpp | sort)
 fi
+# Every routine, as CMake's generated sources have them.
+for header in batched/kobalt/routine/*.hpp; do
+  name=$(basename "$header" .hpp)
+  [ "$name" != gemm ] || continue
+  echo "#include \"kobalt/routine/$name.hpp\""
+  echo "KOBALT_INSTANTIATE_JOB(kobalt::impl::gpu::Space, kobalt::impl::$(sed -E 's/(^|_)(.)/\U\2/g' <<<"$name")<KOBALT_SCALAR>)"
+done | cat <(echo '#include "src/routines_gpu.hpp"') - >"$out/routines.cpp"
+sources=("$out/routines.cpp" "${sources[@]}")
+printf '#include "kobalt_scalar.hpp"\n#define KOBALT_BUILD Build<Level::lanes, %s, 0>\n' \
+  "$([ "$1" = hip ] && echo 64 || echo 32)" >"$out/kobalt_variant.hpp"
+compile+=" -I$out"
+
 for i in "${!scalars[@]}"; do
   mkdir "$out/$i" && echo "#define KOBALT_SCALAR ${scalars[i]}" >"$out/$i/kobalt_scalar.hpp"
   for source in "${sources[@]}"; do

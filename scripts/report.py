@@ -42,14 +42,21 @@ def write_docs(run: Run, root: Path) -> None:
         pictures[file] = (table, title)
         return f"![{title}]({file})"
 
+    data = root / "docs/measurements"
+    apart = read(data / "apart.json") if (data / "apart.json").exists() else Run()
+    if apart.machine != run.machine:
+        apart = Run()
+    parts = [f"## {run.machine}", tables.sections(run, picture), tables.peers_apart(run, apart)]
     texts = {
-        root / "docs/performance.md": f"## {run.machine}\n\n{tables.sections(run, picture)}",
-        root / "README.md": tables.headline(run),
+        root / "docs/performance.md": "\n\n".join(filter(None, parts)),
+        root / "README.md": tables.headline(run, apart),
     }
     pages = {page: with_section(page, name, text) for page, text in texts.items()}
     (root / "docs/plots").mkdir(exist_ok=True)
     for file, (table, title) in pictures.items():
         plots.draw(table, title, root / "docs" / file)
+    data.mkdir(exist_ok=True)
+    (data / f"{name}.json").write_text(run.as_json(), "utf-8")
     for page, text in pages.items():
         page.write_text(text, "utf-8")
 

@@ -1,6 +1,7 @@
 """Reads perf_test's JSON output."""
 
 import json
+import math
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 OURS = "kobalt_batch"
 APPROXIMATE = "cusolver_gesvda"
+# It misses our bounds narrowly at its default tolerance, which is no reason to leave it out.
+ALWAYS_COUNTED = "cusolver_syevj"
 
 
 class Case(NamedTuple):
@@ -63,9 +66,30 @@ class Run:
                 continue
             *words, name = row["name"].split("/")[: len(Case._fields) + 1]
             results = self.table.setdefault(Case(*words), {})
-            new = Result(float(row["ns"]), float(row["error"]))
+            new = Result(float(row["ns"]), float(row.get("error", 0)))
             old = results.get(name, new)
             results[name] = Result(min(old.ns, new.ns), max(old.error, new.error))
+
+    def as_json(self) -> str:
+        """What `add` reads, a row a line."""
+        context = json.dumps({"space": self.space, "machine": self.machine})
+        rows = ",\n".join(
+            json.dumps(
+                {
+                    "name": "/".join([*case, name]),
+                    "ns": float(f"{ns:.4g}"),
+                    "error": round_up(error),
+                }
+            )
+            for case, results in self.table.items()
+            for name, (ns, error) in results.items()
+        )
+        return f'{{"context": {context}, "benchmarks": [\n{rows}\n]}}\n'
+
+
+def round_up(error: float) -> float:
+    """To two decimals, so that no inaccurate row becomes an accurate one."""
+    return math.ceil(100 * error) / 100
 
 
 def read(path: Path) -> Run:
@@ -88,7 +112,8 @@ def speedup(results: Results) -> float | None:
     peers = [
         result.ns
         for name, result in results.items()
-        if not name.startswith(("kobalt", "floor", APPROXIMATE)) and result.accurate
+        if not name.startswith(("kobalt", "floor", APPROXIMATE))
+        and (result.accurate or name == ALWAYS_COUNTED)
     ]
     return min(peers) / results[OURS].ns if peers and OURS in results else None
 

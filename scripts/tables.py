@@ -48,6 +48,7 @@ SECTIONS = (
     Section("GEMM", "gemm", "plain"),
     *(Section(job, "solvers", job) for job in ("eigh", "lstsq", "lu", "solve", "cholesky")),
     Section("The other solvers", "solvers"),
+    Section("Inside a kernel, level by level", "inside"),
     Section("Mixed sizes", "ragged"),
     Section("check_numerics", "numerics"),
     Section("Compiling one call, in milliseconds", "compile"),
@@ -126,7 +127,7 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
             parts.append(steepest(main) if routine in ("svd", "qr") else "")
         if in_kernel:
             parts += [
-                "Inside a kernel:",
+                "Inside a kernel, against Kokkos Kernels:",
                 markdown(in_kernel, KERNEL_RATIOS, IN_KERNEL.__contains__),
             ]
         if others:
@@ -134,19 +135,56 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def headline(run: Run) -> str:
+PEERS_APART = {"cusolverdx": "cuSolverDx", "magma": "MAGMA"}
+
+
+def gain_over(run: Run, apart: Run, case: Case, peer: str) -> float | None:
+    """The batch level against a peer that was measured apart from the run."""
+    return ratio(run.table.get(case, {}) | apart.table.get(case, {}), peer, OURS)
+
+
+def peers_apart(run: Run, apart: Run) -> str:
+    """Their times, and how many times as fast the batch level is."""
+    rows = [
+        [
+            section.title,
+            case.shape,
+            *(cell(results.get(peer)) for peer in PEERS_APART),
+            *(figure(gain_over(run, apart, case, peer)) for peer in PEERS_APART),
+        ]
+        for section in SECTIONS
+        for case, results in main_cases(apart, section).items()
+    ]
+    names = PEERS_APART.values()
+    head = ["routine", "shape", *names, *(f"batch speed-up over {name}" for name in names)]
+    return f"### Peers measured apart from the sweep\n\n{grid(head, rows)}" if rows else ""
+
+
+def headline(run: Run, apart: Run) -> str:
+    """The smallest ratio to any peer, and then the SVD's to each. † marks one measured apart."""
     sides = (4, 8, 16, 32, 64, 128)
-    rows = []
+    rows: list[list[str]] = []
+    details: list[list[str]] = []
     for section in SECTIONS:
-        gains = {
-            case.side: speedup(results) or ratio(results, APPROXIMATE, OURS)
-            for case, results in main_cases(run, section).items()
-        }
-        if any(gains.get(n) for n in sides):
-            rows.append(
-                [section.title, *(f"{gains[n]:.1f}x" if gains.get(n) else "" for n in sides)]
-            )
-    return grid([run.machine, *(f"n = {n}" for n in sides)], rows)
+        cases = {case.side: case for case in main_cases(run, section)}
+        gains: dict[str, dict[int, tuple[float, str]]] = {}
+        for n in filter(cases.__contains__, sides):
+            results = run.table[cases[n]]
+            if own := speedup(results) or ratio(results, APPROXIMATE, OURS):
+                gains.setdefault("the sweep's peers", {})[n] = (own, "")
+            for peer, name in PEERS_APART.items():
+                if gain := gain_over(run, apart, cases[n], peer):
+                    gains.setdefault(name, {})[n] = (gain, "†")
+
+        def line(title: str, *among: dict[int, tuple[float, str]]) -> list[str]:
+            least = [min((each[n] for each in among if n in each), default=None) for n in sides]
+            return [title, *(f"{x[0]:.1f}x{x[1]}" if x else "" for x in least)]
+
+        if gains:
+            rows.append(line(section.title, *gains.values()))
+        if section.routine == "svd" and len(gains) > 1:
+            details = [line(f"SVD against {name}", each) for name, each in gains.items()]
+    return grid([run.machine, *(f"n = {n}" for n in sides)], rows + details)
 
 
 def slower(old: Run, new: Run, percent: float) -> list[list[str]]:

@@ -71,6 +71,34 @@ def test_docs_rewrites_only_its_own_section(tmp_path):
     assert "Kobalt" in (tmp_path / "docs/plots/svd_cuda.svg").read_text()
 
 
+def test_docs_leads_with_the_smallest_ratio_and_keeps_the_data(tmp_path):
+    data = tmp_path / "docs/measurements"
+    data.mkdir(parents=True)
+    for page in ("docs/performance.md", "README.md"):
+        (tmp_path / page).write_text("<!-- cuda -->\n<!-- end -->\n")
+    rows = [{"name": "svd/vectors/float64/8x8/random/right/full/magma", "ns": 30}]
+    (data / "apart.json").write_text(
+        json.dumps({"context": {"machine": "A card"}, "benchmarks": rows})
+    )
+    assert report("--docs", "--root", tmp_path, write_run(tmp_path / "run")).returncode == 0
+    readme = (tmp_path / "README.md").read_text("utf-8")
+    assert "| SVD |  | 3.0x† |" in readme
+    assert "| SVD against the sweep's peers |  | 5.0x |" in readme
+    manual = (tmp_path / "docs/performance.md").read_text("utf-8")
+    assert "| SVD | 8x8 |  | 30 |  | 3 |" in manual
+
+    assert report("--docs", "--root", tmp_path, data / "cuda.json").returncode == 0
+    assert (tmp_path / "docs/performance.md").read_text("utf-8") == manual
+
+
+def test_syevj_counts_even_where_it_misses_the_bound(tmp_path):
+    name = "solvers/eigh/float64/4x4/random/right/full/"
+    times = (("kobalt_batch", 1, 0), ("cusolver_xsyev", 9, 0), ("cusolver_syevj", 4, 2))
+    rows = [{"name": name + row, "ns": ns, "error": off} for row, ns, off in times]
+    (tmp_path / "run.json").write_text(json.dumps({"context": {}, "benchmarks": rows}))
+    assert "| 4 (inaccurate) | 4 |" in report(tmp_path / "run.json").stdout
+
+
 def test_a_bad_file_is_named(tmp_path):
     (tmp_path / "cut.json").write_text('{"context": {')
     for name, words in (("cut.json", "not perf_test's JSON"), ("none.json", "No such file")):

@@ -1,6 +1,7 @@
 // Sorting entries into NaN, Inf, subnormal, zero and ordinary, by their bits alone.
 #pragma once
 
+#include "kobalt/core/bits.hpp"
 #include "kobalt/core/matrix.hpp"
 #include "kobalt/core/narrow.hpp"
 #include "kobalt/core/numerics_types.hpp"
@@ -18,13 +19,7 @@ struct Encoding {
 
   /// The size of the p-th part from `entries` on.
   KOBALT_INLINE static Bits size_at(const void* entries, std::int64_t p) {
-    const void* part = static_cast<const Bits*>(entries) + p;
-#ifdef __CUDA_ARCH__  // It would copy byte by byte.
-    part = __builtin_assume_aligned(part, sizeof(Bits));
-#endif
-    Bits bits;
-    memcpy(&bits, part, sizeof bits);
-    return bits & size_mask;
+    return bits_at<Bits>(entries, p) & size_mask;
   }
 };
 

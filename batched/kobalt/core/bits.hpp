@@ -26,6 +26,18 @@ KOBALT_INLINE To bits_as(const From& from) {
   return to;
 }
 
+/// The p-th word from `memory` on, whatever type was stored there.
+template <std::unsigned_integral Bits>
+KOBALT_INLINE Bits bits_at(const void* memory, std::int64_t p) {
+  const void* word = static_cast<const Bits*>(memory) + p;
+#ifdef __CUDA_ARCH__  // It would copy byte by byte.
+  word = __builtin_assume_aligned(word, sizeof(Bits));
+#endif
+  Bits bits;
+  memcpy(&bits, word, sizeof bits);
+  return bits;
+}
+
 /// The biased exponent: 0 for zero and subnormals, `special` for NaN and Inf.
 template <std::floating_point R>
 KOBALT_INLINE int exponent_field(const R& x) {

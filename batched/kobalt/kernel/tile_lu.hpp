@@ -11,10 +11,14 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Every row costs a search, a division and a place, so a narrow group has few lanes along one.
-/// Fewer still do for a call that stores no matrix.
+/// Fewer still do for a call that stores no matrix, unless lanes would be left without a row.
+template <class F, bool MatrixOut>
+inline constexpr int lu_across = MatrixOut || F::width > 2 * F::rows
+                                     ? (F::width <= 8 ? 2 : 4)
+                                     : (F::width <= 8 && F::cols <= 8 ? 1 : 2);
+
 template <class T, class F, bool MatrixOut = true>
-using LuTiling =
-    Tiling<T, F, MatrixOut ? (F::width <= 8 ? 2 : 4) : (F::width <= 8 && F::cols <= 8 ? 1 : 2)>;
+using LuTiling = Tiling<T, F, lu_across<F, MatrixOut>>;
 
 /// Without `Pivoted`, no rows are exchanged, and each pivot first moves away from zero by `nudge`.
 template <Scalar T, Lanes G, class L, bool Pivoted = true>

@@ -104,7 +104,7 @@ struct Product {
                   Rows * Cols * sizeof(T) <= register_bytes) {
       blocked<Rows, Cols>(worker);
     } else if constexpr (TakesStrips<W>) {
-      blocked<side, (on_device ? side : 2 * side)>(worker);
+      blocked<side, block_aspect * side>(worker);
     } else if (entries < 128) {
       spread<1, 1>(worker);
     } else if (entries < 768) {

@@ -10,6 +10,9 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// The size of a matrix that one thread can keep in its registers.
 inline constexpr std::size_t register_bytes = on_device ? 512 : 288;
 
+/// A thread's block of sums is this much wider than high: a CPU has vectors along its rows.
+inline constexpr int block_aspect = on_device ? 1 : 2;
+
 /// Columns that one thread updates together: their factors must fit in its registers.
 template <Number T>
 inline constexpr int strip_columns =
