@@ -9,7 +9,6 @@
 namespace test {
 
 using kobalt::Status;
-using Kokkos::ALL;
 constexpr bool on_gpu =
     !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 

@@ -44,16 +44,17 @@ KOBALT_INLINE constexpr bool suits_registers() {
   }
 }
 
+template <class Entry, int N>
+concept HasCommonSizeFrom = std::derived_from<Entry, OneThread> && (Entry::common >> N) != 0;
+
 /// The sizes that a `OneThread` kernel takes with run-time extents. On a GPU's team, their
 /// registers would slow every other size.
 template <class Entry, class K, int N = 2, Worker W, class R, class X, class T>
 KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
                                    [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
                                    [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
-  if constexpr (!std::derived_from<Entry, OneThread> || !suits_outputs<Entry, K>) {
-    return false;
-  } else if constexpr ((Entry::common >> N) == 0 ||
-                       !(Sequential<W> || (TakesStrips<W> && !R::reports))) {
+  if constexpr (!HasCommonSizeFrom<Entry, N> || !suits_outputs<Entry, K> ||
+                !(Sequential<W> || (TakesStrips<W> && !R::reports))) {
     return false;
   } else {
     if constexpr ((Entry::common >> N & 1) != 0) {

@@ -60,7 +60,7 @@ class LaneGroup {
       return T(from(source, value.real()), from(source, value.imag()));
     } else {
       return KOBALT_ON_GPU(__shfl_sync(mask(), value, source, Width), __shfl(value, source, Width),
-                           value);
+                           T(value));
     }
   }
 
