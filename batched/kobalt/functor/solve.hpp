@@ -47,10 +47,12 @@ struct SolveLuFunctor {
   template <Worker W, class A, class B>
   KOBALT_INLINE static int run(const W& worker, const A& a, const B& b) {
     using T = typename B::value_type;
-    constexpr bool conjugated = std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
     auto routine = Substitute<T>::for_lu("kobalt's SolveLU functor", "A", false);
-    if (is_transposed<ArgTrans>())
+    if constexpr (is_transposed<ArgTrans>()) {
+      [[maybe_unused]] constexpr bool conjugated =
+          std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
       routine.plan = {{true, false, true, conjugated}, {false, true, true, conjugated}, true};
+    }
     const auto& target = with_rank<2>(b);
     call_in_kernel<KnownOf<A>>(worker, routine,
                                {slice(with_rank<2>(a)).as_const(), {}, columns_of(target)});
