@@ -17,6 +17,7 @@ class BlockJacobi
   using Base = LaneSvd<T, F::rows, 2 * block, Vectors ? F::cols : 0, G>;
   using R = Real<T>;
   using Column = typename Base::Column;
+  using Thresholds = typename Base::Thresholds;
 
  public:
   /// As `general_svd`, for a matrix with at least one column. `a` may be `input`, and `work` has an
@@ -104,13 +105,14 @@ class BlockJacobi
     return restore_scale(worker, scaling, values, u, v);
   }
 
-  /// `verdicts` takes one entry for each pair of blocks. `least` is as in `LaneSvd::iterate`.
+  /// `verdicts` takes one entry for each pair of blocks. `least` is as in `thresholds_for`.
   template <Worker W>
   KOBALT_LANE static Outcome<T> iterate(const W& worker, Matrix<T> a, Matrix<T> v,
                                         Vector<T> verdicts, R floor2, const Stopping& stopping,
                                         R least) {
     const int tables = divide_up(a.cols, 2 * block);
     const int rounds = 2 * tables - 1;
+    const Thresholds thresholds = Base::thresholds_for(stopping, least);
     int sweeps = 0;
     bool unsettled = false;
     do {
@@ -118,8 +120,8 @@ class BlockJacobi
         share_among_groups(worker, tables, [&](const G& group, int table) {
           const int left = (round + table) % rounds;
           const int right = table == 0 ? rounds : (round + rounds - table) % rounds;
-          const bool moved = BlockJacobi(group, floor2)
-                                 .meet(a, v, left, right, round == 0, stopping.tolerance<T>(least));
+          const bool moved =
+              BlockJacobi(group, floor2).meet(a, v, left, right, round == 0, thresholds);
           if (group.lane() == 0 && (moved || round == 0)) verdicts[table] = T(moved);
         });
         worker.sync();
@@ -151,7 +153,8 @@ class BlockJacobi
 
   /// Rotates each column of one block with each of the other, or else `all` pairs of the two. Says
   /// whether that calls for another sweep.
-  KOBALT_LANE bool meet(Matrix<T> a, Matrix<T> v, int left, int right, bool all, R tolerance) {
+  KOBALT_LANE bool meet(Matrix<T> a, Matrix<T> v, int left, int right, bool all,
+                        Thresholds thresholds) {
     const G& group = this->group_;
     Column& x = this->x_;
     Column& y = this->y_;
@@ -172,14 +175,14 @@ class BlockJacobi
     const bool last = this->pair_ == block - 1;
     bool unsettled = false;
     const auto pass_y = [&] {
-      this->step(false, tolerance, y, next, unsettled);
+      this->step(false, thresholds, y, next, unsettled);
       y.place = group.from(next, y.place);
     };
     if (all) {
       KOBALT_NO_UNROLL
       for (int turn = 0; turn < block; ++turn) {
         pass_y();
-        this->step(last, tolerance, x, previous, unsettled);
+        this->step(last, thresholds, x, previous, unsettled);
         if (last) Kokkos::kokkos_swap(x.place, y.place);
         x.place = group.from(previous, x.place);
       }

@@ -109,17 +109,28 @@ class LaneSvd {
     bool converged;
   };
 
-  /// `least` is the smallest tolerance on the cosines, in epsilons.
+  struct Thresholds {
+    R ignored2;  ///< the squared cosine up to which a pair is not rotated
+    R settled2;  ///< as in `ColumnPair::step`
+  };
+
+  /// `least` is the smallest tolerance on the cosines, in epsilons. What is ignored must stay far
+  /// below what counts as settled, or the last sweeps converge only linearly.
+  KOBALT_LANE static Thresholds thresholds_for(const Stopping& stopping, R least) {
+    const R settled2 = stopping.tolerance<T>(least) / (2 + R(M) / 4);
+    return {abs2(larger(settled2, least * epsilon<T>)), settled2};
+  }
+
   KOBALT_LANE Sweeps iterate(Shape a, const Stopping& stopping, R least) {
     floor2_ = floor_for(total2());
 
     const int ring = (a.cols + 1) / 2;
-    const R tolerance = stopping.tolerance<T>(least);
+    const Thresholds thresholds = thresholds_for(stopping, least);
     const G all = group_;
     int sweeps = 0;
     bool unsettled = false;
     do {
-      unsettled = group_.any(sweep(ring, tolerance));
+      unsettled = group_.any(sweep(ring, thresholds));
       measure();
       ++sweeps;
     } while (
@@ -173,11 +184,12 @@ class LaneSvd {
   }
 
   /// Rotates x and y, or exchanges them, and then replaces `leaving` by that of lane `source`.
-  KOBALT_LANE void step(bool exchange, R tolerance, Column& leaving, int source, bool& unsettled) {
+  KOBALT_LANE void step(bool exchange, Thresholds thresholds, Column& leaving, int source,
+                        bool& unsettled) {
     ColumnPair<T> pair{x_.norm2, y_.norm2, dot(x_.entry, y_.entry)};
     const bool needed = !exchange && pair.xx > floor2_ && pair.yy > floor2_ &&
-                        abs2(pair.xy) > abs2(tolerance) * (pair.xx * pair.yy);
-    Rotation<T> rotation = pair.step(needed, tolerance / (2 + R(M) / 4), unsettled);
+                        abs2(pair.xy) > thresholds.ignored2 * (pair.xx * pair.yy);
+    Rotation<T> rotation = pair.step(needed, thresholds.settled2, unsettled);
     if (exchange) rotation = {R(0), T(1)};
     x_.norm2 = exchange ? pair.yy : pair.xx;
     y_.norm2 = exchange ? pair.xx : pair.yy;
@@ -191,15 +203,15 @@ class LaneSvd {
 
   /// The first `ring` pairs of lanes take part. In every second step the last of them holds the
   /// two ends of the row of columns, which only change hands.
-  KOBALT_LANE bool sweep(int ring, R tolerance) {
+  KOBALT_LANE bool sweep(int ring, Thresholds thresholds) {
     const int self = group_.lane();
     const bool last = pair_ == ring - 1;
     const int right = pair_ >= ring ? self : (last ? self - pair_ : self + 1);
     const int left = pair_ >= ring ? self : (pair_ == 0 ? self + ring - 1 : self - 1);
     bool unsettled = false;
     for (int round = 0; round < ring; ++round) {
-      step(false, tolerance, y_, right, unsettled);
-      step(last, tolerance, x_, left, unsettled);
+      step(false, thresholds, y_, right, unsettled);
+      step(last, thresholds, x_, left, unsettled);
     }
     return unsettled;
   }
