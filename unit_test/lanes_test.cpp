@@ -54,6 +54,7 @@ struct Determinants {
                    Kokkos::MemoryUnmanaged>;
   int n;
   Kokkos::View<double*> worst;
+  int level = on_gpu ? 0 : 1;  // A host has only 32 KB at level 0.
 
   [[nodiscard]] std::size_t bytes() const { return sizeof(double) * (4 * n * n + 8 * n + 16); }
 
@@ -96,11 +97,12 @@ struct Determinants {
   KOKKOS_FUNCTION void operator()(const Member& team) const {
     if constexpr (Width == 0) {
       Kokkos::atomic_max(&worst(0),
-                         spread(team, team.team_scratch(0), team.league_rank()) + 0x1p-99);
+                         spread(team, team.team_scratch(level), team.league_rank()) + 0x1p-99);
     } else if (team.team_rank() != 1) {
       const int seed = team.league_rank() + team.team_rank();
       Kokkos::atomic_max(
-          &worst(0), spread(kobalt::lanes<Width>(team), team.thread_scratch(0), seed) + 0x1p-99);
+          &worst(0),
+          spread(kobalt::lanes<Width>(team), team.thread_scratch(level), seed) + 0x1p-99);
     }
   }
 };
@@ -109,8 +111,8 @@ template <int Width>
 void expect_one_determinant(int n, int threads, int lanes) {
   const Determinants<Width> kernel{n, Kokkos::View<double*>("worst", 1)};
   Policy policy(4, on_gpu ? threads : 1, lanes);
-  Width == 0 ? policy.set_scratch_size(0, Kokkos::PerTeam(kernel.bytes()))
-             : policy.set_scratch_size(0, Kokkos::PerThread(kernel.bytes()));
+  Width == 0 ? policy.set_scratch_size(kernel.level, Kokkos::PerTeam(kernel.bytes()))
+             : policy.set_scratch_size(kernel.level, Kokkos::PerThread(kernel.bytes()));
   Kokkos::parallel_for("test", policy, kernel);
   const double worst = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, kernel.worst)(0);
   EXPECT_TRUE(worst > 0 && worst < 1e-12)
