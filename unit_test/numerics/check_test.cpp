@@ -175,7 +175,7 @@ TYPED_TEST(Numerics, InAKernel) {
     const Guarded<TypeParam> a(config, all);
     const InKernelCheck<TypeParam> check{
         a.view(), Kokkos::View<NumericsReport*>("reports", 3), {Part::lower, true}};
-    each_matrix(config, 3, 0, check);
+    level == Level::lanes ? each_by_lanes<4>(3, 0, check) : each_matrix(config, 3, 0, check);
     for (int b = 0; b < 3; ++b)
       EXPECT_EQ(text(list_of(check.reports)[b]), this->expected({all[b]}, check.options));
   }
