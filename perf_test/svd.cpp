@@ -235,7 +235,8 @@ std::vector<Row> rows(const Case& c) {
                    }});
   }
   if constexpr (!support::is_complex_type<T>) {
-    if (threads_fit(c) && c.input == "random") {  // It hangs on other input.
+    // It hangs on other input, and in float on some random matrices of 64 x 64.
+    if (threads_fit(c) && c.input == "random" && (sizeof(T) == 8 || std::min(c.m, c.n) <= 32)) {
       all.push_back({"kokkos_kernels_serial", "peer", [=] {
                        return vectors ? thread_each<T, false, true>(c)
                                       : thread_each<T, false, false>(c);
