@@ -78,9 +78,14 @@ void NpyBatch::read(const std::string& path, Share share) {
     return piece;
   };
 
-  if (left < magic.size() || !std::ranges::equal(take(magic.size(), "the signature"), magic)) {
-    refuse("not a NumPy .npy file (write one with numpy.save)");
+  const std::vector<char> start =
+      take(std::min<std::uint64_t>(left, magic.size()), "the signature");
+  const std::string_view signature(start.data(), start.size());
+  if (signature.starts_with("PK\3\4") || signature.starts_with("PK\5\6")) {
+    refuse(
+        "a zip archive, as a NumPy .npz file is (unzip it, and pass one of the .npy files inside)");
   }
+  if (signature != magic) refuse("not a NumPy .npy file (write one with numpy.save)");
   const int version = static_cast<unsigned char>(take(2, "the version")[0]);
   if (version < 1 || version > 3) {
     refuse(".npy format version " + std::to_string(version) + " is not one of 1 to 3");

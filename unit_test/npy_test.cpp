@@ -89,6 +89,11 @@ TEST_F(Npy, ReadsBothOrdersAndAllVersions) {
 TEST_F(Npy, NamesWhatIsWrong) {
   EXPECT_EQ(complaint(""), "not a NumPy .npy file (write one with numpy.save)");
   EXPECT_EQ(complaint("1.0, 2.0\n3.0, 4.0\n"), "not a NumPy .npy file (write one with numpy.save)");
+  for (const char* start : {"PK\3\4", "PK\5\6"}) {  // The second is an empty archive.
+    EXPECT_EQ(
+        complaint(start + std::string(18, '\0')),
+        "a zip archive, as a NumPy .npz file is (unzip it, and pass one of the .npy files inside)");
+  }
   EXPECT_EQ(complaint(file("'<f8'", "(2, 2)", "short")),
             "truncated: the array that its header describes needs 32 bytes, but 5 are left");
   EXPECT_EQ(complaint(file("'<f8'", "(99999999999999999, 1000, 1000)", "")),
