@@ -94,10 +94,11 @@ kobalt_test_program(gemm
   SUITES GemmSizes)
 
 kobalt_test_program(solvers
-  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/solvers_test.cpp
+  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/rank_test.cpp
+    solvers/scale_test.cpp solvers/solvers_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
-  SUITES SolverShapes SolverLarge SolverHard Solvers)
+  SUITES SolverShapes SolverLarge SolverHard Solvers SolverRank)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)
 kobalt_test_program(lanes SOURCES lanes_test.cpp)

@@ -2,6 +2,8 @@
 // systems from it. The reference is docs/solvers.md.
 #pragma once
 
+#include <stdexcept>
+
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/routine/lu.hpp"
 #include "kobalt/routine/substitute.hpp"
@@ -41,9 +43,9 @@ KOBALT_FLATTEN Info lu(const C& caller, A&& a, Pivots&& pivots) {
   return info;
 }
 
-/// B, a matrix or a vector, becomes the solution of A X = B.
+/// B, a matrix or a vector, becomes the solution of op(A) X = B.
 template <ExecutionSpace Space, class Lu, class Pivots, class B>
-void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const B& b) {
+void lu_solve(const Space& space, Op op, const Lu& factors, const Pivots& pivots, const B& b) {
   using T = impl::Value<Lu>;
   constexpr bool fit = impl::Input<Lu, 3> &&
                        impl::PivotList<Pivots, (impl::Ragged<Pivots> ? 3 : 2)> &&
@@ -53,15 +55,16 @@ void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const
                 "Kokkos::complex, pivots a View<int**>, and B a writable View of LU's type.");
   if constexpr (fit) {
     impl::require_reach<Space, Lu, Pivots, B>();
+    if (!impl::is_valid(op)) throw std::invalid_argument("kobalt::lu_solve: op is no enumerator");
     impl::run_batch(space, impl::Job<impl::Substitute<T>>{
-                               impl::Substitute<T>::for_lu("kobalt::lu_solve", "LU", true),
+                               impl::Substitute<T>::for_lu_solve(op),
                                {impl::describe<const T>(factors), impl::describe<const int>(pivots),
                                 impl::describe<T>(b)}});
   }
 }
 
 template <impl::Caller C, class Lu, class Pivots, class B>
-KOBALT_FUNCTION void lu_solve(const C& caller, Lu&& factors, Pivots&& pivots, B&& b) {
+KOBALT_FUNCTION void lu_solve(const C& caller, Op op, Lu&& factors, Pivots&& pivots, B&& b) {
   using T = impl::Value<Lu>;
   constexpr bool fit =
       impl::Input<Lu, 2> && impl::PivotList<Pivots, 1> && impl::OutputColumns<B, 2, T>;
@@ -70,11 +73,22 @@ KOBALT_FUNCTION void lu_solve(const C& caller, Lu&& factors, Pivots&& pivots, B&
       "kobalt::lu_solve: in a kernel, LU must be a matrix of float, double or Kokkos::complex, "
       "pivots a vector of int, and B a writable matrix or vector of LU's type.");
   if constexpr (fit) {
+    if (!impl::is_valid(op)) Kokkos::abort("kobalt::lu_solve: op is no enumerator");
     impl::call_in_kernel<impl::KnownOf<Lu>>(
-        caller, impl::Substitute<T>::for_lu("kobalt::lu_solve", "LU", true),
+        caller, impl::Substitute<T>::for_lu_solve(op),
         {impl::slice(factors).as_const(), impl::columns_of(pivots).as_const(),
          impl::columns_of(b)});
   }
+}
+
+template <ExecutionSpace Space, class Lu, class Pivots, class B>
+void lu_solve(const Space& space, const Lu& factors, const Pivots& pivots, const B& b) {
+  lu_solve(space, Op::none, factors, pivots, b);
+}
+
+template <impl::Caller C, class Lu, class Pivots, class B>
+KOBALT_FUNCTION void lu_solve(const C& caller, Lu&& factors, Pivots&& pivots, B&& b) {
+  lu_solve(caller, Op::none, factors, pivots, b);
 }
 
 }  // namespace kobalt

@@ -32,7 +32,7 @@ KOBALT_FLATTEN void q_in_kernel(const char* routine, const Who& caller, Qr& qr, 
 }
 
 KOBALT_INLINE bool is_valid(Side side, Op op) {
-  return (side == Side::left || side == Side::right) && (op == Op::none || op == Op::adjoint);
+  return (side == Side::left || side == Side::right) && is_valid(op);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -72,6 +72,40 @@ Matrices random_matrices(ScalarKind kind, int m, int n, int count, std::uint64_t
   return all;
 }
 
+Dense dense(std::initializer_list<std::initializer_list<Complex>> rows) {
+  Dense a;
+  a.rows = static_cast<int>(rows.size());
+  a.cols = static_cast<int>(rows.begin()->size());
+  for (const auto& row : rows) a.entries.insert(a.entries.end(), row);
+  return a;
+}
+
+// The product of two factors with a triangle each, so that each has full rank, in a random order.
+KnownRanks integer_matrices(ScalarKind kind, int m, int n, int count, std::uint64_t seed) {
+  support::Sampler sampler(kind, seed);
+  const auto factor = [&](int rows, int rank) {
+    Dense f(rows, rank);
+    for (int i = 0; i < rows; ++i) {
+      for (int j = 0; j < std::min(i, rank); ++j)
+        f(i, j) = Complex(sampler.below(9) - 4, is_complex(kind) ? sampler.below(9) - 4 : 0);
+      if (i < rank) f(i, i) = 5 + sampler.below(27);
+    }
+    for (int i = 1; i < rows; ++i) {
+      const int other = sampler.below(i + 1);
+      for (int j = 0; j < rank; ++j) std::swap(f(i, j), f(other, j));
+    }
+    return f;
+  };
+  KnownRanks known;
+  for (int b = 0; b < count; ++b) {
+    known.ranks.push_back(1 + b % std::min(m, n));
+    const Dense left = factor(m, known.ranks.back());
+    known.a.push_back(support::product(left, transposed(factor(n, known.ranks.back()))));
+    known.a.back().seed = seed;
+  }
+  return known;
+}
+
 Matrices across_the_range(const Dense& a, ScalarKind kind) {
   int norm = 0;
   std::frexp(support::frobenius_norm(a), &norm);

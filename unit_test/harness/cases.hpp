@@ -10,6 +10,18 @@ namespace test {
 Matrices hard_matrices(ScalarKind kind, int m, int n, std::uint64_t seed);
 Matrices random_matrices(ScalarKind kind, int m, int n, int count, std::uint64_t seed);
 
+/// From its rows.
+Dense dense(std::initializer_list<std::initializer_list<Complex>> rows);
+
+struct KnownRanks {
+  Matrices a;
+  std::vector<int> ranks;
+};
+/// Small matrices of whole numbers, of every rank.
+KnownRanks integer_matrices(ScalarKind kind, int m, int n, int count, std::uint64_t seed);
+inline constexpr std::array<std::pair<int, int>, 10> integer_shapes{
+    {{2, 2}, {3, 2}, {2, 3}, {3, 3}, {4, 4}, {5, 3}, {3, 5}, {5, 5}, {9, 4}, {6, 6}}};
+
 /// `a` at its own scale, with its norm near the largest number, near the smallest normal one, among
 /// the subnormals, and where squares just overflow and just underflow.
 Matrices across_the_range(const Dense& a, ScalarKind kind);

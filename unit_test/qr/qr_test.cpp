@@ -220,6 +220,18 @@ TEST_P(QrPromises, AgreesWithGeqrfEntryByEntry) {
   }
 }
 
+TEST_P(QrPromises, TheRankOfIntegerMatricesIsExact) {
+  int seed = 0;
+  for (const auto& [m, n] : integer_shapes) {
+    const Config config = GetParam().varied(++seed);
+    const KnownRanks known =
+        integer_matrices(config.kind, m, n, config.is_batch() ? 2000 : 20, seed);
+    const QrResults results = run_qr(config, known.a, {true});
+    for (std::size_t b = 0; b < results.size(); ++b)
+      ASSERT_EQ(results[b].info.rank, known.ranks[b]) << "matrix " << b;
+  }
+}
+
 TEST_P(QrPromises, RcondSetsTheRankStrictly) {
   Dense a(5, 4);
   for (int j = 0; j < 4; ++j) a(j, j) = std::ldexp(1.0, 4 * j);

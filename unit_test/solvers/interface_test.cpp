@@ -27,6 +27,14 @@ double worst_on_arrays() {
         double x[3] = {2, 8, 3};
         succeeds(kobalt::solve(me, swap, x, x, work));
         expect(100 * x[0] + 10 * x[1] + x[2], 213);
+        double factors[2][2] = {{1, 2}, {4, 1}};
+        int pivots[2];
+        double y[2] = {9, 4};
+        succeeds(kobalt::lu(me, factors, pivots));
+        kobalt::lu_solve(me, kobalt::Op::adjoint, factors, pivots, y);
+        expect(10 * y[0] + y[1], 12);
+        kobalt::lu_solve(me, factors, pivots, y);
+        expect(7 * (10 * y[0] + y[1]), 32);
         double d = 0;
         succeeds(kobalt::determinant(me, swap, d, work));
         expect(d, -8);
@@ -132,6 +140,8 @@ TEST(SolverInterface, RefusalsNameTheOperand) {
        "lu: pivots is 4 long, but must be min(m, n) long, where A is 4 x 3"},
       {[&] { kobalt::lu_solve(space, square, pivots, three); },
        "lu_solve: pivots is 4 long, but must be min(m, n) long, where LU is 3 x 3"},
+      {[&] { kobalt::lu_solve(space, static_cast<kobalt::Op>(7), square, pivots, three); },
+       "lu_solve: op is no enumerator"},
       {[&] { kobalt::cholesky(space, tall, info); }, "cholesky: A is 4 x 3, but must be square"},
       {[&] { kobalt::cholesky_solve(space, square, four); },
        "cholesky_solve: B is 4 x 1, but must be n tall, where L is 3 x 3"},

@@ -30,6 +30,7 @@ Dense as_read(const Dense& a, const SolverCall& call) {
     for (int i = 0; call.diagonal == kobalt::Diagonal::unit && i < a.rows; ++i) read(i, i) = 1;
     return read;
   }
+  if (call.routine == Routine::lu_solve) return flipped(a, call.flip);
   const bool hermitian = call.routine == Routine::cholesky ||
                          call.routine == Routine::cholesky_solve || call.routine >= Routine::eigh;
   return hermitian ? support::hermitian(a) : a;
@@ -192,7 +193,8 @@ class Judge {
     return std::sqrt(static_cast<Wide>(b.entries.size())) * limits_.denorm_min;
   }
   [[nodiscard]] Wide rcond(const kobalt::RankOptions& options) const {
-    return options.rcond < 0 ? bounds_.e / 10 : options.rcond;
+    const int noise = 6 + std::max(k_, std::min(std::max(a_.rows, a_.cols), 128));
+    return options.rcond < 0 ? noise * limits_.epsilon : options.rcond;
   }
   Verdict& has(Status status) {
     return verdict.holds(r_.info.status == status,

@@ -39,6 +39,10 @@ struct SolverCall {
   kobalt::IterationOptions iteration{};
   int missing_work = 0;
 
+  /// That of `lu_solve`.
+  [[nodiscard]] KOKKOS_FUNCTION kobalt::Op op() const {
+    return flip == Flip::adjoint ? kobalt::Op::adjoint : kobalt::Op::none;
+  }
   [[nodiscard]] bool substitutes() const {
     return routine == Routine::lu_solve || routine == Routine::cholesky_solve ||
            routine == Routine::trsm;

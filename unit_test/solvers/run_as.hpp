@@ -33,7 +33,7 @@ struct SolverOperands {
       const auto triangular = [&](const auto& a) {
         kobalt::trsm(space, call.side, call.triangle, call.diagonal, trsm_alpha, a, x);
       };
-      if (call.routine == lu_solve) kobalt::lu_solve(space, all_a, all_pivots, x);
+      if (call.routine == lu_solve) kobalt::lu_solve(space, call.op(), all_a, all_pivots, x);
       if (call.routine == cholesky_solve) kobalt::cholesky_solve(space, all_a, x);
       if (call.routine == trsm) with_flip(call.flip, all_a, triangular);
       if (call.routine == solve) kobalt::solve(space, all_a, b, x, info);
@@ -69,7 +69,7 @@ struct SolverOperands {
                      target);
       };
       if (call.routine == Routine::lu_solve)
-        kobalt::lu_solve(caller, a, slice_at(all_pivots, i), target);
+        kobalt::lu_solve(caller, call.op(), a, slice_at(all_pivots, i), target);
       if (call.routine == Routine::cholesky_solve) kobalt::cholesky_solve(caller, a, target);
       if (call.routine == Routine::trsm)
         call.flip == Flip::none ? triangular(a) : triangular(kobalt::adjoint(a));

@@ -31,6 +31,7 @@ SolverCall varied(const Config& config, Routine routine, int m, int n, int turn)
   call.aliased = turn / 3 % 2 == 1 && (routine == solve || routine == lstsq || routine == inverse ||
                                        (routine == pinv && m == n));
   call.polar.proper = m == n && !is_complex(config.kind) && turn % 2 == 0;
+  if (routine == lu_solve && turn / 4 % 2 == 1) call.flip = Flip::adjoint;
   if (routine != trsm) return call;
   call.side = static_cast<kobalt::Side>(turn / 2 % 2);
   call.triangle = static_cast<kobalt::Triangle>(turn / 4 % 2);

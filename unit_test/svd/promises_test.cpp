@@ -113,6 +113,25 @@ TEST_P(SvdOptions, ResultsDoNotDependOnNeighboursPlaceOrLength) {
 
 KOBALT_TEST_LEVELS(Own, SvdOptions, own_levels);
 
+using SvdLong = WithConfig;
+
+// Orthogonal columns, whose norms are the values. A plain sum of their squares loses three digits.
+TEST_P(SvdLong, AMillionRowsKeepTheirDigits) {
+  if (GetParam().kind != ScalarKind::float32) GTEST_SKIP() << "the others have digits to spare";
+  const int m = 1000000;
+  const std::array<double, 3> sizes{0.7F, 0.3F, 0.1F};
+  Dense a(m, 3);
+  for (int i = 0; i < m; ++i) {
+    for (int j = 0; j < 3; ++j) a(i, j) = (i & j) == 0 ? sizes.at(j) : -sizes.at(j);
+  }
+  const SvdResult result = run_svd(GetParam(), {a}, {Factor::none, Factor::none})[0];
+  for (int j = 0; j < 3; ++j)
+    EXPECT_NEAR(result.s(j, 0).real() / (1000 * sizes.at(j)), 1,
+                10 * limits_of(GetParam().kind).epsilon);
+}
+
+KOBALT_TEST_LEVELS(Own, SvdLong, own_levels);
+
 using SvdInKernel = WithConfig;
 
 // Every other test gives exactly the queried size, between guard values.

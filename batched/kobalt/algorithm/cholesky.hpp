@@ -23,11 +23,23 @@ KOBALT_INLINE Mask<T> factor_columns(const W& worker, Matrix<T> a) {
   return definite;
 }
 
+/// The columns from a failed pivot on were multiplied by zero, which leaves NaN of an overflow.
+template <Worker W, Number T>
+KOBALT_INLINE void clear_failed_columns(const W& worker, Matrix<T> a, const Mask<T>& definite) {
+  if (all(definite)) return;
+  for_each_entry(worker, a.shape(), [&](int i, int j) {
+    if (j < i) a(i, j) = select(re(a(j, j)) == Real<T>(0), T(0), a(i, j));
+  });
+}
+
+/// The caller synchronises afterwards.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> cholesky_factor(const W& worker, Matrix<T> a) {
   const Mask<T> finite = is_finite(worker, a, Entries::lower);
   worker.sync();
-  return direct_outcome<T>(finite, factor_columns(worker, a), Status::not_positive_definite);
+  const Mask<T> definite = factor_columns(worker, a);
+  clear_failed_columns(worker, a, definite);
+  return direct_outcome<T>(finite, definite, Status::not_positive_definite);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -15,11 +15,21 @@ KOBALT_INLINE T hermitian_entry(Matrix<const T> a, int i, int j) {
   return i == j ? T(re(x)) : (i > j ? x : conjugate(x));
 }
 
+/// Its exponent field, for j <= i. The diagonal's imaginary part counts only if it is NaN or Inf.
+template <Number T>
+KOBALT_INLINE Index<T> hermitian_field(Matrix<const T> a, int i, int j) {
+  const Index<T> field = exponent_field(a(i, j));
+  if (RealNumber<T> || i != j) return field;
+  return select(field < Index<T>(Format<Float<T>>::special), exponent_field(re(a(i, j))), field);
+}
+
 /// Writes all of that matrix, scaled, to `to`, which may be `from`. Returns its largest exponent
 /// field.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> copy_hermitian(const W& worker, Matrix<const T> from, Matrix<T> to) {
-  const Index<T> top = largest_exponent(worker, from, Entries::lower);
+  const Index<T> top =
+      largest_field_of<T>(worker, from.shape(), Entries::lower,
+                          [&](int i, int j) KOBALT_BODY { return hermitian_field(from, i, j); });
   const Scaling<T> scaling(top);
   worker.sync();
   for_each_entry(worker, to.shape(), Entries::lower, [&](int i, int j) {

@@ -61,6 +61,17 @@ struct LstsqWorkspace {
   }
 };
 
+/// Scales each equation of r x = c by its pivot, which leaves the solutions as they are.
+template <Worker W, Number T>
+KOBALT_INLINE void level_equations(const W& worker, Matrix<T> r, Matrix<T> c) {
+  worker.for_each(r.rows, [&](int i) {
+    const Real<T> factor = Scaling<T>(exponent_field(r(i, i))).down();
+    for (int j = i; j < r.cols; ++j) r(i, j) = factor * r(i, j);
+    for (int j = 0; j < c.cols; ++j) c(i, j) = factor * c(i, j);
+  });
+  worker.sync();
+}
+
 /// Solves r x = c for the x of least norm, where r is upper trapezoidal and zero from row `rank`
 /// on.
 template <Worker W, Number T>
@@ -100,10 +111,11 @@ KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
   const Matrix<T> x = work.x();
   const Scaling<T> of_a = copy_scaled(worker, input, a);
   const Shift<T> of_b = shift_into_range(worker, work.b(), solution_headroom<T>);
+  const double rcond = rcond_for<T>(options, a.shape());
   const I rank =
-      pivoted_steps(worker, a, work.tau, work.norms, {rcond_for<T>(options, a.shape()), false},
-                    [&](int k, const I& place) { work.set_place(k, place); })
-          .rank;
+      pivoted_steps(worker, a, work.tau, work.norms, {rcond, false}, [&](int k, const I& place) {
+        work.set_place(k, place);
+      }).rank;
   multiply_by_q(worker, a.as_const(), work.tau, work.b(), QProduct::adjoint);
 
   const Matrix<T> r = a.block(0, 0, work.tau.size, a.cols);
@@ -115,6 +127,7 @@ KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
     x(i, j) = i >= r.rows ? T(0) : select(I(i) < rank, x(i, j), T(0));
   });
   worker.sync();
+  if (counts_tiny_pivots<T>(rcond)) level_equations(worker, r, x);
   solve_trapezoid(worker, work, r, rank);
   for (int k = r.rows - 1; k >= 0; --k) {
     exchange_rows(worker, x, k, work.place(k));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"
+#include "kobalt/step/shift.hpp"
 #include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -13,17 +14,17 @@ struct ColumnNorms {
   Vector<R> now;
   Vector<R> computed;
 
-  /// Takes row k - 1 out of the columns from k on, or computes all of them if k is 0. Each
+  /// Takes row k - 1 out of the columns from k on, or computes all of them `afresh`. Each
   /// subtraction leaves an error of epsilon times `computed`, so a norm that has lost half its
   /// digits to them is computed afresh.
   template <Worker W, Number T>
-  KOBALT_INLINE void start_step(const W& worker, Matrix<T> a, int k) const {
+  KOBALT_INLINE void start_step(const W& worker, Matrix<T> a, int k, bool afresh) const {
     const R spoiled_below(square_root(epsilon<T>));
     const Matrix<T> rest = a.from(k, k);
     for_each_column(worker, rest.shape(), [&](const auto& inner, int offset) {
       const int j = k + offset;
-      const R left = k == 0 ? R(0) : now[j] - abs2(a(k - 1, j));
-      const R reference = k == 0 ? R(1) : computed[j];
+      const R left = afresh ? R(0) : now[j] - abs2(a(k - 1, j));
+      const R reference = afresh ? R(1) : computed[j];
       const Mask<T> spoiled = left < spoiled_below * reference;
       const R fresh = any(spoiled) ? squared_norm(inner, rest.col(offset)) : left;
       inner.sync();
@@ -40,6 +41,12 @@ struct Pivoting {
   double rcond;       ///< |R(j, j)| counts towards the rank if it is above this times the largest
   bool stop_at_rank;  ///< after the first pivot that does not count, columns stay where they are
 };
+
+/// Whether a pivot that counts may be too small to be squared.
+template <Number T>
+KOBALT_INLINE bool counts_tiny_pivots(double rcond) {
+  return rcond * rcond * epsilon<T> < safe_square<T>;
+}
 
 template <Number T>
 struct Pivots {
@@ -58,8 +65,13 @@ KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> ta
   const R rcond(static_cast<Float<T>>(pivoting.rcond));
   R largest(0);
   Mask<T> pivots(true);
+  // If so, each step scales what is left of the matrix, and scales its own row of R back.
+  const bool rescales = counts_tiny_pivots<T>(pivoting.rcond);
+  I exponent(0);
   for (int k = 0; k < tau.size; ++k) {
-    norms.start_step(worker, a, k);
+    const Matrix<T> rest = a.from(k, k);
+    if (rescales) exponent = exponent + copy_scaled(worker, rest.as_const(), rest).exponent();
+    norms.start_step(worker, a, k, rescales || k == 0);
     const I place = select(pivots, place_of_largest(norms.now, k), I(k));
     worker.sync();
     exchange_rows(worker, a.transposed(), k, place);
@@ -68,6 +80,7 @@ KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> ta
     worker.once([&] { note(k, place); });
     worker.sync();
     qr_step(worker, a, tau, k);
+    if (rescales) shift_entries(worker, rest.block(0, 0, 1, rest.cols), exponent);
     const R pivot = magnitude(re(a(k, k)));
     largest = larger(largest, pivot);
     if (pivoting.stop_at_rank) pivots = pivots && pivot > rcond * largest;

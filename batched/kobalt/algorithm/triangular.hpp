@@ -15,13 +15,14 @@ struct TriangleOf {
 };
 
 /// `trsm`, `lu_solve` and `cholesky_solve` as one: exchange B's rows, scale it, and substitute once
-/// or twice.
+/// or twice. For the adjoint of an LU, the exchanges are undone at the end instead.
 template <KernelScalar T>
 struct Substitutions {
   TriangleOf first;
   TriangleOf second{};
   bool twice = false;
   T alpha = T(1);
+  bool exchanges_last = false;
 };
 
 }  // namespace kobalt::impl
@@ -53,11 +54,12 @@ KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan,
                                   Vector<const Index<T>> pivots, Matrix<T> b) {
   using I = Index<T>;
   Mask<T> valid(true);
-  for (int k = 0; k < pivots.size; ++k) {
+  const auto exchange = [&](int k) KOBALT_BODY {
     valid = valid && !(pivots[k] < I(0)) && pivots[k] < I(b.rows);
     exchange_rows(worker, b, k, select(valid, pivots[k], I(k)));
     worker.sync();
-  }
+  };
+  for (int k = 0; !plan.exchanges_last && k < pivots.size; ++k) exchange(k);
   // Matrices that share barriers may each have their own alpha, so no barrier depends on it.
   const T factor = broadcast<T>(plan.alpha);
   if (plan.alpha != S(1))
@@ -65,6 +67,7 @@ KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan,
   worker.sync();
   for (int pass = 0; pass < (plan.twice ? 2 : 1); ++pass)
     substitute(worker, a, pass == 0 ? plan.first : plan.second, b);
+  for (int k = pivots.size - 1; plan.exchanges_last && k >= 0; --k) exchange(k);
   if (plan.alpha == S(0)) for_each_entry(worker, b.shape(), [&](int i, int j) { b(i, j) = T(0); });
   if (!all(valid)) fill_nan_if(worker, !valid, b);
 }

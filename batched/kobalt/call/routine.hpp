@@ -74,6 +74,8 @@ void run_batch(const Space& space, Job<R> job);
 
 inline namespace KOBALT_ABI {
 
+KOBALT_INLINE bool is_valid(Op op) { return op == Op::none || op == Op::adjoint; }
+
 enum class Form : unsigned char {
   matrix,
   factor,   ///< a matrix that may be `kobalt::none`

@@ -28,7 +28,7 @@ struct IterationOptions {
 };
 
 struct RankOptions {
-  double rcond = -1;  ///< relative to the largest value; negative asks for max(m, n) epsilon
+  double rcond = -1;  ///< relative to the largest value; negative asks for just above rounding
 };
 
 struct PolarOptions {

@@ -54,7 +54,7 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
   Index<T> top(0);
   KOBALT_UNROLL
   for (int t = 0; t < N * N; ++t) {
-    if (t % N <= t / N) top = larger(top, exponent_field(input(t / N, t % N)));
+    if (t % N <= t / N) top = larger(top, hermitian_field(input, t / N, t % N));
   }
   const Scaling<T> scaling(top);
   JacobiColumn<T, N> columns[N];

@@ -58,6 +58,7 @@ KOBALT_LANE Outcome<T> tile_cholesky(const G& group, Matrix<T> a) {
     tile.store(a.from(first, first), Entries::lower);
     group.sync();
   });
+  clear_failed_columns(LaneWorker<G>{group}, a, definite);
   return direct_outcome<T>(top < Format<Real<T>>::special, definite, Status::not_positive_definite);
 }
 

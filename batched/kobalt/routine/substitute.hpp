@@ -50,6 +50,12 @@ struct Substitute : Routine {
   KOBALT_INLINE static Substitute for_lu(const char* name, const char* name_of_a, bool pivoted) {
     return {{}, name, name_of_a, {{true, true}, {false}, true}, false, pivoted};
   }
+  KOBALT_INLINE static Substitute for_lu_solve(Op op) {
+    Substitute routine = for_lu("kobalt::lu_solve", "LU", true);
+    if (op == Op::adjoint)
+      routine.plan = {{true, false, true, true}, {false, true, true, true}, true, T(1), true};
+    return routine;
+  }
   KOBALT_INLINE static Substitute for_cholesky() {
     return {{}, "kobalt::cholesky_solve", "L", {{true}, {false, false, true, true}, true}};
   }

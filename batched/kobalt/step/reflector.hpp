@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kobalt/core/bits.hpp"
+#include "kobalt/step/long_sum.hpp"
 #include "kobalt/worker/run.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -46,7 +47,7 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
       worker.split(a.cols, [&](int j) {
         const Vector<T> column = a.col(j);
         const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
-        const T w = product(-tau, lanes.template sum<T>(a.rows, [&](int i, T& sum) {
+        const T w = product(-tau, long_sum<T>(lanes, a.rows, [&](int i, T& sum) {
           sum = mul_add(conjugate(v(i)), column[i], sum);
         }));
         lanes.for_each(a.rows, [&](int i) { column[i] = mul_add(v(i), w, column[i]); });
@@ -59,7 +60,9 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
     using Row = Run<T, count>;
     const auto load = [&](int i) KOBALT_BODY { return Row::load(&a(i, first), a.col_stride); };
     Row sum = load(0);
-    for (int i = 0; i < tail.size; ++i) sum.add(conjugate(tail[i]), load(i + 1));
+    add_terms<bound_of<W>>(0, tail.size, sum, Row::zero(), [&](int i, Row& total) KOBALT_BODY {
+      total.add(conjugate(tail[i]), load(i + 1));
+    });
     const Row w = sum.times(-tau);
     Row top = load(0);
     top.add(T(1), w);
@@ -82,7 +85,9 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
 template <Worker W, Number T, class Keep>
 KOBALT_INLINE T reduce_column(const W& worker, Vector<T> x, const Keep& keep) {
   const Vector<T> tail = x.from(1);
-  const Reflector<T> h = make_reflector(x[0], squared_norm(worker.inner(), tail));
+  const Real<T> tail2 = long_sum<Real<T>, bound_of<W>>(
+      worker.inner(), tail.size, [&](int i, Real<T>& sum) { sum = add_abs2(tail[i], sum); });
+  const Reflector<T> h = make_reflector(x[0], tail2);
   worker.sync();
   worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
   worker.once([&] { keep(h.beta, h.tau); });

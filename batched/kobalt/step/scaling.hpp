@@ -53,21 +53,28 @@ class Scaling {
   I field_;
 };
 
-template <Worker W, Number T>
-KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a,
-                                        Entries which = Entries::all) {
+/// The largest `field(i, j)` over those entries of a matrix.
+template <Number T, Worker W, class Field>
+KOBALT_INLINE Index<T> largest_field_of(const W& worker, Shape a, Entries which,
+                                        const Field& field) {
   using I = Index<T>;
   if constexpr (requires { worker.largest_field(0); }) {
     int top = 0;
-    for_each_entry(worker, a.shape(), which,
-                   [&](int i, int j) { top = larger(top, exponent_field(a(i, j))); });
+    for_each_entry(worker, a, which, [&](int i, int j) { top = larger(top, field(i, j)); });
     return worker.largest_field(top);
   } else {
     return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
       for (int j = 0; j < (which == Entries::all ? a.cols : i + 1); ++j)
-        top = larger(top, exponent_field(a(i, j)));
+        top = larger(top, field(i, j));
     });
   }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> largest_exponent(const W& worker, Matrix<T> a,
+                                        Entries which = Entries::all) {
+  return largest_field_of<T>(worker, a.shape(), which,
+                             [&](int i, int j) KOBALT_BODY { return exponent_field(a(i, j)); });
 }
 
 template <Worker W, Number T>

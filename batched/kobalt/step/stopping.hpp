@@ -49,11 +49,13 @@ KOBALT_INLINE bool is_valid(const RankOptions& options) {
   return exponent_field(options.rcond) != Format<double>::special;
 }
 
+/// The default stands above what rounding leaves of an exact zero: up to 4 epsilon in the smallest
+/// matrices, and more with each step and with each term of a sum, until those are taken in blocks.
 template <Number T>
 KOBALT_INLINE double rcond_for(const RankOptions& options, Shape a) {
-  return smaller(
-      options.rcond < 0 ? larger(a.rows, a.cols) * static_cast<double>(epsilon<T>) : options.rcond,
-      1.0);
+  const auto [m, n] = tall(a);
+  const double noise = (6.0 + larger(n, smaller(m, 128))) * epsilon<T>;
+  return smaller(options.rcond < 0 ? noise : options.rcond, 1.0);
 }
 
 /// The rule for valid options, on a matrix with k = min(m, n).

@@ -8,6 +8,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The lanes of a warp, as an inner worker.
 struct WarpLanes {
+  __device__ __forceinline__ int lanes() const { return warp_size; }
   __device__ __forceinline__ void sync() const { LaneGroup<warp_size>{}.sync(); }
   template <class F>
   __device__ __forceinline__ void for_each(int n, const F& f) const {

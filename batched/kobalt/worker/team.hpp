@@ -11,6 +11,7 @@ template <class Member>
 struct VectorLanes {
   const Member& member;
 
+  KOBALT_INLINE int lanes() const { return vector_length(); }
   template <class F>
   KOBALT_INLINE void for_each(int n, const F& f) const {
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, n), f);

@@ -7,6 +7,7 @@
 //   sync()           a barrier: what was written before it can be read after it
 //   sum, largest     reductions. Only inner workers have them, since across a GPU block one costs
 //                    two barriers: each thread of a team reduces for itself instead
+//   lanes()          how many share such a reduction, where that is more than one
 //
 // A worker may overload a step or an algorithm for its own type, where it has a faster way.
 // Code outside these loops runs on every thread and lane, and must not write shared memory.

@@ -8,9 +8,11 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// One thread that keeps several partial sums, so that a long one does not wait on each addition.
 struct ManySums : Thread {
+  static constexpr int lanes() { return 8; }
+
   template <class T, class F>
   KOBALT_HOST_INLINE T sum(int n, const F& add) const {
-    constexpr int most = 8;
+    constexpr int most = lanes();
     T partial[most] = {};
     in_runs<most>(0, n, [&](int i, auto run) {
       unrolled<decltype(run)::value>([&](int t) { add(i + t, partial[t]); });
@@ -44,7 +46,10 @@ struct ColumnWorker : Thread {
   /// `reflect_left`, for a real matrix whose rows or columns are contiguous.
   template <std::floating_point R>
   static bool try_reflect(Vector<const R> tail, R tau, Matrix<R> a) {
-    if (a.rows > longest || (a.row_stride != 1 && a.col_stride != 1)) return false;
+    // Along rows, a sum is not shared among lanes: in a narrow matrix its error would stand out.
+    const bool along_rows =
+        a.col_stride == 1 && a.rows / 4 <= larger(longest_plain_sum / 4, a.cols);
+    if (a.rows > longest || (a.row_stride != 1 && !along_rows)) return false;
     alignas(native::bytes) R room[longest];
     const R* const v = spell_out(tail, room);
     if (a.row_stride == 1) {

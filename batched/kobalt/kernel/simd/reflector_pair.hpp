@@ -25,6 +25,18 @@ struct ReflectorPair {
   }
 };
 
+/// The products of a pair with N columns, and with each other.
+template <RealNumber R, int N>
+struct PairProducts {
+  Run<R, N> first = Run<R, N>::zero();
+  Run<R, N> second = Run<R, N>::zero();
+  R overlap = R(0);
+
+  KOBALT_INLINE PairProducts operator+(const PairProducts& other) const {
+    return {first + other.first, second + other.second, overlap + other.overlap};
+  }
+};
+
 template <RealNumber R>
 KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R>& pair,
                                  Matrix<R> a) {
@@ -32,22 +44,21 @@ KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R
   in_runs<2>(0, a.cols, [&](int j, auto width) {
     using Row = Run<R, decltype(width)::value>;
     const auto load = [&](int i) { return Row::load(&a(i, j), a.col_stride); };
-    Row first = load(0);
-    Row second = load(1);
-    R overlap = v(1, 0);
-    first.add(overlap, second);
-    for (int i = 2; i < a.rows; ++i) {
+    using Products = PairProducts<R, decltype(width)::value>;
+    Products w{load(0), load(1), v(1, 0)};
+    w.first.add(w.overlap, w.second);
+    add_terms(2, a.rows, w, Products{}, [&](int i, Products& total) KOBALT_BODY {
       const Row row = load(i);
-      first.add(v(i, 0), row);
-      second.add(v(i, 1), row);
-      overlap = mul_add(v(i, 0), v(i, 1), overlap);
-    }
+      total.first.add(v(i, 0), row);
+      total.second.add(v(i, 1), row);
+      total.overlap = mul_add(v(i, 0), v(i, 1), total.overlap);
+    });
     unrolled<decltype(width)::value>(
-        [&](int t) { pair.weigh(first.at[t], second.at[t], overlap); });
+        [&](int t) { pair.weigh(w.first.at[t], w.second.at[t], w.overlap); });
     const auto update = [&](int i, const R& x, const R& y) {
       Row row = load(i);
-      row.add(x, first);
-      if (i > 0) row.add(y, second);
+      row.add(x, w.first);
+      if (i > 0) row.add(y, w.second);
       row.store(&a(i, j), a.col_stride);
     };
     update(0, R(1), R(0));
