@@ -15,7 +15,7 @@ using SolverScale = WithConfig;
 TEST_P(SolverScale, WithoutAThresholdATinyColumnCounts) {
   const ScalarKind kind = GetParam().kind;
   for (const double t : is_single(kind) ? std::array{1e-16, 1e-30} : std::array{1e-150, 1e-250}) {
-    const auto expect = [&](const Dense& a, const Dense& b, Dense x, int tiny) {
+    const auto expect = [&](const Dense& a, const Dense& b, const Dense& x, int tiny) {
       SolverResult result =
           run_solver(GetParam(), {{rounded(a, kind)}, {b}, {}}, {.routine = lstsq, .rank = {0}})[0];
       for (int i = tiny; i < x.rows; ++i) result.x(i, 0) *= t;
