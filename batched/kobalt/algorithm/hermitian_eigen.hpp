@@ -18,7 +18,7 @@ KOBALT_INLINE T hermitian_entry(Matrix<const T> a, int i, int j) {
 /// Its exponent field, for j <= i. The diagonal's imaginary part counts only if it is NaN or Inf.
 template <Number T>
 KOBALT_INLINE Index<T> hermitian_field(Matrix<const T> a, int i, int j) {
-  const Index<T> field = exponent_field(a(i, j));
+  Index<T> field = exponent_field(a(i, j));
   if (RealNumber<T> || i != j) return field;
   return select(field < Index<T>(Format<Float<T>>::special), exponent_field(re(a(i, j))), field);
 }
