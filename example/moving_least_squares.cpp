@@ -22,7 +22,11 @@ struct Cloud {
     return ((axis == 0 ? point % side : point / side) + 0.5 + 0.3 * noise) / side;
   }
 
-  /// f(the neighbour, its distance along x and y in cells) for those within three cells.
+  KOKKOS_FUNCTION double squared_cells(double dx, double dy) const {
+    return side * side * (dx * dx + dy * dy);
+  }
+
+  /// f(the neighbour, its distance along x and y) for those within three cells.
   template <class F>
   KOKKOS_FUNCTION void each_neighbour(int point, const F& f) const {
     for (int t = 0; t < 49; ++t) {
@@ -30,9 +34,9 @@ struct Cloud {
       const int j = point / side + t / 7 - 3;
       const int other = j * side + i;
       if (i < 0 || j < 0 || i >= side || j >= side || other == point) continue;
-      const double dx = side * (coordinate(other, 0) - coordinate(point, 0));
-      const double dy = side * (coordinate(other, 1) - coordinate(point, 1));
-      if (dx * dx + dy * dy < 9) f(other, dx, dy);
+      const double dx = coordinate(other, 0) - coordinate(point, 0);
+      const double dy = coordinate(other, 1) - coordinate(point, 1);
+      if (squared_cells(dx, dy) < 9) f(other, dx, dy);
     }
   }
 };
@@ -57,7 +61,7 @@ double gradient_error(const Cloud cloud) {
         };
         int row = 0;
         cloud.each_neighbour(point, [&](int other, double dx, double dy) {
-          const double weight = 1 / (1 + dx * dx + dy * dy);
+          const double weight = 1 / (1 + cloud.squared_cells(dx, dy));
           const double monomials[terms] = {dx, dy, dx * dx, dx * dy, dy * dy};
           for (int j = 0; j < terms; ++j) basis.matrix(point)(row, j) = weight * monomials[j];
           rises.vector(point)(row++) = weight * (value(other) - value(point));
@@ -66,7 +70,8 @@ double gradient_error(const Cloud cloud) {
 
   const Kokkos::View<double**> fit("fit", count, terms);
   const Kokkos::View<kobalt::Info*> info("info", count);
-  kobalt::lstsq(Kokkos::DefaultExecutionSpace{}, basis, rises, fit, info);
+  // The columns are powers of a small distance: the rank must not depend on its unit.
+  kobalt::lstsq(Kokkos::DefaultExecutionSpace{}, basis, rises, fit, info, {.scale_columns = true});
 
   double squares = 0;
   Kokkos::parallel_reduce(
@@ -74,8 +79,8 @@ double gradient_error(const Cloud cloud) {
       KOKKOS_LAMBDA(int point, double& sum) {
         const double x = cloud.coordinate(point, 0);
         const double y = cloud.coordinate(point, 1);
-        const double along_x = cloud.side * fit(point, 0) - 3 * Kokkos::cos(3 * x) * Kokkos::exp(y);
-        const double along_y = cloud.side * fit(point, 1) - field(x, y);
+        const double along_x = fit(point, 0) - 3 * Kokkos::cos(3 * x) * Kokkos::exp(y);
+        const double along_y = fit(point, 1) - field(x, y);
         sum += info(point).rank == terms ? along_x * along_x + along_y * along_y : NAN;
       },
       squares);

@@ -1,4 +1,4 @@
-// The batch level of the solvers, `eigh` and `polar`.
+// The batch level of the solvers, `eigh`, `polar` and `svd_graded`.
 #include "solvers.hpp"
 
 #include <kobalt/kobalt.hpp>
@@ -14,12 +14,15 @@ Trial kobalt_batch(const Case& c) {
     const Space space;
     const auto a = p.a.view();
     const auto b = p.b.vectors();
+    const auto number = Kokkos::subview(p.w.view(), Kokkos::ALL, 0, 0);
     if (p.is("lu")) kobalt::lu(space, a, p.pivots.vectors(), info);
     if (p.is("lu_solve")) kobalt::lu_solve(space, a, p.pivots.vectors(), b);
     if (p.is("solve")) kobalt::solve(space, a, b, p.x.vectors(), info);
     if (p.is("inverse")) kobalt::inverse(space, a, p.x.view(), info);
-    if (p.is("determinant"))
-      kobalt::determinant(space, a, Kokkos::subview(p.w.view(), Kokkos::ALL, 0, 0), info);
+    if (p.is("determinant")) kobalt::determinant(space, a, number, info);
+    if (p.is("slogdet"))
+      kobalt::slogdet(space, a, Kokkos::subview(p.x.view(), Kokkos::ALL, 0, 0), number, info);
+    if (p.is("rcond")) kobalt::rcond(space, a, number, info);
     if (p.is("cholesky")) kobalt::cholesky(space, a, info);
     if (p.is("cholesky_solve")) kobalt::cholesky_solve(space, a, b);
     if (p.is("trsm"))
@@ -30,6 +33,9 @@ Trial kobalt_batch(const Case& c) {
     if (p.is("polar")) kobalt::polar(space, a, p.x.view(), p.p.view(), info);
     if (p.is("eigh")) kobalt::eigh(space, a, p.w.vectors(), p.x.view(), info);
     if (p.is("eigh_values")) kobalt::eigh_values(space, a, p.w.vectors(), info);
+    if (p.is("svd")) kobalt::svd(space, a, p.x.view(), p.w.vectors(), p.p.view(), info);
+    if (p.is("svd_graded"))
+      kobalt::svd_graded(space, a, p.x.view(), p.w.vectors(), p.p.view(), info);
   });
 }
 
@@ -40,14 +46,19 @@ std::vector<Row> rows(const Case& c) {
   for (const Row& row : peer_rows(c)) all.push_back(row);
   if (const std::size_t bytes = floor_bytes(c); bytes > 0)
     all.push_back(floor_row(c, entries, bytes));
+  if (c.job == "svd_graded") {
+    Case plain = c;
+    plain.job = "svd";
+    all.push_back({"floor", "floor", [=] { return kobalt_batch(plain); }});
+  }
   return all;
 }
 
-const bool offered =
-    offer(support::ScalarKind::float64,
-          {"solvers",
-           {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky", "cholesky_solve",
-            "trsm", "lstsq", "pinv", "polar", "eigh", "eigh_values"},
-           rows});
+const bool offered = offer(
+    support::ScalarKind::float64,
+    {"solvers",
+     {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky", "cholesky_solve", "trsm",
+      "lstsq", "pinv", "polar", "eigh", "eigh_values", "slogdet", "rcond", "svd_graded"},
+     rows});
 
 }  // namespace perf::solvers

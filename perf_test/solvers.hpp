@@ -31,7 +31,7 @@ struct Problem {
         given_b(count, c.m, 1, order),
         b(count, c.m, 1, order),
         x(count, is("polar") ? c.m : c.n, has_b() ? 1 : (is("pinv") ? c.m : c.n), order),
-        p(is("polar") || is("svd") ? count : 0, c.n, c.n, order),
+        p(is("polar") || c.job.starts_with("svd") ? count : 0, c.n, c.n, order),
         w(count, c.n, 1, order),
         pivots(count, std::min(c.m, c.n), 1, order) {
     std::vector<Dense> samples = c.samples();
@@ -61,6 +61,14 @@ struct Problem {
                : (is("lu_solve") ? support::product(unit, upper) : support::product(l, adjoint(l)));
   }
 
+  /// For a job whose result is one number.
+  [[nodiscard]] support::Wide ratio_to_lapack(std::int64_t i, const Dense& input) const {
+    const support::Wide number = w.at(i)(0, 0).real();
+    if (is("rcond")) return number / support::lapack_rcond(input);
+    return (is("slogdet") ? x.at(i)(0, 0).real() * std::exp(number) : number) /
+           support::lapack_determinant(input).real();
+  }
+
   [[nodiscard]] support::Wide error_at(std::int64_t i) const {
     Dense input = as_read(original.at(i));
     const auto [e, d] = support::bounds_for(input, c.kind);
@@ -75,7 +83,7 @@ struct Problem {
       const auto [l, u] = support::lu_factors(a.at(i));
       return off(input, l, u) / d;
     }
-    if (is("svd"))
+    if (c.job.starts_with("svd"))
       return support::worse(
           support::residual(input, x.at(i), w.at(i), p.at(i)) / d,
           support::worse(orthogonality_error(x.at(i)), orthogonality_error(p.at(i))) / e);
@@ -86,10 +94,9 @@ struct Problem {
       return off(input, lower_triangle(a.at(i)), adjoint(lower_triangle(a.at(i)))) / d;
     if (is("eigh_values"))
       return largest_difference(w.at(i), support::lapack_eigenvalues(input)) / d;
-    if (is("determinant")) {
+    if (is("determinant") || is("slogdet") || is("rcond")) {
       const support::Wide least = support::lapack_singular_values(input).entries.back().real();
-      return std::abs(w.at(i)(0, 0).real() / support::lapack_determinant(input).real() - 1) *
-             least / d;
+      return std::abs(ratio_to_lapack(i, input) - 1) * least / d;
     }
     const Dense result = in_place || substitutes() ? (has_b() ? b : a).at(i) : x.at(i);
     if (is("eigh"))

@@ -75,7 +75,8 @@ for _ in $(seq "$passes"); do
   table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
   table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
   table solvers_others "batch|$library" --sizes=3,8,32 \
-    --jobs=lu_solve,inverse,determinant,cholesky_solve,trsm,pinv,polar,eigh_values
+    --jobs=lu_solve,inverse,determinant,slogdet,rcond,cholesky_solve,trsm,pinv,polar,eigh_values
+  table solvers_graded "batch|floor" --sizes=2,3,4,5,8,9,16,17,24,32 --jobs=svd_graded
   table inside . --sizes=6,8,16,32,64 --jobs=all
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all

@@ -47,6 +47,7 @@ SECTIONS = (
     Section("QR", "qr", "factor"),
     Section("GEMM", "gemm", "plain"),
     *(Section(job, "solvers", job) for job in ("eigh", "lstsq", "lu", "solve", "cholesky")),
+    Section("svd_graded, whose floor is svd", "solvers", "svd_graded"),
     Section("The other solvers", "solvers"),
     Section("Inside a kernel, level by level", "inside"),
     Section("Mixed sizes", "ragged"),

@@ -95,6 +95,14 @@ inline Dense lapack_least_squares(const Dense& a, Dense b, double rcond) {
   return solution;
 }
 
+/// 1 / (|A|_1 |A^-1|_1), for a regular matrix.
+inline Wide lapack_rcond(const Dense& a) {
+  const auto one_norm = [](const Dense& x) {
+    return LAPACKE_zlange(LAPACK_ROW_MAJOR, '1', x.rows, x.cols, x.entries.data(), x.cols);
+  };
+  return 1 / (one_norm(a) * one_norm(lapack_least_squares(a, identity(a.rows), 0)));
+}
+
 /// The first `cols` columns of Q, as LAPACK makes them from reflectors in geqrf's format.
 inline Dense lapack_q(const Dense& qr, const Dense& tau, int cols) {
   Dense q(qr.rows, cols);

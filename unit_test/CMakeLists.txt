@@ -78,12 +78,12 @@ endfunction()
 
 kobalt_test_program(npy SOURCES npy_test.cpp)
 kobalt_test_program(svd
-  SOURCES svd/accuracy_test.cpp svd/judge.cpp svd/promises_test.cpp
+  SOURCES svd/accuracy_test.cpp svd/graded_test.cpp svd/judge.cpp svd/promises_test.cpp
   IF_ALL_SCALARS svd/interface_test.cpp
   PER_SCALAR svd/run.cpp
-  SUITES SvdReported SvdShapes SvdSpectra SvdLarge SvdOptions)
+  SUITES SvdReported SvdShapes SvdSpectra SvdLarge SvdOptions SvdGraded)
 kobalt_test_program(qr
-  SOURCES qr/qr_test.cpp
+  SOURCES qr/judge.cpp qr/qr_test.cpp
   IF_ALL_SCALARS qr/interface_test.cpp $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:qr/upstream_test.cpp>
   PER_SCALAR qr/run.cpp
   SUITES QrShapes QrHard QrQ QrFormQ)
@@ -94,11 +94,12 @@ kobalt_test_program(gemm
   SUITES GemmSizes)
 
 kobalt_test_program(solvers
-  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/rank_test.cpp
-    solvers/scale_test.cpp solvers/solvers_test.cpp
+  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/measures_test.cpp
+    solvers/rank_test.cpp solvers/scale_test.cpp solvers/singular_test.cpp solvers/solvers_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
-  SUITES SolverShapes SolverLarge SolverHard Solvers SolverRank)
+  SUITES SolverShapes SolverLarge SolverHard Solvers SolverRank SolverSingular)
+kobalt_test_program(overlap SOURCES overlap_test.cpp)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)
 kobalt_test_program(lanes SOURCES lanes_test.cpp)

@@ -31,9 +31,13 @@ struct Problem {
   Kokkos::View<double* [N]> s { "S", count };
   Kokkos::View<double**> work{"work", count, kobalt::svd_workspace<double>(N, N)};
   Kokkos::View<Info*> info{"info", count};
+  bool inverts = false;
 
   template <class Caller>
   KOKKOS_FUNCTION Info factor(const Caller& caller, int b) const {
+    if (inverts)
+      return kobalt::inverse(caller, subview(a, b, ALL, ALL), subview(u, b, ALL, ALL),
+                             subview(work, b, ALL));
     return kobalt::svd(caller, subview(a, b, ALL, ALL), subview(u, b, ALL, ALL), subview(s, b, ALL),
                        kobalt::none, subview(work, b, ALL));
   }
@@ -41,6 +45,11 @@ struct Problem {
   KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& team) const {
     const Info result = factor(team, team.league_rank());
     Kokkos::single(Kokkos::PerTeam(team), [&] { info(team.league_rank()) = result; });
+  }
+  void run_in_kernel(const std::string& level) const {
+    if (level == "team")
+      Kokkos::parallel_for("team", Kokkos::TeamPolicy<>(count, Kokkos::AUTO), *this);
+    if (level == "serial") Kokkos::parallel_for("serial", count, *this);
   }
 };
 
@@ -58,8 +67,7 @@ int failures(const std::string& level) {
   Kokkos::deep_copy(p.a, a);
   if (level == "batch")
     kobalt::svd(Kokkos::DefaultExecutionSpace{}, p.a, p.u, p.s, kobalt::none, p.info);
-  if (level == "team") Kokkos::parallel_for("team", Kokkos::TeamPolicy<>(count, Kokkos::AUTO), p);
-  if (level == "serial") Kokkos::parallel_for("serial", count, p);
+  p.run_in_kernel(level);
 
   const auto s = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, p.s);
   const auto u = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, p.u);
@@ -82,6 +90,33 @@ int failures(const std::string& level) {
   return failed;
 }
 
+/// Two dependent rows, NaN, Inf, -Inf and nothing amiss, each in a diagonal matrix.
+template <int N>
+int failures_of_inverse(const std::string& level) {
+  const Problem<N> p{.inverts = true};
+  const auto a = Kokkos::create_mirror_view(p.a);
+  for (int b = 0; b < count; ++b) {
+    for (int i = 0; i < N; ++i) a(b, i, i) = 1;
+    std::memcpy(&a(b, 2, 2), &planted.at(b % 4), sizeof(double));
+  }
+  a(0, 0, 0) = 3, a(0, 0, 1) = 7, a(0, 1, 0) = 33, a(0, 1, 1) = 77;
+  Kokkos::deep_copy(p.a, a);
+  if (level == "batch") kobalt::inverse(Kokkos::DefaultExecutionSpace{}, p.a, p.u, p.info);
+  p.run_in_kernel(level);
+
+  const auto info = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, p.info);
+  constexpr std::array expected{Status::singular, Status::non_finite, Status::non_finite,
+                                Status::non_finite, Status::success};
+  int failed = 0;
+  for (int b = 0; b < count; ++b) {
+    if (info(b).status == expected.at(b)) continue;
+    std::printf("%s, n = %d, matrix %d: the inverse is %s\n", level.c_str(), N, b,
+                to_string(info(b).status));
+    ++failed;
+  }
+  return failed;
+}
+
 bool flushes() {
   const volatile auto tiny = std::bit_cast<double>(subnormal);
   const volatile double one = 1;
@@ -96,7 +131,8 @@ int main(int argc, char** argv) {
   const bool flushed = fast_math::flushes();
   int failed = 0;
   for (const char* level : {"batch", "team", "serial"})
-    failed += failures<3>(level) + failures<7>(level);
+    failed += failures<3>(level) + failures<7>(level) + fast_math::failures_of_inverse<3>(level) +
+              fast_math::failures_of_inverse<7>(level);
   if (fast_math::flushes() != flushed) {
     std::printf("a batch call changed the caller's floating-point mode\n");
     ++failed;

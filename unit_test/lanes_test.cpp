@@ -44,7 +44,7 @@ TEST(Lanes, AGpuRefusesAWidthThatIsNotTheVectorLength) {
   EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, a)(0, 0), on_gpu ? 4 : 2);
 }
 
-/// Finds the determinant of A = B B^T + I in seven ways. Each lane reads every result as soon as
+/// Finds the determinant of A = B B^T + I in nine ways. Each lane reads every result as soon as
 /// the call returns. A `Width` of 0 is the whole team.
 template <int Width>
 struct Determinants {
@@ -56,12 +56,18 @@ struct Determinants {
   Kokkos::View<double*> worst;
   int level = on_gpu ? 0 : 1;  // A host has only 32 KB at level 0.
 
-  [[nodiscard]] std::size_t bytes() const { return sizeof(double) * (4 * n * n + 8 * n + 16); }
+  [[nodiscard]] KOKKOS_FUNCTION std::size_t work_size() const {
+    return Kokkos::max(kobalt::eigh_workspace<double>(n, n),
+                       kobalt::svd_graded_workspace<double>(n, n));
+  }
+  [[nodiscard]] std::size_t bytes() const {
+    return sizeof(double) * (3 * n * n + 2 * n + work_size() + 16);
+  }
 
   template <class Caller, class Memory>
   KOKKOS_FUNCTION double spread(const Caller& caller, const Memory& memory, int seed) const {
     const Scratch<double**> b(memory, n, n), a(memory, n, n), u(memory, n, n);
-    const Scratch<double*> s(memory, n), work(memory, kobalt::eigh_workspace<double>(n, n));
+    const Scratch<double*> s(memory, n), work(memory, work_size());
     const Scratch<int*> pivots(memory, n);
     const auto worker = kobalt::impl::worker_for(caller);
     worker.for_each(n * n,
@@ -88,9 +94,15 @@ struct Determinants {
     check({}, [&](int i) { return a(i, i); });
     check(kobalt::eigh(caller, a, s, u, work), s);
     check(kobalt::svd(caller, kobalt::overwrite(a), kobalt::none, s, u, work), s);
-    const kobalt::Info inverted = kobalt::inverse(caller, a, u, work);
-    check(inverted.status == Status::success ? kobalt::cholesky(caller, u) : inverted,
-          [&](int i) { return 1 / (u(i, i) * u(i, i)); });
+    check(kobalt::svd_graded(caller, a, kobalt::none, s, u, work), s);
+    // A scaled column sends `inverse` to its second try.
+    for (const double scale : {1.0, 0x1p-80}) {
+      worker.for_each(n, [&](int i) { a(i, 1) *= scale; });
+      const kobalt::Info inverted = kobalt::inverse(caller, a, u, work);
+      worker.for_each(n, [&](int j) { u(1, j) *= scale; });
+      check(inverted.status == Status::success ? kobalt::cholesky(caller, u) : inverted,
+            [&](int i) { return 1 / (u(i, i) * u(i, i)); });
+    }
     return most + failures;
   }
 

@@ -55,7 +55,7 @@ constexpr int n = 5;
 /// Operands whose slice 0 is A(t) = H + t I at t = 1, for Hilbert's H. The others are zero.
 template <class T>
 struct Operands {
-  Kokkos::View<T***, Kokkos::LayoutRight> all{"all", 10, n, n};
+  Kokkos::View<T***, Kokkos::LayoutRight> all{"all", 11, n, n};
   Kokkos::View<T*> work{"work",
                         kobalt::pinv_workspace<T>(n, n) + kobalt::lstsq_workspace<T>(n, n, n)};
   Kokkos::View<int*> pivots{"pivots", n};
@@ -119,7 +119,7 @@ TEST(Numbers, DirectRoutinesGiveRightDerivatives) {
   }
 }
 
-/// Leaves A in slices 1 to 5, each rebuilt from another factorisation.
+/// Leaves A in slices 1 to 5 and 10, each rebuilt from another factorisation.
 struct Rebuilt : Operands<Dual<false>> {
   using T = Dual<false>;
 
@@ -143,6 +143,10 @@ struct Rebuilt : Operands<Dual<false>> {
     kobalt::apply_q(caller, kobalt::Side::left, kobalt::Op::none, at(7), values, at(5), work);
     note(kobalt::qr_pivoted(caller, at(7), values, pivots, work));
     note(kobalt::determinant(caller, at(6), at(9)(0, 0), work));
+    note(kobalt::slogdet(caller, at(6), at(9)(0, 1), at(9)(0, 2), work));
+    note(kobalt::rcond(caller, at(6), at(9)(0, 3), work));
+    note(kobalt::svd_graded(caller, at(0), at(6), values, at(7), work));
+    rebuild(10, at(7));
   }
 };
 
@@ -151,12 +155,13 @@ TEST(Numbers, ATypeWithoutDerivativesHasEveryRoutine) {
   each_by_thread(1, x);
   const auto all = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.all);
   EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.failures)(), 0);
-  for (int t = 0; t < 5 * n * n; ++t) {
-    const int which = 1 + t / (n * n);
+  for (int t = 0; t < 6 * n * n; ++t) {
+    const int which = t < 5 * n * n ? 1 + t / (n * n) : 10;
     ASSERT_NEAR(all(which, t / n % n, t % n).value, all(0, t / n % n, t % n).value, 1e-13)
         << "slice " << which;
   }
-  EXPECT_NEAR(all(9, 0, 0).value, 1, 1e-13);
+  // The determinant, its sign and logarithm, and rcond of the polar factor, which is the identity.
+  for (int j = 0; j < 4; ++j) EXPECT_NEAR(all(9, 0, j).value, j == 2 ? 0 : 1, 1e-13) << j;
 }
 
 }  // namespace test

@@ -3,6 +3,7 @@
 
 #include "kobalt/check_numerics.hpp"
 #include "kobalt/cholesky.hpp"
+#include "kobalt/determinant.hpp"
 #include "kobalt/eigh.hpp"
 #include "kobalt/gemm.hpp"
 #include "kobalt/lanes.hpp"
@@ -13,7 +14,9 @@
 #include "kobalt/print.hpp"
 #include "kobalt/qr.hpp"
 #include "kobalt/ragged.hpp"
+#include "kobalt/rcond.hpp"
 #include "kobalt/solve.hpp"
 #include "kobalt/summary.hpp"
 #include "kobalt/svd.hpp"
+#include "kobalt/svd_graded.hpp"
 #include "kobalt/trsm.hpp"

@@ -1,10 +1,12 @@
-// Square systems, inverses and determinants, each in one pass over memory. The reference is
-// docs/solvers.md. X may share its first element and strides with B in `solve`, and A in `inverse`.
+// Square systems and inverses, with the determinant and the condition number beside them. The
+// reference is docs/solvers.md. X may share its first element and strides with B in `solve`, and A
+// in `inverse`.
 #pragma once
 
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
-#include "kobalt/routine/determinant.hpp"
+#include "kobalt/determinant.hpp"
+#include "kobalt/rcond.hpp"
 #include "kobalt/routine/inverse.hpp"
 #include "kobalt/routine/solve.hpp"
 
@@ -12,11 +14,11 @@ namespace kobalt {
 
 KOBALT_SYSTEM_WORKSPACE_QUERY(solve_workspace, impl::SquareQuery<T>)
 KOBALT_WORKSPACE_QUERY(inverse_workspace, impl::SquareQuery<T>)
-KOBALT_WORKSPACE_QUERY(determinant_workspace, impl::SquareQuery<T>)
 
 /// A X = B. B and X are matrices or vectors.
 template <ExecutionSpace Space, class A, class B, class X, class Infos>
-void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& info) {
+void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& info,
+           const SolveOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::Input<A, 3> && impl::InputColumns<B, 3, T> &&
                        impl::OutputColumns<X, 3, T> && impl::Output<Infos, 1, Info>;
@@ -28,7 +30,7 @@ void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& 
     impl::require_reach<Space, A, B, X, Infos>();
     impl::run_batch(
         space, impl::Job<impl::Solve<T>>{
-                   {},
+                   {{}, options},
                    {impl::describe<const T>(a), impl::describe<const T>(b), impl::describe<T>(x)},
                    impl::describe<Info>(info)});
   }
@@ -36,7 +38,8 @@ void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& 
 
 /// With `overwrite(a)`, it uses no work.
 template <impl::Caller C, class A, class B, class X, class Work>
-KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work) {
+KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work,
+                          const SolveOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::Input<A, 2> && impl::InputColumns<B, 2, T> &&
                        impl::OutputColumns<X, 2, T> && impl::Output<Work, 1, T>;
@@ -47,7 +50,7 @@ KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work) {
   if constexpr (fit) {
     using K = impl::KnownOf<A, impl::Traits<X>::rank == 1 ? impl::Wanted::no : impl::Wanted::yes>;
     info = impl::call_in_kernel<K>(
-        caller, impl::Solve<T>{},
+        caller, impl::Solve<T>{{}, options},
         {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(x)}, work,
         impl::ownership_of<A>);
   }
@@ -55,7 +58,8 @@ KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work) {
 }
 
 template <ExecutionSpace Space, class A, class X, class Infos>
-void inverse(const Space& space, const A& a, const X& x, const Infos& info) {
+void inverse(const Space& space, const A& a, const X& x, const Infos& info,
+             const SolveOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::Input<A, 3> && impl::Output<X, 3, T> && impl::Output<Infos, 1, Info>;
   static_assert(fit,
@@ -63,15 +67,16 @@ void inverse(const Space& space, const A& a, const X& x, const Infos& info) {
                 "type, float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
     impl::require_reach<Space, A, X, Infos>();
-    impl::run_batch(
-        space,
-        impl::Job<impl::Inverse<T>>{
-            {}, {impl::describe<const T>(a), impl::describe<T>(x)}, impl::describe<Info>(info)});
+    impl::run_batch(space,
+                    impl::Job<impl::Inverse<T>>{{{}, options},
+                                                {impl::describe<const T>(a), impl::describe<T>(x)},
+                                                impl::describe<Info>(info)});
   }
 }
 
 template <impl::Caller C, class A, class X, class Work>
-KOBALT_FLATTEN Info inverse(const C& caller, A&& a, X&& x, Work&& work) {
+KOBALT_FLATTEN Info inverse(const C& caller, A&& a, X&& x, Work&& work,
+                            const SolveOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::Input<A, 2> && impl::Output<X, 2, T> && impl::Output<Work, 1, T>;
   static_assert(fit,
@@ -80,47 +85,7 @@ KOBALT_FLATTEN Info inverse(const C& caller, A&& a, X&& x, Work&& work) {
   Info info{};
   if constexpr (fit) {
     info = impl::call_in_kernel<impl::KnownOf<A>>(
-        caller, impl::Inverse<T>{}, {impl::slice(a).as_const(), impl::slice(x)}, work);
-  }
-  return info;
-}
-
-/// `d` has a scalar for each matrix. A determinant of 0 is a success.
-template <ExecutionSpace Space, class A, class D, class Infos>
-void determinant(const Space& space, const A& a, const D& d, const Infos& info) {
-  using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<D, 1, T> && impl::Output<Infos, 1, Info>;
-  static_assert(fit,
-                "kobalt::determinant: for a batch, A and the writable d must be Views of rank 3 "
-                "and 1, of float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
-  if constexpr (fit) {
-    impl::require_reach<Space, A, D, Infos>();
-    impl::run_batch(
-        space,
-        impl::Job<impl::Determinant<T>>{
-            {}, {impl::describe<const T>(a), impl::describe<T>(d)}, impl::describe<Info>(info)});
-  }
-}
-
-/// A team may share one `d`, or hold one a thread.
-template <impl::Caller C, class A, class D, class Work>
-KOBALT_FLATTEN Info determinant(const C& caller, A&& a, D& d, Work&& work) {
-  using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 2> && std::same_as<D, T> && impl::Output<Work, 1, T>;
-  static_assert(fit,
-                "kobalt::determinant: in a kernel, A must be a matrix, d a writable scalar and "
-                "work a writable vector, of one type: float, double or Kokkos::complex.");
-  Info info{};
-  if constexpr (fit) {
-    T own[1][1] = {};
-    info = impl::call_in_kernel<impl::KnownOf<A, impl::Wanted::no>>(
-        caller, impl::Determinant<T>{}, {impl::slice(a).as_const(), impl::slice(own)}, work,
-        impl::ownership_of<A>);
-    if (info.status != Status::invalid_argument) {
-      const auto worker = impl::worker_for(caller);
-      d = impl::from_first_group(worker, own[0][0]);
-      worker.sync();
-    }
+        caller, impl::Inverse<T>{{}, options}, {impl::slice(a).as_const(), impl::slice(x)}, work);
   }
   return info;
 }

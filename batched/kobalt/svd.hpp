@@ -10,7 +10,8 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <class Space, class A, class U, class S, class Vh, class Infos>
+template <template <KernelScalar> class Method = Svd, class Space, class A, class U, class S,
+          class Vh, class Infos>
 void svd_of_views(const char* routine, const Space& space, const A& a, const U& u, const S& s,
                   const Vh& vh, const Infos& info, const IterationOptions& options) {
   using T = Value<A>;
@@ -25,15 +26,17 @@ void svd_of_views(const char* routine, const Space& space, const A& a, const U& 
                   "kobalt::svd: S must be a writable rank-2 View of A's real type.");
     static_assert(Output<Infos, 1, Info>, "kobalt::svd: info must be a View<kobalt::Info*>.");
     require_reach<Space, A, U, S, Vh, Infos>();
-    run_batch(space, Job<Svd<T>>{{{}, routine, options, !IsNone<U>, !IsNone<Vh>},
-                                 {describe<const T>(a), describe<T>(u), describe<Real<T>>(s),
-                                  describe<T>(vh)},
-                                 describe<Info>(info)});
+    run_batch(space,
+              Job<Method<T>>{
+                  Method<T>{Svd<T>{{}, routine, options, !IsNone<U>, !IsNone<Vh>}},
+                  {describe<const T>(a), describe<T>(u), describe<Real<T>>(s), describe<T>(vh)},
+                  describe<Info>(info)});
   }
 }
 
 /// `absolute` and `max_steps` are the functors'.
-template <Caller C, class A, class U, class S, class Vh, class Lent>
+template <template <KernelScalar> class Method = Svd, Caller C, class A, class U, class S, class Vh,
+          class Lent>
 KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Lent&& work,
                                  const IterationOptions& options, double absolute = 0,
                                  int max_steps = -1) {
@@ -63,7 +66,7 @@ KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, 
                            absolute,
                            max_steps};
       info = call_in_kernel<K>(
-          caller, routine,
+          caller, Method<T>{routine},
           {slice(a).as_const(), optional_slice<T>(u), columns_of(s), optional_slice<T>(vh)}, work,
           ownership_of<A>);
     }

@@ -1,5 +1,6 @@
 #include "call.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <sstream>
 #include <stdexcept>
@@ -111,6 +112,32 @@ void Call::require_shapes(const std::function<Misfit()>& rule, std::int64_t matr
   throw std::invalid_argument(Message(routine_, misfit).text() + place);
 }
 
+void Call::find_overlaps() {
+  const auto footprint = [](const Operand& x) {
+    return Footprint{*x.layout, x.data, x.entry_bytes};
+  };
+  for (const Operand& out : operands_) {
+    for (Operand& other : operands_) {
+      if (!out.written || &other == &out || !(other.read || other.written) ||
+          out.layout->rank == 0 || other.layout->rank == 0)
+        continue;
+      const Overlap overlap = overlap_of(footprint(out), footprint(other), count_);
+      if (overlap == Overlap::none) continue;
+      const std::string both = out.name + std::string(" overlaps ") + other.name;
+      if (other.written) refuse(routine_, both + ", but both are written");
+      if (overlap == Overlap::other_matrix)
+        refuse(routine_, both + " of another matrix of the batch");
+      if (out.type == EntryType::other || other.type == EntryType::other)
+        refuse(routine_, both + ", which is of another type");
+      other.overlap = std::max(other.overlap, overlap);
+    }
+  }
+}
+
+Overlap Call::overlap(const Layout& input) const {
+  return std::ranges::find(operands_, &input, &Operand::layout)->overlap;
+}
+
 void Call::inspect(bool outputs) const {
   const NumericsSetting setting = numerics_setting();
   if (setting.check == NumericsCheck::off) return;
@@ -123,10 +150,12 @@ void Call::inspect(bool outputs) const {
 }
 
 void Call::run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
-               const std::function<void()>& finish) {
+               const std::function<void()>& finish, const std::function<void()>& accept) {
   std::vector<Layout*> layouts;
   for (const Operand& operand : operands_) layouts.push_back(operand.layout);
   for_each_group(layouts, [&](std::int64_t matrix) { require_shapes(rule, matrix); });
+  find_overlaps();
+  if (accept) for_each_group(layouts, [&](std::int64_t) { accept(); });
   inspect(false);
   if (count_ > 0) for_each_group(layouts, [&](std::int64_t) { launch(); });
   if (finish) finish();

@@ -11,6 +11,7 @@
 #include "kobalt/call/routine.hpp"
 #include "kobalt/check_numerics.hpp"
 #include "kobalt/core/misfit.hpp"
+#include "src/overlap.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -45,31 +46,40 @@ class Call {
     const auto part_if = [&](bool touched) {
       return touched ? std::optional(use.part) : std::nullopt;
     };
-    add({use.name, &batch, batch.data, entry_type_of<std::remove_const_t<T>>(), part_if(use.read),
-         part_if(use.written), F == Form::vector});
+    add({use.name, &batch, batch.data, sizeof(T), entry_type_of<std::remove_const_t<T>>(),
+         part_if(use.read), part_if(use.written), F == Form::vector});
   }
 
   void options(const IterationOptions& options) const;
   void options(const RankOptions& options) const;
+  void options(const SolveOptions& /*options*/) const {}
+
+  /// How an output overlaps this input, once `run` has begun. It has refused all that is worse than
+  /// `own_matrix`.
+  [[nodiscard]] Overlap overlap(const Layout& input) const;
 
   /// Asks `rule` about every group of shapes, and only then calls `launch` for each. Both find the
-  /// operands narrowed to that group. `finish` is for a routine that launches all groups together.
+  /// operands narrowed to that group. `finish` is for a routine that launches all groups together,
+  /// and `accept` may refuse a group for its overlaps before any is launched.
   void run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
-           const std::function<void()>& finish = {});
+           const std::function<void()>& finish = {}, const std::function<void()>& accept = {});
 
  private:
   struct Operand {
     const char* name;
     Layout* layout;
     const void* data;
+    std::size_t entry_bytes;
     EntryType type;
     std::optional<Part> read;
     std::optional<Part> written;
     bool vectors = false;
+    Overlap overlap = Overlap::none;  ///< of an input, the worst with any output
   };
 
   void add(const Operand& operand);
   void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
+  void find_overlaps();
   void inspect(bool outputs) const;
 
   Kokkos::Profiling::ScopedRegion region_;

@@ -1,8 +1,8 @@
-// The batched GEMM up to the choice of kernel, which gemm_host.cpp and gemm_gpu.cpp each make.
+// The batched GEMM up to the choice of kernel, which gemm_host.cpp and gemm_gpu.cpp each make. It
+// follows a back end's `launch_each`, `Temporary` and `affordable`.
 #pragma once
 
-#include "call.hpp"
-#include "job.hpp"
+#include "input_copies.hpp"
 #include "kobalt/routine/gemm.hpp"
 #include "spaces.hpp"
 
@@ -36,6 +36,38 @@ GemmBatch<In> normalised(GemmBatch<In> batch) {
           conjugate_b,       conjugate_a};
 }
 
+/// Refuses a C that overlaps a factor too large to be worth a hidden copy. Interleaved matrices,
+/// and a complex B, may be of any size: programs rely on that.
+template <class In>
+void require_apart(const char* routine, const Call& call, const GemmBatch<In>& x) {
+  constexpr int most = sizeof(In) <= (ComplexNumber<In> ? 8 : 4) ? 63 : 31;
+  const bool in_a = call.overlap(x.a) != Overlap::none;
+  const bool in_b = call.overlap(x.b) != Overlap::none && !ComplexNumber<In>;
+  if ((in_a || in_b) && x.a.cols > most && !is_spaced_by(x.c, 1)) {
+    refuse(routine, std::string("C overlaps ") + (in_a ? "A" : "B") +
+                        ", but then A must have at most " + std::to_string(most) +
+                        " columns, not " + std::to_string(x.a.cols));
+  }
+}
+
+/// The products of one shape, on copies of the factors that C overlaps.
+template <class Space, class In>
+void run_gemm_apart(const char* routine, const Call& call, const Space& space,
+                    const GemmBatch<In>& x) {
+  GemmBatch<In> part = x;
+  const bool in_a = call.overlap(x.a) != Overlap::none;
+  const bool in_b = call.overlap(x.b) != Overlap::none;
+  std::vector<Batch<const In>*> copied;
+  if (in_a) copied.push_back(&part.a);
+  if (in_b) copied.push_back(&part.b);
+  with_copies(routine, space, copied, [&](std::int64_t first, std::int64_t count) {
+    if (!in_a) part.a = stretch_of(x.a, first, count);
+    if (!in_b) part.b = stretch_of(x.b, first, count);
+    part.c = stretch_of(x.c, first, count);
+    run_gemm(routine, space, std::vector{normalised(part)});
+  });
+}
+
 template <class Space, class In>
 void gemm_batch(const Space& space, GemmBatch<In> x) {
   const char* const routine = "kobalt::gemm";
@@ -48,9 +80,12 @@ void gemm_batch(const Space& space, GemmBatch<In> x) {
   std::vector<GemmBatch<In>> groups;
   call.run([&] { return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c)); },
            [&] {
-             if (x.c.rows > 0 && x.c.cols > 0) groups.push_back(normalised(x));
+             if (x.c.rows == 0 || x.c.cols == 0) return;
+             if (call.overlap(x.a) != Overlap::none || call.overlap(x.b) != Overlap::none)
+               return run_gemm_apart(routine, call, space, x);
+             groups.push_back(normalised(x));
            },
-           [&] { run_gemm(routine, space, groups); });
+           [&] { run_gemm(routine, space, groups); }, [&] { require_apart(routine, call, x); });
 }
 
 }  // namespace kobalt::impl

@@ -1,4 +1,6 @@
 // The choice of GEMM kernel on a GPU, for all input types.
+#include "src/gpu/each.hpp"
+//
 #include "gemm_entry.hpp"
 #include "src/gpu/gemm_direct.hpp"
 #include "src/gpu/gemm_tiled.hpp"

@@ -1,9 +1,10 @@
 // GEMM on a CPU, for all input types at once, since they share their micro-kernels.
 #include "host_only.hpp"
 #ifdef KOBALT_HOST_PASS
+#include "src/cpu/each.hpp"
+//
 #include "gemm_entry.hpp"
 #include "src/cpu/gemm_mixed.hpp"
-#include "src/cpu/launch.hpp"
 
 namespace kobalt::impl {
 

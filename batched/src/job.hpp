@@ -2,7 +2,9 @@
 // a copy that is staged nearer to the arithmetic.
 //
 // A *mover* knows which matrices are at hand, and how to carry them: `load(batch, to)`,
-// `store(from, batch)` and `report(outcome, info)`.
+// `store(from, batch)` and `report(outcome, info)`. For a second try it also has `any(mask)`,
+// `store_if(mask, from, batch)`, and `each_of(mask, f)`, which calls f(a worker that waits for no
+// other matrix, b).
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
@@ -79,7 +81,44 @@ struct CopyMover {
   KOBALT_INLINE void report(const Report& outcome, const Batch<Info>& info) const {
     worker.once([&] { scalar_at(info, b) = make_info(outcome); });
   }
+
+  KOBALT_INLINE static bool any(bool mask) { return mask; }
+  template <class T>
+  KOBALT_INLINE void store_if(bool mask, Matrix<T> from, const Batch<T>& batch) const {
+    if (mask) store(from, batch);
+  }
+  template <class F>
+  KOBALT_INLINE void each_of(bool mask, const F& f) const {
+    if (mask) f(std::conditional_t<Sequential<W>, Thread, W>{}, b);
+  }
 };
+
+template <class R, Worker W>
+KOBALT_RARE void try_again(R routine, Problem<R> one, typename R::Value* room, Info* info) {
+  using T = typename R::Value;
+  const W worker{};
+  worker.sync();
+  const Report outcome = routine.general(worker, one, Work<T>{Arena<T>(room)});
+  worker.once([&] { *info = make_info(outcome); });
+}
+
+/// Ends a first try that left some matrix in doubt. Its outputs may be in its inputs' places, so
+/// they stay as they are until the second try, which works on them there. That takes its workspace
+/// from `room`.
+template <class R, class Mover, Number X>
+KOBALT_INLINE void settle_doubts(const Job<R>& job, const Mover& mover, const Problem<R, X>& one,
+                                 const Outcome<X>& outcome, typename R::Value* room) {
+  job.routine.each(
+      [&]<class E>(const auto& /*use*/, const Batch<E>& all, const auto& own) KOBALT_BODY {
+        if constexpr (!std::is_const_v<E>) {
+          if (all.rows > 0) mover.store_if(outcome.converged, own, all);
+        }
+      },
+      job.x, one);
+  mover.each_of(!outcome.converged, [&]<Worker W>(const W& /*worker*/, std::int64_t b) KOBALT_BODY {
+    try_again<R, W>(job.routine, problem_at(job, b), room, &scalar_at(job.info, b));
+  });
+}
 
 template <class R>
 concept StagesItself = requires(const Job<R>& job) { R::staged_size(job.x); };
@@ -106,15 +145,20 @@ struct Staged : Job<R> {
   template <Worker W, class Mover, Number X>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
     const R& routine = this->routine;
+    [[maybe_unused]] auto* const room = reinterpret_cast<typename R::Value*>(arena.vector(0).data);
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
         [&](const auto& use, const auto& all, const auto& own) {
           if (use.read) mover.load(all, writable(own), use.moved);
         },
         this->x, one);
-    const Outcome<X> outcome = routine.general(worker, one, Work<X>{arena, Ownership::staged});
+    const Outcome<X> outcome = routine.general(worker, one, CopyWork<X>(arena));
     if constexpr (R::reports) mover.report(outcome, this->info);
     worker.sync();
+    if constexpr (R::tries_twice) {
+      if (mover.any(!outcome.converged))
+        return settle_doubts<R, Mover, X>(*this, mover, one, outcome, room);
+    }
     routine.each(
         [&]<class E>(const auto& use, const Batch<E>& all, const auto& own) {
           if constexpr (!std::is_const_v<E>) mover.store(own, all, use.moved);
@@ -187,12 +231,19 @@ struct InArrays : Job<R> {
         this->x, arrays, one);
     X spare[N];
     const Outcome<X> outcome =
-        Entry::template run<N>(routine, one, Work<X>{Arena<X>(&spare[0]), Ownership::staged});
+        Entry::template run<N>(routine, one, CopyWork<X>(Arena<X>(&spare[0])));
+    if constexpr (R::tries_twice) {
+      if (mover.any(!outcome.converged)) {
+        typename R::Value room[Arena<X>::matrix_size(N, N)];
+        mover.report(outcome, this->info);
+        return settle_doubts<R, Mover, X>(*this, mover, one, outcome, &room[0]);
+      }
+    }
     routine.each(
         [&]<class U, class E>(const U& use, const Batch<E>& all, auto& array) KOBALT_BODY {
           constexpr bool optional = U::form == Form::factor;
           if constexpr (!std::is_const_v<E> && !(optional && Entry::matrix_out == Wanted::no)) {
-            if (!optional || all.rows > 0)
+            if ((!optional && U::form != Form::number) || all.rows > 0)
               mover.store(array.template as<U::form>(), all, use.moved);
           }
         },

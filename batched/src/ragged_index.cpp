@@ -101,6 +101,7 @@ void RaggedIndex::find_places(const std::string& label, std::size_t room) {
       refuse(label, about(b, shape(b)) + " at offset " + std::to_string(offsets_[b]) +
                         ", but values has " + std::to_string(room) + " entries");
     }
+    extent_ = std::max(extent_, offsets_[b] + entries_of(shape(b)));
     packed_ = packed_ && (b == 0 || offsets_[b] == offsets_[b - 1] + entries_of(shape(b - 1)));
     if (length > 0) spans.emplace_back(offsets_[b], offsets_[b] + length);
   }

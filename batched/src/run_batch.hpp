@@ -4,7 +4,7 @@
 
 #include "kobalt/routine/multiply_by_q.hpp"
 #include "src/after_svd.hpp"
-#include "src/call.hpp"
+#include "src/input_copies.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -27,6 +27,42 @@ void run_job(const char* label, const Space& space, const Job<R>& job) {
   }(typename R::Kernels{});
 }
 
+inline namespace KOBALT_ABI {
+
+/// Runs a checked job, on copies of any inputs that its outputs overlap.
+template <class Space, class R>
+void run_apart(const Call& call, const Space& space, const Job<R>& job) {
+  using T = typename R::Value;
+  const R& routine = job.routine;
+  Job<R> part = job;
+  const auto run = [&] {
+    run_job(routine.name, space, Job<R>{routine, routine.oriented(part.x), part.info});
+  };
+  const auto is_copied = [&](const Layout& operand) {
+    return call.overlap(operand) > (R::works_in_place ? Overlap::same_place : Overlap::none);
+  };
+  std::vector<Batch<const T>*> copied;
+  routine.each(
+      [&]<class E>(const auto& /*use*/, const Batch<E>& whole, Batch<E>& own) {
+        if constexpr (std::same_as<E, const T>) {
+          if (is_copied(whole)) copied.push_back(&own);
+        }
+      },
+      job.x, part.x);
+  if (copied.empty()) return run();
+  with_copies(routine.name, space, copied, [&](std::int64_t first, std::int64_t count) {
+    part.info = stretch_of(job.info, first, count);
+    routine.each(
+        [&](const auto& /*use*/, const auto& whole, auto& own) {
+          if (!is_copied(whole)) own = stretch_of(whole, first, count);
+        },
+        job.x, part.x);
+    run();
+  });
+}
+
+}  // namespace KOBALT_ABI
+
 template <class Space, class R>
 void run_batch(const Space& space, Job<R> job) {
   const R& routine = job.routine;
@@ -40,9 +76,7 @@ void run_batch(const Space& space, Job<R> job) {
   routine.each([&](const auto& use, auto& operand) { call.add(use, operand); }, job.x);
   if constexpr (R::reports) call.add(output("info"), job.info);
   if constexpr (requires { routine.options; }) call.options(routine.options);
-  call.run(
-      [&] { return routine.misfit(job.x); },
-      [&] { run_job(routine.name, space, Job<R>{routine, routine.oriented(job.x), job.info}); });
+  call.run([&] { return routine.misfit(job.x); }, [&] { run_apart(call, space, job); });
 }
 
 }  // namespace kobalt::impl

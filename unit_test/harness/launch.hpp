@@ -7,6 +7,7 @@
 #include <kobalt/lanes.hpp>
 #include <numeric>
 #include <random>
+#include <stdexcept>
 
 #include "harness/emulated_lanes.hpp"
 #include "harness/replay.hpp"
@@ -135,6 +136,7 @@ void each_matrix([[maybe_unused]] const Config& config, int count, [[maybe_unuse
   } else {
     if (config.level == Level::serial) return each_by_thread(count, body);
     if (config.level == Level::team) return each_by_team(count, turn, body);
+    if (config.level != Level::shuffled) throw std::logic_error("that level needs a variant");
     Shuffled::engine().seed(call_seed());
     for (int b = 0; b < count; ++b) body(Shuffled{}, b);
   }

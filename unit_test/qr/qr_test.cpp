@@ -1,10 +1,8 @@
 // QR, pivoted QR and their Q, judged through LAPACK's own reading of the reflectors.
 #include <kobalt/summary.hpp>
-#include <set>
 
 #include "harness/cases.hpp"
 #include "harness/replay.hpp"
-#include "harness/variant.hpp"
 #include "harness/verdict.hpp"
 #include "qr/run.hpp"
 #include "support/lapack.hpp"
@@ -19,7 +17,6 @@ using kobalt::Op;
 using kobalt::Side;
 using kobalt::Status;
 using support::lapack_q;
-using testing::AssertionFailure;
 
 /// Both sides of each kernel's limits.
 constexpr std::array<std::pair<int, int>, 19> edges{{{1, 1},
@@ -41,64 +38,6 @@ constexpr std::array<std::pair<int, int>, 19> edges{{{1, 1},
                                                      {32, 32},
                                                      {33, 34},
                                                      {70, 3}}};
-
-QrResults run_qr(const Config& config, const Matrices& a, const QrCall& call = {}) {
-  announce(call.pivoted ? "qr_pivoted" : "qr", config, a);
-  show("A", a, config.kind);
-  QrResults results = config.is_variant() ? variant_of(config).qr(config, a, call)
-                                          : support::with_scalar(config.kind, [&]<class T>(T) {
-                                              return run_qr_as<T>(config, a, call);
-                                            });
-  show("QR", results, &QrResult::qr, config.kind);
-  show("tau", results, &QrResult::tau, config.kind);
-  show("columns", results, &QrResult::columns, ScalarKind::float64);
-  return results;
-}
-
-Matrices run_q(const Config& config, const Matrices& qr, const Matrices& tau, const Matrices& c,
-               const QCall& call) {
-  if (config.is_variant()) return variant_of(config).q(config, qr, tau, c, call);
-  return support::with_scalar(config.kind,
-                              [&]<class T>(T) { return run_q_as<T>(config, qr, tau, c, call); });
-}
-
-testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKind kind,
-                               bool pivoted) {
-  const int k = std::min(a.rows, a.cols);
-  const auto [e, d] = support::bounds_for(a, kind);
-  std::set<double> distinct;
-  for (const Complex j : result.columns.entries) distinct.insert(j.real());
-  if (result.info.status != Status::success) return AssertionFailure() << result.info.status;
-  if (std::ssize(distinct) != a.cols) return AssertionFailure() << "a column is repeated";
-  const Dense q = lapack_q(result.qr, result.tau, k);
-  const Dense r = upper_triangle(result.qr);
-  Verdict verdict;
-  verdict.product("Q R", with_columns(a, result.columns), q, r, d).orthonormal("Q", q, e);
-  if (!verdict.result()) return verdict.result();
-  // Each pivot was the longest column left, as far as norms with half their digits can tell.
-  for (int j = 0; j < a.cols; ++j) {
-    Wide length2 = 0;
-    for (int i = std::min(j, k - 1); i >= 0; --i) {
-      if (r(i, i).imag() != 0) return AssertionFailure() << "R's diagonal is not real";
-      length2 += std::norm(std::complex<Wide>(r(i, j)));
-      if (pivoted && std::sqrt(length2) > std::abs(r(i, i).real()) * (1 + std::sqrt(e)) + d) {
-        return AssertionFailure() << "column " << j << " was longer than pivot " << i;
-      }
-    }
-  }
-  return testing::AssertionSuccess();
-}
-
-void expect_qr(const Config& config, const Matrices& a) {
-  for (const bool pivoted : {false, true}) {
-    const Case one;
-    if (!one.wanted()) continue;
-    const QrResults results = run_qr(config, a, {pivoted});
-    for (std::size_t b = 0; b < a.size(); ++b) {
-      EXPECT_TRUE(is_qr(results[b], a[b], config.kind, pivoted)) << "matrix " << b;
-    }
-  }
-}
 
 using QrShapes = WithConfig;
 
@@ -225,10 +164,33 @@ TEST_P(QrPromises, TheRankOfIntegerMatricesIsExact) {
   for (const auto& [m, n] : integer_shapes) {
     const Config config = GetParam().varied(++seed);
     const KnownRanks known =
-        integer_matrices(config.kind, m, n, config.is_batch() ? 2000 : 20, seed);
+        integer_matrices(config.kind, m, n, config.level == Level::batch ? 20000 : 20, seed);
     const QrResults results = run_qr(config, known.a, {true});
     for (std::size_t b = 0; b < results.size(); ++b)
       ASSERT_EQ(results[b].info.rank, known.ranks[b]) << "matrix " << b;
+  }
+}
+
+TEST_P(QrPromises, WithScaledColumnsTheirSizesChangeOnlyR) {
+  const ScalarKind kind = GetParam().kind;
+  const int bits = is_single(kind) ? 50 : 480;
+  for (const auto& [m, n] : {std::pair{3, 3}, {9, 4}, {4, 9}, {40, 35}}) {
+    support::Sampler sampler(kind, m);
+    const Dense plain = sampler.graded(m, n, 100);
+    Dense factors(n, n);
+    for (int j = 0; j < n; ++j) factors(j, j) = std::ldexp(1, 2 * (sampler.below(2 * bits) - bits));
+    const Dense a = support::product(plain, factors);
+    const QrResults results =
+        run_qr(GetParam().varied(m), {plain, a, poisoned(a, kind)[0]}, {true, {-1, true}});
+    Dense expected = results[0].qr;
+    for (int j = 0; j < n; ++j) {
+      const int from = static_cast<int>(results[0].columns(j, 0).real());
+      for (int i = 0; i <= std::min(j, m - 1); ++i) expected(i, j) *= factors(from, from);
+    }
+    EXPECT_TRUE(is_qr(results[0], plain, kind, false));
+    EXPECT_TRUE(Verdict().near("QR", results[1].qr, expected, 0).result());
+    EXPECT_EQ(results[1].info.rank, std::min(m, n));
+    EXPECT_EQ(results[2].info.status, Status::non_finite);
   }
 }
 

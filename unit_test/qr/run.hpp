@@ -34,4 +34,12 @@ template <class T, class B = Build<>>
 Matrices run_q_as(const Config& config, const Matrices& qr, const Matrices& tau,
                   const Matrices& targets, const QCall& call);
 
+QrResults run_qr(const Config& config, const Matrices& a, const QrCall& call = {});
+Matrices run_q(const Config& config, const Matrices& qr, const Matrices& tau, const Matrices& c,
+               const QCall& call);
+testing::AssertionResult is_qr(const QrResult& result, const Dense& a, ScalarKind kind,
+                               bool pivoted);
+/// Runs both factorisations, and judges each result.
+void expect_qr(const Config& config, const Matrices& a);
+
 }  // namespace test

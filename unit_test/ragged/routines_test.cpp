@@ -60,21 +60,65 @@ TYPED_TEST(Ragged, Svd) {
     const RaggedBatch<support::RealOf<T>> alone("S", s.shapes());
     const Kokkos::View<kobalt::Info*> info("info", a.size());
     kobalt::svd_values(Space{}, batch, alone, info);
-    Kokkos::deep_copy(info, kobalt::Info{kobalt::Status::singular, 0, 0});
-    kobalt::svd(Space{}, batch, u, s, vh, info);
-    EXPECT_EQ(kobalt::summarize(Space{}, info).success, std::ssize(a));
-    const std::array<Matrices, 4> out{read(u), read(s), read(vh), read(alone)};
-    for (std::size_t b = 0; b < a.size(); ++b) {
-      const auto [e, d] = support::bounds_for(a[b], support::kind_of<T>);
-      ASSERT_TRUE(Verdict()
-                      .factors("U S Vh", a[b], out[0][b], out[1][b], out[2][b], d)
-                      .orthonormal("U", out[0][b], e)
-                      .orthonormal("V", adjoint(out[2][b]), e)
-                      .near("S alone", out[3][b], support::lapack_singular_values(a[b]), d)
-                      .result())
-          << "matrix " << b;
+    for (const bool graded : {false, true}) {
+      Kokkos::deep_copy(info, kobalt::Info{kobalt::Status::singular, 0, 0});
+      Kokkos::deep_copy(s.values(), 0);
+      graded ? kobalt::svd_graded(Space{}, batch, u, s, vh, info)
+             : kobalt::svd(Space{}, batch, u, s, vh, info);
+      EXPECT_EQ(kobalt::summarize(Space{}, info).success, std::ssize(a));
+      const std::array<Matrices, 4> out{read(u), read(s), read(vh), read(alone)};
+      for (std::size_t b = 0; b < a.size(); ++b) {
+        const auto [e, d] = support::bounds_for(a[b], support::kind_of<T>);
+        ASSERT_TRUE(Verdict()
+                        .factors("U S Vh", a[b], out[0][b], out[1][b], out[2][b], d)
+                        .orthonormal("U", out[0][b], e)
+                        .orthonormal("V", adjoint(out[2][b]), e)
+                        .near("S alone", out[3][b], support::lapack_singular_values(a[b]), d)
+                        .result())
+            << "matrix " << b << (graded ? ", graded" : "");
+      }
     }
   });
+}
+
+// Every third matrix has a tiny column, and every third two equal rows: both need a second try.
+TYPED_TEST(Ragged, SystemsAndTheirMeasures) {
+  using T = TypeParam;
+  support::Sampler sampler(this->kind, 6);
+  Matrices a;
+  Matrices sums;
+  for (int b = 0; b < 120; ++b) {
+    const int n = std::array{2, 3, 5, 9, 20}.at(sampler.below(5));
+    Dense& x = a.emplace_back(sampler.random(n, n));
+    for (int i = 0; i < n; ++i) x(i, i) = n + 1;
+    for (int i = 0; i < n && b % 3 == 1; ++i) x(i, 1) *= 0x1p-40;
+    for (int j = 0; j < n && b % 3 == 2; ++j) x(1, j) = x(0, j);
+    sums.push_back(sampler.random(n, 1));
+  }
+  const RaggedBatch<T> batch = ragged_of<T>(a, true);
+  const RaggedBatch<T> x = ragged_of<T>(sums);
+  const Kokkos::View<T*> sign("sign", a.size());
+  const Kokkos::View<support::RealOf<T>*> log_abs("log_abs", a.size()), r("r", a.size());
+  const Kokkos::View<kobalt::Info*> info("info", a.size());
+  kobalt::slogdet(Space{}, batch, sign, log_abs, info);
+  kobalt::rcond(Space{}, batch, r, info);
+  kobalt::solve(Space{}, batch, x, x, info);
+  const Matrices solutions = read(x);
+  const auto outcomes = list_of(info);
+  const auto logarithms = list_of(log_abs);
+  const auto reciprocals = list_of(r);
+  for (std::size_t b = 0; b < a.size(); ++b) {
+    const Wide e = support::bounds_for(a[b], this->kind).e;
+    ASSERT_EQ(outcomes[b].status, b % 3 == 2 ? kobalt::Status::singular : kobalt::Status::success);
+    ASSERT_NEAR(reciprocals[b], b % 3 == 2 ? 0 : support::lapack_rcond(a[b]), e) << b;
+    if (b % 3 == 2) continue;
+    const Wide logarithm = std::log(std::abs(support::lapack_determinant(a[b])));
+    ASSERT_TRUE(Verdict()
+                    .product("A x", sums[b], a[b], solutions[b], e * frobenius_norm(sums[b]))
+                    .at_most("log_abs", std::abs(logarithms[b] - logarithm), e * a[b].rows)
+                    .result())
+        << "matrix " << b;
+  }
 }
 
 TYPED_TEST(Ragged, QrAndItsQ) {

@@ -117,6 +117,40 @@ class Judge {
                       most - least + limits_.denorm_min);
   }
 
+  void slogdet() {
+    const Wide sign = std::abs(r_.x(0, 0));
+    const Wide found = r_.w(0, 0).real();
+    Wide most = 0;
+    Wide least = 0;
+    for (int i = 0; i < k_; ++i) {
+      most += std::log(value(i) + bounds_.d);
+      least += std::log(std::max<Wide>(value(i) - bounds_.d, 0));
+    }
+    has(Status::success)
+        .holds(sign == 0 ? found == -INFINITY : std::abs(sign - 1) <= bounds_.e,
+               "the sign's modulus is wrong");
+    if (!std::isfinite(most)) return;
+    const Wide rounding = 2 * limits_.epsilon * std::abs(most);
+    verdict.holds(found >= least - rounding && found <= most + rounding, "log_abs is wrong");
+    const std::complex<Wide> expected = support::lapack_determinant(scaled(a_, -exponent_of(a_)));
+    if (most - least < 1)
+      verdict.at_most("the sign",
+                      std::abs(std::complex<Wide>(r_.x(0, 0)) - expected / std::abs(expected)),
+                      most - least);
+  }
+
+  /// It is the distance to a singular matrix in the 1-norm, relative to A's.
+  void reciprocal_condition() {
+    const Dense a = scaled(a_, -exponent_of(a_));
+    Wide expected = 1;
+    if (k_ > 0) {
+      const bool singular =
+          support::lapack_singular_values(a)(k_ - 1, 0).real() <= 1e-16 * largest_part(a);
+      expected = singular ? 0 : support::lapack_rcond(a);
+    }
+    has(Status::success).at_most("r", std::abs(r_.w(0, 0).real() - expected), bounds_.e);
+  }
+
   void lstsq(const Dense& b, const kobalt::RankOptions& options) {
     rank(options, 2 * std::sqrt(a_.cols));
     has(Status::success)
@@ -224,8 +258,8 @@ class Judge {
 
 const char* name_of(Routine routine) {
   constexpr std::array names{"lu",    "lu_solve", "cholesky",    "cholesky_solve", "trsm",
-                             "solve", "inverse",  "determinant", "lstsq",          "pinv",
-                             "polar", "eigh",     "eigh_values"};
+                             "solve", "inverse",  "determinant", "slogdet",        "rcond",
+                             "lstsq", "pinv",     "polar",       "eigh",           "eigh_values"};
   return names.at(static_cast<std::size_t>(routine));
 }
 
@@ -240,7 +274,7 @@ SolverResults run_solver(const Config& config, const SolverInputs& inputs, const
   show("A after", results, &SolverResult::a, config.kind);
   show("X", results, &SolverResult::x, config.kind);
   if (call.routine == Routine::polar) show("P", results, &SolverResult::p, config.kind);
-  if (call.routine >= Routine::eigh) show("w", results, &SolverResult::w, config.kind);
+  if (!results[0].w.entries.empty()) show("w", results, &SolverResult::w, config.kind);
   return results;
 }
 
@@ -290,6 +324,8 @@ testing::AssertionResult is_solved(const SolverResult& result, const Dense& give
     judge.system(b);
   if (call.routine == inverse) judge.system(support::identity(a.rows));
   if (call.routine == determinant) judge.determinant();
+  if (call.routine == slogdet) judge.slogdet();
+  if (call.routine == rcond) judge.reciprocal_condition();
   if (call.routine == lstsq) judge.lstsq(b, call.rank);
   if (call.routine == pinv) judge.pinv(call.rank);
   if (call.routine == polar) judge.polar(call.polar);

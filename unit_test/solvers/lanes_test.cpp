@@ -36,7 +36,9 @@ void expect_solved_in_lanes(int n) {
     bool regular = true;
     emulate_lanes(Width, [&] {
       const Group group;
-      if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n}).run().regular)
+      if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n})
+               .template run<false>()
+               .regular)
         regular = false;
       substitute(impl::RowWorker<Group, Width * Own>{}, lu.as_const(), {false}, x);
       if (!factor_columns(impl::RowWorker<Group, Width * Own>{}, l)) regular = false;

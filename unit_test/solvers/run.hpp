@@ -16,6 +16,8 @@ enum class Routine : std::uint8_t {
   solve,
   inverse,
   determinant,
+  slogdet,
+  rcond,
   lstsq,
   pinv,
   polar,
@@ -35,6 +37,7 @@ struct SolverCall {
   kobalt::Diagonal diagonal = kobalt::Diagonal::non_unit;
   Flip flip = Flip::none;  ///< in a kernel, `transposed` is not tried
   kobalt::RankOptions rank{};
+  kobalt::SolveOptions solve{};
   kobalt::PolarOptions polar{};
   kobalt::IterationOptions iteration{};
   int missing_work = 0;
@@ -58,8 +61,10 @@ struct SolverInputs {
 
 struct SolverResult {
   Dense a;  ///< as the call left it
-  Dense x;  ///< X, B, R, V or d
-  Dense p, w, pivots;
+  Dense x;  ///< X, B, R, V, d or the sign
+  Dense p;
+  Dense w;  ///< or log_abs or r
+  Dense pivots;
   kobalt::Info info;
 };
 using SolverResults = std::vector<SolverResult>;

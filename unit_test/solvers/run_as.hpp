@@ -36,14 +36,18 @@ struct SolverOperands {
       if (call.routine == lu_solve) kobalt::lu_solve(space, call.op(), all_a, all_pivots, x);
       if (call.routine == cholesky_solve) kobalt::cholesky_solve(space, all_a, x);
       if (call.routine == trsm) with_flip(call.flip, all_a, triangular);
-      if (call.routine == solve) kobalt::solve(space, all_a, b, x, info);
+      if (call.routine == solve) kobalt::solve(space, all_a, b, x, info, call.solve);
       if (call.routine == lstsq) kobalt::lstsq(space, all_a, b, x, info, call.rank);
     });
     const AnyView<T*> d(all_x.data(), Kokkos::LayoutStride(all_x.extent(0), all_x.stride(0)));
     if (call.routine == lu) kobalt::lu(space, all_a, all_pivots, info);
     if (call.routine == cholesky) kobalt::cholesky(space, all_a, info);
-    if (call.routine == inverse) kobalt::inverse(space, all_a, all_x, info);
+    if (call.routine == inverse) kobalt::inverse(space, all_a, all_x, info, call.solve);
     if (call.routine == determinant) kobalt::determinant(space, all_a, d, info);
+    const AnyView<support::RealOf<T>*> real(all_w.data(),
+                                            Kokkos::LayoutStride(all_w.extent(0), all_w.stride(0)));
+    if (call.routine == slogdet) kobalt::slogdet(space, all_a, d, real, info);
+    if (call.routine == rcond) kobalt::rcond(space, all_a, real, info);
     if (call.routine == pinv) kobalt::pinv(space, all_a, all_x, info, call.rank);
     if (call.routine == polar) kobalt::polar(space, all_a, all_x, all_p, info, call.polar);
     if (call.routine == eigh) kobalt::eigh(space, all_a, all_w, all_x, info, call.iteration);
@@ -80,13 +84,17 @@ struct SolverOperands {
       case Routine::cholesky:
         return kobalt::cholesky(caller, a);
       case Routine::solve:
-        return call.as_vectors
-                   ? kobalt::solve(caller, kobalt::overwrite(a), b_vector, x_vector, work)
-                   : kobalt::solve(caller, a, b, x, work);
+        return call.as_vectors ? kobalt::solve(caller, kobalt::overwrite(a), b_vector, x_vector,
+                                               work, call.solve)
+                               : kobalt::solve(caller, a, b, x, work, call.solve);
       case Routine::inverse:
-        return kobalt::inverse(caller, a, x, work);
+        return kobalt::inverse(caller, a, x, work, call.solve);
       case Routine::determinant:
         return kobalt::determinant(caller, a, x(0, 0), work);
+      case Routine::slogdet:
+        return kobalt::slogdet(caller, a, x(0, 0), all_w(i, 0), work);
+      case Routine::rcond:
+        return kobalt::rcond(caller, a, all_w(i, 0), work);
       case Routine::lstsq:
         return call.as_vectors ? kobalt::lstsq(caller, a, b_vector, x_vector, work, call.rank)
                                : kobalt::lstsq(caller, a, b, x, work, call.rank);
@@ -116,6 +124,10 @@ std::pair<kobalt::Shape, std::size_t> sizes_for(const SolverCall& call, int m, i
       return {{n, n}, kobalt::inverse_workspace<T>(m, n)};
     case Routine::determinant:
       return {{1, 1}, kobalt::determinant_workspace<T>(m, n)};
+    case Routine::slogdet:
+      return {{1, 1}, kobalt::slogdet_workspace<T>(m, n)};
+    case Routine::rcond:
+      return {{0, 0}, kobalt::rcond_workspace<T>(m, n)};
     case Routine::lstsq:
       return {{n, b.cols}, kobalt::lstsq_workspace<T>(m, n, b.cols)};
     case Routine::pinv:
@@ -147,14 +159,15 @@ SolverResults run_solver_as(const Config& config, const SolverInputs& inputs,
   const auto [shape, need] = sizes_for<T>(call, m, n, first_b);
   const bool in_b = call.substitutes() || (call.aliased && !inputs.b.empty());
   const bool in_a = call.aliased && !in_b;
-  const bool eigen = call.routine >= Routine::eigh;
+  const bool one_real = call.routine == Routine::slogdet || call.routine == Routine::rcond;
+  const int reals = call.routine >= Routine::eigh ? n : static_cast<int>(one_real);
 
   const Guarded<T> a(config, inputs.a);
   const Guarded<T> b(config, inputs.b, std::max(first_b.rows, in_b ? shape.rows : 0), first_b.cols);
   const Guarded<T> own_x(config, count, shape.rows, shape.cols);
   const Guarded<T>& x = in_b ? b : (in_a ? a : own_x);
   const Guarded<T> p(config, count, call.routine == Routine::polar ? n : 0, n);
-  const Guarded<support::RealOf<T>> w(config, count, eigen ? n : 0, 1);
+  const Guarded<support::RealOf<T>> w(config, count, reals, 1);
   const Guarded<int> pivots =
       inputs.pivots.empty()
           ? Guarded<int>(config, count, call.routine == Routine::lu ? std::min(m, n) : 0, 1)

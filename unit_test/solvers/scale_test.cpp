@@ -30,6 +30,53 @@ TEST_P(SolverScale, WithoutAThresholdATinyColumnCounts) {
   }
 }
 
+TEST_P(SolverScale, ABadlyScaledMatrixKeepsItsSmallEntries) {
+  const int end = is_single(GetParam().kind) ? 100 : 996;
+  Dense a(4, 4);
+  Dense expected(4, 4);
+  for (int i = 0; i < 4; ++i)
+    expected(i, i) = 1.0 / (a(i, i) = std::ldexp(1, i < 2 ? end : -end)).real();
+  EXPECT_TRUE(Verdict()
+                  .near("X", run_solver(GetParam(), {{a}, {}, {}}, {inverse})[0].x, expected, 0)
+                  .result());
+  EXPECT_EQ(run_solver(GetParam(), {{a}, {}, {}}, {determinant})[0].x(0, 0), 1.0);
+}
+
+/// Each entry of X is right relative to itself, also where X is in an input's place.
+void expect_entries(const Config& config, const Dense& a, const Dense& b, const Dense& x) {
+  const bool inverts = b.rows == 0;
+  for (const bool in_place : {false, true}) {
+    const SolverInputs inputs{
+        {rounded(a, config.kind)}, Matrices(inverts ? 0 : 1, rounded(b, config.kind)), {}};
+    const SolverResult result = run_solver(
+        config, inputs, {inverts ? inverse : solve, 1, in_place && b.cols == 1, in_place})[0];
+    EXPECT_EQ(result.info.status, Status::success);
+    for (std::size_t t = 0; t < x.entries.size(); ++t)
+      EXPECT_LE(std::abs(result.x.entries[t] - x.entries[t]),
+                16 * limits_of(config.kind).epsilon * std::abs(x.entries[t]))
+          << t;
+  }
+}
+
+TEST_P(SolverScale, EquationsOfAnySizeCount) {
+  const Config config = GetParam();
+  expect_entries(config, dense({{1, 2e20}, {1, 1}}), dense({{1e20}, {1}}), dense({{0.5}, {0.5}}));
+  expect_entries(config, dense({{1, 2}, {1e-30, 1e-30}}), dense({{3}, {2e-30}}), dense({{1}, {1}}));
+  const bool single = is_single(config.kind);
+  for (const double t : single ? std::array{1e35, 1e38} : std::array{1e305, 1e308}) {
+    expect_entries(config, dense({{t, 0}, {0, 2 / t}}), dense({{t}, {1 / t}}), dense({{1}, {0.5}}));
+    expect_entries(config, dense({{t, 0}, {0, 1 / t}}), {}, dense({{1 / t, 0}, {0, t}}));
+    expect_entries(config, dense({{t, t}, {1 / t, -1 / t}}), {},
+                   dense({{0.5 / t, 0.5 * t}, {0.5 / t, -0.5 * t}}));
+    expect_entries(config, support::identity(2), dense({{t}, {1 / t}}), dense({{t}, {1 / t}}));
+    // Only the last column comes near overflow, when the others may have been stored.
+    Dense x(2, 9, 1);
+    x(0, 8) = 2 * t, x(1, 8) = -t;
+    const Dense a = dense({{1, 1}, {-1, -0.5}});
+    expect_entries(config, a, support::product(a, x), x);
+  }
+}
+
 TEST_P(SolverScale, CholeskyLeavesZerosAfterAnOverflow) {
   const double large = is_single(GetParam().kind) ? 1e30 : 1e300;
   for (const int n : {3, 7, 20, 40}) {

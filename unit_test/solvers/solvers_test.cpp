@@ -15,11 +15,11 @@ namespace {
 using enum Routine;
 using kobalt::Status;
 
-constexpr std::array with_info{lu,    cholesky, solve, inverse, determinant,
-                               lstsq, pinv,     polar, eigh,    eigh_values};
+constexpr std::array with_info{lu,    cholesky, solve, inverse, determinant, slogdet,
+                               rcond, lstsq,    pinv,  polar,   eigh,        eigh_values};
 constexpr std::array all_routines{lu,    lu_solve, cholesky,    cholesky_solve, trsm,
-                                  solve, inverse,  determinant, lstsq,          pinv,
-                                  polar, eigh,     eigh_values};
+                                  solve, inverse,  determinant, slogdet,        rcond,
+                                  lstsq, pinv,     polar,       eigh,           eigh_values};
 
 bool takes(Routine routine, int m, int n) {
   return m == n || routine == lu || routine == lstsq || routine == pinv || routine == polar;
@@ -248,18 +248,6 @@ TEST_P(Solvers, EqualRowsAreSingularAndIndefiniteIsSaid) {
   }
 }
 
-TEST_P(Solvers, ABadlyScaledMatrixKeepsItsSmallEntries) {
-  const int end = is_single(GetParam().kind) ? 100 : 996;
-  Dense a(4, 4);
-  Dense expected(4, 4);
-  for (int i = 0; i < 4; ++i)
-    expected(i, i) = 1.0 / (a(i, i) = std::ldexp(1, i < 2 ? end : -end)).real();
-  EXPECT_TRUE(Verdict()
-                  .near("X", run_solver(GetParam(), {{a}, {}, {}}, {inverse})[0].x, expected, 0)
-                  .result());
-  EXPECT_EQ(run_solver(GetParam(), {{a}, {}, {}}, {determinant})[0].x(0, 0), 1.0);
-}
-
 TEST_P(Solvers, PivotsAreLapacks) {
   for (const int n : {4, 6, 8, 15, 21, 40}) {
     Matrices a = random_matrices(GetParam().kind, n, n, 3, n);
@@ -281,54 +269,6 @@ TEST_P(Solvers, APivotOutOfRangeGivesNanAndTouchesNothingElse) {
   pivots[2](0, 0) = -1000000;
   const SolverResults results = run_solver(GetParam(), {a, a, pivots}, {lu_solve});
   EXPECT_TRUE(all_nan(results[0].x) && all_finite(results[1].x) && all_nan(results[2].x));
-}
-
-// B is not consistent, and the rank is plain to see, so X is unique and well conditioned.
-TEST_P(Solvers, LeastNormSolutionsAreLapacks) {
-  const Config config = GetParam();
-  support::Sampler sampler(config.kind, 9);
-  for (const auto& [m, n] : {std::pair{9, 4}, {4, 9}, {12, 12}, {30, 10}, {40, 37}}) {
-    SolverInputs inputs;
-    const int k = std::min(m, n);
-    const std::array ranks{k, k - 1, 1, 0, k / 2};
-    for (const int rank : ranks) {
-      std::vector<double> values(k);
-      for (int i = 0; i < rank; ++i) values[i] = 1 - 0.5 * i / k;
-      inputs.a.push_back(sampler.with_spectrum(m, n, values));
-      inputs.b.push_back(sampler.random(m, 3));
-    }
-    const SolverResults solved = run_solver(config, inputs, {.routine = lstsq, .rank = {1e-4}});
-    const SolverResults inverted =
-        run_solver(config, {inputs.a, {}, {}}, {.routine = pinv, .rank = {1e-4}});
-    for (std::size_t b = 0; b < ranks.size(); ++b) {
-      const Dense expected = support::lapack_least_squares(inputs.a[b], inputs.b[b], 1e-4);
-      const Wide bound =
-          support::bounds_for(inputs.a[b], config.kind).e * frobenius_norm(inputs.b[b]);
-      EXPECT_TRUE(
-          Verdict()
-              .holds(solved[b].info.rank == ranks.at(b) && inverted[b].info.rank == ranks.at(b),
-                     "a rank is wrong")
-              .near("X", solved[b].x, expected, bound)
-              .near("pinv(A) B", support::product(inverted[b].x, inputs.b[b]), expected, bound)
-              .result())
-          << "matrix " << b;
-    }
-  }
-}
-
-TEST_P(Solvers, TheRankCountsValuesStrictlyAboveRcond) {
-  Dense a(4, 3);
-  for (int i = 0; i < 3; ++i) a(i, i) = std::ldexp(1, -4 * i);
-  for (const auto& [rcond, rank] :
-       {std::pair{0.0, 3}, {0x1p-8, 2}, {0x1p-4, 1}, {1.0, 0}, {1e300, 0}}) {
-    for (const Routine routine : {lstsq, pinv}) {
-      const SolverCall call{.routine = routine, .rank = {rcond}};
-      EXPECT_EQ(
-          run_solver(GetParam(), with_right_sides({a}, GetParam().kind, call), call)[0].info.rank,
-          rank)
-          << rcond;
-    }
-  }
 }
 
 TEST_P(Solvers, EighObeysItsOptions) {
@@ -361,9 +301,10 @@ TEST_P(SolversInKernel, ARefusedCallWritesNothing) {
     EXPECT_TRUE(same_bits(result.a, a) && all_nan(result.x) && all_nan(result.p) &&
                 all_nan(result.w));
   };
-  for (const Routine routine : {solve, inverse, determinant, lstsq, pinv, polar, eigh, eigh_values})
+  for (const Routine routine :
+       {solve, inverse, determinant, slogdet, rcond, lstsq, pinv, polar, eigh, eigh_values})
     expect_refused(support::identity(5), {.routine = routine, .missing_work = 1});
-  for (const Routine routine : {solve, inverse, determinant, eigh})
+  for (const Routine routine : {solve, inverse, determinant, slogdet, rcond, eigh})
     expect_refused(Dense(3, 4, 1), {routine});
   expect_refused(Dense(3, 4, 1), {.routine = polar, .polar = {true}});
   expect_refused(Dense(3, 4, 1), {.routine = lstsq, .rank = {NAN}});
@@ -396,15 +337,16 @@ KOBALT_TEST_STATIC(SolverStatic);
 
 TEST(SolverJudge, RejectsAPlantedError) {
   const Config config{ScalarKind::float64, Level::batch};
-  for (const Routine routine :
-       {lu, cholesky, trsm, solve, inverse, determinant, lstsq, pinv, polar, eigh, eigh_values}) {
+  for (const Routine routine : {lu, cholesky, trsm, solve, inverse, determinant, slogdet, rcond,
+                                lstsq, pinv, polar, eigh, eigh_values}) {
     const SolverCall call{routine};
     const SolverInputs inputs = with_right_sides(
         suited(random_matrices(config.kind, 4, 4, 1, 1), config.kind, call), config.kind, call);
     const Dense b = inputs.b.empty() ? Dense() : inputs.b[0];
     SolverResult result = run_solver(config, inputs, call)[0];
     ASSERT_TRUE(is_solved(result, inputs.a[0], b, config.kind, call));
-    (routine == eigh_values ? result.w : (result.x.rows == 0 ? result.a : result.x))(0, 0) += 1e-9;
+    (result.w.rows > 0 && routine != eigh ? result.w : (result.x.rows == 0 ? result.a : result.x))(
+        0, 0) += 1e-9;
     EXPECT_FALSE(is_solved(result, inputs.a[0], b, config.kind, call)) << name_of(routine);
   }
 }

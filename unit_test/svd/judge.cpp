@@ -13,7 +13,7 @@ using testing::AssertionFailure;
 using testing::AssertionResult;
 
 SvdResults run_svd(const Config& config, const Matrices& a, const SvdCall& call) {
-  announce("svd", config, a);
+  announce(call.graded ? "svd_graded" : "svd", config, a);
   show("A", a, config.kind);
   SvdResults results = config.is_variant() ? variant_of(config).svd(config, a, call)
                                            : support::with_scalar(config.kind, [&]<class T>(T) {

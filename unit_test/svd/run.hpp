@@ -15,6 +15,7 @@ struct SvdCall {
   kobalt::IterationOptions options{};  ///< for a functor: `tol`, and `max_iters` unless 0
   bool overwrite = false;
   int missing_work = 0;  ///< scalars less than the call needs
+  bool graded = false;   ///< `svd_graded`; in a kernel, always with both factors
 };
 
 struct SvdResult {

@@ -1,7 +1,7 @@
 // The SVD's calls at every level, for run.cpp and the variants to instantiate.
 #pragma once
 
-#include <kobalt/svd.hpp>
+#include <kobalt/svd_graded.hpp>
 #if KOBALT_HAS_FUNCTORS
 #include <kobalt/kokkos_kernels.hpp>
 #endif
@@ -37,7 +37,9 @@ struct InKernelSvd : SvdOperands<T> {
       record(caller, this->info(b), kobalt::svd(caller, input, left, s, right, work, call.options));
     };
     // On a GPU each call is a copy of the whole algorithm, so these are all that the tests make.
-    if constexpr (Side > 0) {
+    if (call.graded) {
+      record(caller, this->info(b), kobalt::svd_graded(caller, a, u, s, vh, work, call.options));
+    } else if constexpr (Side > 0) {
       call.u == Factor::none ? svd(kobalt::overwrite(a), none, none) : svd(a, u, vh);
     } else if (call.u == Factor::none) {
       call.vh == Factor::none ? svd(kobalt::overwrite(a), none, none) : svd(a, none, vh);
@@ -81,11 +83,13 @@ void dispatch(const Config& config, const SvdOperands<T>& x) {
   } else if (config.is_batch()) {
     with_space(config, [&](const auto& space) {
       const auto svd = [&](const auto& u, const auto& vh) {
-        kobalt::svd(space, x.all_a, u, x.all_s, vh, x.info, x.call.options);
+        x.call.graded ? kobalt::svd_graded(space, x.all_a, u, x.all_s, vh, x.info, x.call.options)
+                      : kobalt::svd(space, x.all_a, u, x.all_s, vh, x.info, x.call.options);
       };
       if (x.call.u != Factor::none)
         return x.call.vh == Factor::none ? svd(x.all_u, none) : svd(x.all_u, x.all_vh);
       if (x.call.vh != Factor::none) return svd(none, x.all_vh);
+      if (x.call.graded) return svd(none, none);
       kobalt::svd_values(space, x.all_a, x.all_s, x.info, x.call.options);
     });
   } else if (config.is_functor()) {
@@ -114,8 +118,9 @@ SvdResults run_svd_as(const Config& config, const Matrices& a, const SvdCall& gi
   const auto width = [&](Factor factor, int full) {
     return factor == Factor::none ? 0 : (factor == Factor::full ? full : k);
   };
-  const int need =
-      call.overwrite ? std::max(m, n) : static_cast<int>(kobalt::svd_workspace<T>(m, n));
+  const std::size_t query =
+      call.graded ? kobalt::svd_graded_workspace<T>(m, n) : kobalt::svd_workspace<T>(m, n);
+  const int need = call.overwrite ? std::max(m, n) : static_cast<int>(query);
 
   const Guarded<T> input(config, a);
   const Guarded<T> u(config, count, call.u == Factor::none ? 0 : m, width(call.u, m));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/lu.hpp"
+#include "kobalt/step/column_scaling.hpp"
 #include "kobalt/step/product.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -30,9 +31,10 @@ KOBALT_INLINE Report conclude(const W& worker, Report outcome, Matrix<T> x, Matr
   return outcome;
 }
 
+/// With `scale_columns`, the SVD is that of a with its columns so scaled.
 template <Worker W, KernelScalar T>
-KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> x,
-                                const RankOptions& options) {
+KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
+                                Matrix<T> x, const RankOptions& options) {
   const Real<T> rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
   int rank = 0;
   while (rank < svd.s.size && svd.s[rank] > rcond * svd.s[0]) ++rank;
@@ -40,6 +42,10 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<T
   worker.for_each(rank, [&](int j) {
     const Divisor<T> divide(T(svd.s[j]));
     for (int i = 0; i < u.rows; ++i) u(i, j) = divide(u(i, j));
+  });
+  worker.for_each(options.scale_columns ? a.cols : 0, [&](int j) {
+    const Real<T> root = unit_length_root(a.col(j));
+    for (int i = 0; i < rank; ++i) svd.vh(i, j) = root * (root * svd.vh(i, j));
   });
   worker.sync();
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();

@@ -3,10 +3,11 @@
 // Golub and Van Loan, Matrix Computations, 4th edition, sections 5.4 and 5.5.
 #pragma once
 
+#include "kobalt/algorithm/deflation.hpp"
 #include "kobalt/algorithm/pivoted_qr.hpp"
 #include "kobalt/algorithm/qr.hpp"
 #include "kobalt/algorithm/triangular.hpp"
-#include "kobalt/step/shift.hpp"
+#include "kobalt/core/integers.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -16,8 +17,9 @@ struct LstsqWorkspace {
   Matrix<T> c;       ///< max(m, n) rows: first B, and at last X
   Matrix<T> direct;  ///< the solution of the matrices that have full rank
   Vector<T> tau;
-  Vector<Real<T>> places;
-  ColumnNorms<Real<T>> norms;
+  Indices<T> places;
+  Vector<T> spare;  ///< n: first the columns' norms, and then a null vector
+  Vector<Real<T>> computed;
 
   KOBALT_INLINE static constexpr std::size_t size(Shape a, int nrhs) {
     const int k = smaller(a.rows, a.cols);
@@ -32,33 +34,13 @@ struct LstsqWorkspace {
             arena.matrix(larger(a.rows, a.cols), nrhs),
             arena.matrix(k, nrhs),
             arena.vector(k),
-            real_parts(arena.vector(k)),
-            {real_parts(arena.vector(a.cols)), real_parts(arena.vector(a.cols))}};
+            {arena.vector(k)},
+            arena.vector(a.cols),
+            real_parts(arena.vector(a.cols))};
   }
 
   KOBALT_INLINE Matrix<T> b() const { return c.block(0, 0, a.rows, c.cols); }
   KOBALT_INLINE Matrix<T> x() const { return c.block(0, 0, a.cols, c.cols); }
-
-  // One matrix's number may not count to every int, but it can hold the bits of one.
-  KOBALT_INLINE void* bytes_of(int k) const {
-    return __builtin_assume_aligned(static_cast<void*>(&places[k]), alignof(int));
-  }
-  KOBALT_INLINE void set_place(int k, const Index<T>& place) const {
-    if constexpr (Packed<T>) {
-      places[k] = place;
-    } else {
-      memcpy(bytes_of(k), &place, sizeof place);
-    }
-  }
-  KOBALT_INLINE Index<T> place(int k) const {
-    if constexpr (Packed<T>) {
-      return places[k];
-    } else {
-      int place = 0;
-      memcpy(&place, bytes_of(k), sizeof place);
-      return place;
-    }
-  }
 };
 
 /// Scales each equation of r x = c by its pivot, which leaves the solutions as they are.
@@ -72,27 +54,52 @@ KOBALT_INLINE void level_equations(const W& worker, Matrix<T> r, Matrix<T> c) {
   worker.sync();
 }
 
-/// Solves r x = c for the x of least norm, where r is upper trapezoidal and zero from row `rank`
-/// on.
+/// The same entries, in the reverse order of rows, and of columns too if that is asked for.
+template <class T>
+KOBALT_INLINE Matrix<T> reversed(Matrix<T> a, bool columns) {
+  return {a.from(a.rows - 1, columns ? a.cols - 1 : 0).data, a.rows, a.cols, -a.row_stride,
+          columns ? -a.col_stride : a.col_stride};
+}
+
+/// Solves r x = c for the x of least norm, where r is upper trapezoidal and zero from row
+/// `pivots.rank` on. Returns its rank, which is lower where the pivots hide a value up to `rcond`.
 template <Worker W, Number T>
-KOBALT_INLINE void solve_trapezoid(const W& worker, const LstsqWorkspace<T>& work, Matrix<T> r,
-                                   const Index<T>& rank) {
+KOBALT_INLINE Index<T> solve_trapezoid(const W& worker, const LstsqWorkspace<T>& work, Matrix<T> r,
+                                       const Pivots<T>& pivots, double rcond) {
   const Matrix<T> x = work.x();
   const Matrix<T> y = x.block(0, 0, r.rows, x.cols);
-  const Matrix<const T> triangle = r.block(0, 0, r.rows, r.rows).as_const();
-  const Mask<T> full = rank == Index<T>(r.cols);
+  const Matrix<T> triangle = r.block(0, 0, r.rows, r.rows);
+  const Mask<T> full = pivots.rank == Index<T>(r.cols);
   const bool any_full = any_at_work(worker, full);
   const bool any_deficient = any_at_work(worker, !full);
+  const Real<T> threshold = Real<T>(static_cast<Float<T>>(rcond)) * pivots.largest;
+  const Mask<T> suspect =
+      Mask<T>(16 * rcond >= epsilon<T>) && may_hide_a_value(r, pivots.rank, threshold);
+  Index<T> rank = pivots.rank;
   // The full ones are solved first and aside, so that their bits do not depend on their neighbours.
   for (int pass = any_full ? 0 : 1; pass < (any_deficient ? 2 : 1); ++pass) {
-    if (pass == 0) {
-      copy_matrix(worker, y.as_const(), work.direct);
-    } else {
+    const bool lower = pass == 1;
+    worker.sync();
+    if (lower) {
       householder_qr(worker, r.transposed(), work.tau);
-      worker.for_each(r.rows, [&](int i) { r(i, i) = select(Index<T>(i) < rank, r(i, i), T(1)); });
+      worker.for_each(r.rows,
+                      [&](int i) { r(i, i) = select(Index<T>(i) < pivots.rank, r(i, i), T(1)); });
+    } else {
+      copy_matrix(worker, y.as_const(), work.direct);
     }
     worker.sync();
-    substitute(worker, triangle, {pass == 1}, pass == 0 ? work.direct : y);
+    const Mask<T> searched = suspect && (lower ? !full : full);
+    if (any_at_work(worker, searched)) {
+      const Index<T> first = lower ? Index<T>(r.rows) - pivots.rank : Index<T>(0);
+      rank = rank - Deflation<T>{lower ? reversed(triangle, true) : triangle,
+                                 lower ? reversed(y, false) : work.direct,
+                                 work.spare.first(r.rows),
+                                 first,
+                                 pivots.largest,
+                                 threshold}
+                        .run(worker, searched);
+    }
+    substitute(worker, triangle.as_const(), {lower}, lower ? y : work.direct);
   }
   if (any_deficient)
     product_with_q(worker, r.transposed().as_const(), work.tau, x, {true, QProduct::plain});
@@ -100,6 +107,7 @@ KOBALT_INLINE void solve_trapezoid(const W& worker, const LstsqWorkspace<T>& wor
     for_each_entry(worker, x.shape(),
                    [&](int i, int j) { x(i, j) = select(full, work.direct(i, j), x(i, j)); });
   worker.sync();
+  return rank;
 }
 
 /// From `input` and `work.b()` to `work.x()`. `input` may be `work.a`.
@@ -109,32 +117,37 @@ KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
   using I = Index<T>;
   const Matrix<T> a = work.a;
   const Matrix<T> x = work.x();
-  const Scaling<T> of_a = copy_scaled(worker, input, a);
+  const ColumnNorms<Real<T>> norms{real_parts(work.spare), work.computed, options.scale_columns};
+  const Scaling<T> of_a = norms.take_in(worker, input, a);
   const Shift<T> of_b = shift_into_range(worker, work.b(), solution_headroom<T>);
   const double rcond = rcond_for<T>(options, a.shape());
-  const I rank =
-      pivoted_steps(worker, a, work.tau, work.norms, {rcond, false}, [&](int k, const I& place) {
-        work.set_place(k, place);
-      }).rank;
+  const Pivots<T> pivots = pivoted_steps(worker, a, work.tau, norms, {rcond, false},
+                                         [&](int k, const I& place) { work.places.set(k, place); });
   multiply_by_q(worker, a.as_const(), work.tau, work.b(), QProduct::adjoint);
 
   const Matrix<T> r = a.block(0, 0, work.tau.size, a.cols);
   worker.sync();
   for_each_entry(worker, r.shape(), [&](int i, int j) {
-    r(i, j) = i > j ? T(0) : select(I(i) < rank, r(i, j), T(0));
+    r(i, j) = i > j ? T(0) : select(I(i) < pivots.rank, r(i, j), T(0));
   });
   for_each_entry(worker, x.shape(), [&](int i, int j) {
-    x(i, j) = i >= r.rows ? T(0) : select(I(i) < rank, x(i, j), T(0));
+    x(i, j) = i >= r.rows ? T(0) : select(I(i) < pivots.rank, x(i, j), T(0));
   });
   worker.sync();
   if (counts_tiny_pivots<T>(rcond)) level_equations(worker, r, x);
-  solve_trapezoid(worker, work, r, rank);
+  const I rank = solve_trapezoid(worker, work, r, pivots, rcond);
+  const I exponent = -of_a.exponent() - of_b.exponent;
+  if (norms.scaled) {
+    for_each_entry(worker, x.shape(), [&](int i, int j) {
+      x(i, j) = times_power_of_two(x(i, j), exponent + exponent_of_square(norms.computed[i]));
+    });
+  }
+  shift_entries(worker, x, norms.scaled ? I(0) : exponent);
   for (int k = r.rows - 1; k >= 0; --k) {
-    exchange_rows(worker, x, k, work.place(k));
+    exchange_rows(worker, x, k, work.places[k]);
     worker.sync();
   }
 
-  shift_entries(worker, x, -of_a.exponent() - of_b.exponent);
   const Mask<T> x_finite = is_finite(worker, x);
   const Mask<T> finite = of_a.finite() && of_b.finite && x_finite;
   worker.sync();

@@ -1,69 +1,80 @@
-// Square systems, inverses and determinants, by LU on a matrix that may be destroyed.
+// Square systems, by LU on a matrix that may be destroyed.
 // Golub and Van Loan, Matrix Computations, 4th edition, sections 3.2 and 3.4.
+//
+// `try_system` is for a copy of the problem: it does least, and succeeds only where nothing is in
+// doubt. `solve_system` takes any matrix.
 #pragma once
 
+#include "kobalt/algorithm/equilibration.hpp"
 #include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/noise_pivot.hpp"
 #include "kobalt/algorithm/triangular.hpp"
-#include "kobalt/step/shift.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// `eliminate`, once each equation is lifted to the common level. It need not keep L.
+template <Worker W, Number T>
+KOBALT_INLINE void eliminate_lifted(const W& worker, Matrix<T> a, Matrix<T> b) {
+  const auto lift = [&](int i) KOBALT_BODY {
+    scale_equation(a, b, i, lift_for<T>(largest_field_in(a.row(i))));
+  };
+  if constexpr (Sequential<W>) {
+    in_order(worker, a.rows, lift);
+  } else {
+    worker.for_each(a.rows, lift);
+  }
+  worker.sync();
+  eliminate(worker, a, b, {});
+}
+
 /// x holds B, and becomes A^-1 B. The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> solve_system(const W& worker, Matrix<T> a, Matrix<T> x) {
-  const Shift<T> of_a = shift_into_range(worker, a, growth_headroom);
-  const Shift<T> of_b = shift_into_range(worker, x, solution_headroom<T>);
-  const Mask<T> regular = eliminate(worker, a, x, {}).regular;
+KOBALT_INLINE Outcome<T> try_system(const W& worker, Matrix<T> a, Matrix<T> x) {
+  eliminate_lifted(worker, a, x);
   substitute(worker, a.as_const(), {false}, x);
-  shift_entries(worker, x, of_a.exponent - of_b.exponent);
-  // A pivot that overflowed would leave zeros in x, and any other overflow NaN or Inf.
-  const Mask<T> pivots_finite = is_finite(worker, as_column(a.diagonal()));
+  PivotRange<T> pivots = diagonal_range(worker, a);
+  pivots.take(Index<T>(common_level<T>));
   const Mask<T> x_finite = is_finite(worker, x);
-  const Mask<T> finite = of_a.finite && of_b.finite && (!regular || (pivots_finite && x_finite));
+  return first_try<T>(pivots.is_narrow() && x_finite);
+}
+
+/// The same. `spare` has `notes_size` scalars, or none.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE Report solve_system(const W& worker, Matrix<T> a, Matrix<T> x, Vector<T> spare,
+                                  const SolveOptions& options) {
+  using F = Format<Float<T>>;
+  const int level = larger(diagonal_range(worker, a).most + diagonal_slack<T>, F::bias);
   worker.sync();
-  if (!all(finite && regular)) fill_nan_if(worker, !(finite && regular), x);
+  const bool ordinary = lift_ordinary_equations(worker, a, x, level);
+  bool finite = ordinary || (is_finite(worker, a) && is_finite(worker, x));
+  bool regular = true;
+  if (finite) {
+    if (!ordinary) {
+      worker.sync();
+      worker.once([&] { equilibrate(a, x, spare); });
+      worker.sync();
+    }
+    regular = eliminate(worker, a, x, {}, ordinary ? 0 : assigned_favour).regular;
+    substitute(worker, a.as_const(), {false}, x);
+    PivotRange<T> pivots = diagonal_range(worker, a);
+    // A pivot that overflowed would leave zeros in x, and any other overflow NaN or Inf.
+    const bool pivots_finite = pivots.most < F::special;
+    pivots.take(level);
+    if (regular && pivots_finite && !options.allow_near_singular &&
+        !(ordinary && pivots.is_narrow()))
+      regular =
+          !is_zero(found_once(worker, a(0, 0), [&] { return T(has_noise_pivot(a) ? 0 : 1); }));
+    finite = !regular || (pivots_finite && is_finite(worker, x));
+  }
+  worker.sync();
+  if (!finite || !regular) fill_nan_if(worker, true, x);
   return direct_outcome<T>(finite, regular, Status::singular);
 }
 
-/// The product of the pivots. It keeps its exponent apart, so that only its end can overflow.
-template <Number T>
-class PivotProduct {
- public:
-  /// Takes in a pivot of the matrix that was shifted by `shift`.
-  KOBALT_INLINE void multiply(const T& pivot, const Shift<T>& shift) {
-    fraction_ = fraction_of(product(fraction_, fraction_of(pivot)));
-    exponent_ = exponent_ - shift.exponent;
-  }
-
-  /// `odd` is the parity of the exchanges.
-  KOBALT_INLINE Outcome<T> conclude(const Mask<T>& odd, const Shift<T>& shift,
-                                    T& determinant) const {
-    determinant = times_power_of_two(select(odd, -fraction_, fraction_), exponent_);
-    const Mask<T> finite =
-        shift.finite && exponent_field(determinant) < Index<T>(Format<Float<T>>::special);
-    set_nan_if(!finite, determinant);
-    return direct_outcome<T>(finite);
-  }
-
- private:
-  KOBALT_INLINE T fraction_of(const T& x) {
-    const Scaling<T> scaling(exponent_field(x));
-    exponent_ = exponent_ + scaling.exponent();
-    return scaling.down() * x;
-  }
-
-  T fraction_{1};
-  Index<T> exponent_{0};
-};
-
-/// `determinant` is each thread's own.
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> find_determinant(const W& worker, Matrix<T> a, T& determinant) {
-  const Shift<T> shift = shift_into_range(worker, a, growth_headroom);
-  const Mask<T> odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
-  PivotProduct<T> pivots;
-  in_order(worker, a.rows, [&](int k) { pivots.multiply(a(k, k), shift); });
-  return pivots.conclude(odd, shift, determinant);
+/// One copy of it serves all small sizes.
+template <KernelScalar T>
+KOBALT_RARE Report solve_small_system(Matrix<T> a, Matrix<T> x, SolveOptions options) {
+  return solve_system(Thread{}, a, x, {}, options);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -30,13 +30,19 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
   return usable;
 }
 
-/// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty.
+/// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty. With a `favour`,
+/// the diagonal entry is the pivot unless another is more than so many times as large.
 template <Worker W, Number T>
 KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b,
-                                       Vector<Index<T>> pivots) {
+                                       Vector<Index<T>> pivots,
+                                       [[maybe_unused]] Float<T> favour = 0) {
   Elimination<T> result;
   in_order(worker, smaller(a.rows, a.cols), [&](int k) {
-    const Index<T> place = find_pivot(worker, a.col(k), k);
+    Index<T> place = find_pivot(worker, a.col(k), k);
+    if constexpr (!Packed<T>) {
+      if (favour > 0 && !(pivot_size(a(place, k)) > Real<T>(favour) * pivot_size(a(k, k))))
+        place = k;
+    }
     const Mask<T> stays = place == Index<T>(k);
     result.odd = (stays && result.odd) || (!stays && !result.odd);
     worker.sync();

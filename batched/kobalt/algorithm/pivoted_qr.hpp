@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"
-#include "kobalt/step/shift.hpp"
+#include "kobalt/step/column_scaling.hpp"
 #include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -13,6 +13,17 @@ template <RealNumber R>
 struct ColumnNorms {
   Vector<R> now;
   Vector<R> computed;
+  /// If so, `computed` has each column's `unit_length_root` instead, and all are computed each
+  /// step.
+  bool scaled = false;
+
+  /// Writes `from` to `to`, which may be the same matrix, ready for `pivoted_steps`.
+  template <Worker W, Number T>
+  KOBALT_INLINE Scaling<T> take_in(const W& worker, Matrix<const T> from, Matrix<T> to) const {
+    if (scaled)
+      copy_unit_columns(worker, from, to, [&](int j, const R& root) { computed[j] = root; });
+    return copy_scaled(worker, scaled ? to.as_const() : from, to);
+  }
 
   /// Takes row k - 1 out of the columns from k on, or computes all of them `afresh`. Each
   /// subtraction leaves an error of epsilon times `computed`, so a norm that has lost half its
@@ -30,7 +41,7 @@ struct ColumnNorms {
       inner.sync();
       inner.for_each(1, [&](int) {
         now[j] = select(spoiled, fresh, left);
-        computed[j] = select(spoiled, fresh, reference);
+        if (!scaled) computed[j] = select(spoiled, fresh, reference);
       });
     });
     worker.sync();
@@ -71,7 +82,7 @@ KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> ta
   for (int k = 0; k < tau.size; ++k) {
     const Matrix<T> rest = a.from(k, k);
     if (rescales) exponent = exponent + copy_scaled(worker, rest.as_const(), rest).exponent();
-    norms.start_step(worker, a, k, rescales || k == 0);
+    norms.start_step(worker, a, k, rescales || norms.scaled || k == 0);
     const I place = select(pivots, place_of_largest(norms.now, k), I(k));
     worker.sync();
     exchange_rows(worker, a.transposed(), k, place);
@@ -99,12 +110,23 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
                                     const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
                                     const Note& note) {
   using R = Real<T>;
-  const Scaling<T> scaling = copy_scaled(worker, a.as_const(), a);
+  const Scaling<T> scaling = norms.take_in(worker, a.as_const(), a);
   const Pivots<T> pivots = pivoted_steps(worker, a, tau, norms, pivoting, note);
   // No entry of R is larger than its largest pivot.
-  const Mask<T> finite = scaling.can_restore(exponent_field(pivots.largest));
+  Mask<T> finite = scaling.can_restore(exponent_field(pivots.largest));
   worker.sync();
-  const R up = select(finite, scaling.up(), R(0));
+  if (norms.scaled) {
+    for_each_entry(worker, a.shape(), [&](int i, int j) {
+      if (i <= j)
+        a(i, j) =
+            times_power_of_two(a(i, j), scaling.exponent() - exponent_of_square(norms.computed[j]));
+    });
+    worker.sync();
+    const Mask<T> restored = is_finite(worker, a);
+    finite = finite && restored;
+    worker.sync();
+  }
+  const R up = select(finite, norms.scaled ? R(1) : scaling.up(), R(0));
   for_each_entry(worker, a.shape(), [&](int i, int j) {
     if (i <= j) a(i, j) = up * a(i, j);
     set_nan_if(!finite, a(i, j));
@@ -119,8 +141,8 @@ KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau
                                      Vector<Index<T>> columns, Arena<T> work,
                                      const RankOptions& options) {
   using I = Index<T>;
-  const ColumnNorms<Real<T>> norms{real_parts(work.vector(a.cols)),
-                                   real_parts(work.vector(a.cols))};
+  const ColumnNorms<Real<T>> norms{real_parts(work.vector(a.cols)), real_parts(work.vector(a.cols)),
+                                   options.scale_columns};
   worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
   return pivoted_qr(
       worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},

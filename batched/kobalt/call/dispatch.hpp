@@ -20,8 +20,16 @@ KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Wo
     T spare[N];
     copy_matrix(Thread{}, given.as_const(), slice(own), moved);
     x.a = {slice(own).data, M, N, N, 1};
-    report = Entry::template run<larger(M, N)>(routine, x,
-                                               Work<T>{Arena<T>(&spare[0]), Ownership::staged});
+    report = Entry::template run<larger(M, N)>(routine, x, CopyWork<T>(Arena<T>(&spare[0])));
+    if constexpr (R::tries_twice) {
+      if (!report.converged) {
+        T again[M][N];
+        copy_matrix(Thread{}, given, slice(again));
+        x.a = slice(again).as_const();
+        report =
+            routine.general(OnCopies<N>{}, x, Work<T>{Arena<T>(nullptr), Ownership::overwritten});
+      }
+    }
     if constexpr (!std::is_const_v<std::remove_pointer_t<decltype(given.data)>>)
       copy_matrix(Thread{}, slice(own).as_const(), given, moved);
   });
@@ -145,7 +153,9 @@ KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker
   if constexpr (GroupsOf<W>::width > 0) {
     if (try_lanes<K>(worker, routine, x, work, report)) {
       if constexpr (R::reports) report = from_first_group(worker, report);
-      if (routine.accepts(report, routine.size(x))) return report;
+      if (R::tries_twice ? report.converged : routine.accepts(report, routine.size(x)))
+        return report;
+      if constexpr (R::tries_twice) worker.sync();
     }
   }
   using Last = typename decltype((std::type_identity<Entries>{}, ...))::type;

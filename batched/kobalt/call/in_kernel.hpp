@@ -82,4 +82,13 @@ KOBALT_INLINE Info call_in_kernel(const C& /*caller*/, const R& /*routine*/,
   return {};
 }
 
+/// Hands a number that the call left in each lane's `own` to a place that a team may share.
+template <Caller C, class T>
+KOBALT_INLINE void return_number(const C& caller, const Info& info, const T& own, T& place) {
+  if (info.status == Status::invalid_argument) return;
+  const auto worker = worker_for(caller);
+  place = from_first_group(worker, own);
+  worker.sync();
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

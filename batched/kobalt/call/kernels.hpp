@@ -78,7 +78,7 @@ struct InRegisters : OneThread {
   static constexpr bool oblong = false;
 
   template <int N, class R, class X, class E>
-  KOBALT_INLINE static auto run(const R& routine, const X& x, Work<E> work) {
+  KOBALT_INLINE static auto run(const R& routine, const X& x, CopyWork<E> work) {
     return routine.general(Unrolled<N>{}, x, work);
   }
 };
@@ -128,6 +128,9 @@ struct StagedRows : Kernel {};
 struct StagedLanes : Kernel {
   /// Blocks of 64 lanes that should share a multiprocessor.
   static constexpr int blocks = 12;
+  /// The columns that a lane keeps in its registers, and a block's most bytes of shared memory.
+  static constexpr int columns_held = 1;
+  static constexpr std::size_t most_shared = std::size_t{40} * 1024;
 };
 /// The same for elimination and substitution, which need fewer registers than reflectors do.
 template <class T>

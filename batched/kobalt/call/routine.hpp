@@ -34,6 +34,11 @@ struct Routine {
   static constexpr bool lower_only = false;
   /// Whether running it on dual numbers gives right derivatives.
   static constexpr bool differentiable = false;
+  /// Whether its tuned kernels, and `general` on a copy, make only a `first_try`. What that leaves
+  /// in doubt starts afresh, in `general` on the operands as they were.
+  static constexpr bool tries_twice = false;
+  /// Whether every kernel of the batch level is right with an output in the very place of an input.
+  static constexpr bool works_in_place = false;
 
   /// The scalars of `work` that an in-kernel call needs, if it takes any.
   template <class X>
@@ -114,6 +119,7 @@ KOBALT_INLINE Use<F> in_place(const char* name) {
 /// The workspace of one problem.
 template <class T>
 struct Work {
+  static constexpr bool is_copy = false;
   Arena<T> arena{nullptr};
   Ownership of_a = Ownership::borrowed;
 
@@ -131,6 +137,19 @@ struct Work {
     }
     return own;
   }
+  /// Runs `store` for a result that each of a user's threads has a place for.
+  template <Worker W, class Store>
+  KOBALT_INLINE void store_own(const W& worker, const Store& store) const {
+    of_a == Ownership::staged ? worker.once(store) : store();
+  }
+};
+
+/// The same for a problem that is the library's own copy.
+template <class T>
+struct CopyWork : Work<T> {
+  static constexpr bool is_copy = true;
+
+  KOBALT_INLINE explicit CopyWork(Arena<T> room) : Work<T>{room, Ownership::staged} {}
 };
 
 // The batch level may stage a problem: copy it into a pack or into shared memory. Each operand then

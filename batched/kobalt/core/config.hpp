@@ -32,6 +32,13 @@
 #define KOBALT_FLATTEN __attribute__((flatten)) KOBALT_FUNCTION
 #endif
 
+// For what few inputs reach: one copy, which stays out of its callers' way.
+#if defined(__CUDA_ARCH__)
+#define KOBALT_RARE __attribute__((noinline)) KOBALT_FUNCTION
+#else
+#define KOBALT_RARE __attribute__((noinline, flatten)) KOBALT_FUNCTION
+#endif
+
 // After the parameters of a lambda in an inner loop. GCC leaves some as calls even when it
 // flattens, and with them a small matrix in memory.
 #if defined(__CUDACC__) || defined(__clang__)

@@ -119,6 +119,11 @@ KOBALT_INLINE R square_root(R x) {
   return std::sqrt(x);
 }
 
+template <std::floating_point R>
+KOBALT_INLINE R logarithm(R x) {
+  return std::log(x);
+}
+
 /// a b + c. Sums of products go through here, so that the compiler has no choice of what to fuse.
 template <class R>
   requires std::is_arithmetic_v<R>
@@ -142,6 +147,21 @@ KOBALT_INLINE T magnitude(const T& x) {
 template <CustomNumber T>
 KOBALT_INLINE T square_root(const T& x) {
   return NumberTraits<T>::sqrt(x);
+}
+
+/// Of its value alone.
+template <CustomNumber T>
+KOBALT_INLINE T logarithm(const T& x) {
+  return T(std::log(NumberTraits<T>::value(x)));
+}
+
+template <RealNumber R>
+KOBALT_INLINE R number_of(const Index<R>& index) {
+  if constexpr (Packed<R>) {
+    return index;
+  } else {
+    return R(static_cast<Float<R>>(index));
+  }
 }
 
 template <CustomNumber T>

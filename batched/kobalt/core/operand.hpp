@@ -77,6 +77,10 @@ template <class X, int Rank, class T>
 concept InputOf = Input<X, Rank> && std::same_as<Value<X>, T>;
 template <class X, int Rank, class T>
 concept Output = Traits<X>::rank == Rank && std::same_as<Element<X>, T>;
+template <class R, class T>
+concept RealOf = std::same_as<R, Real<T>>;
+template <class X, int Rank, class T>
+concept RealOutput = Output<X, Rank, Real<T>>;
 /// Right-hand sides and solutions: a matrix, whose rank is `Rank`, or a vector.
 template <class X, int Rank, class T>
 concept InputColumns = InputOf<X, Rank, T> || InputOf<X, Rank - 1, T>;

@@ -28,6 +28,12 @@ KOBALT_INLINE Outcome<T> direct_outcome(const Mask<T>& finite,
   return {Index<T>(0), succeeded, finite, Index<T>(-1), otherwise};
 }
 
+/// Of a first try, which leaves each matrix that it is not `sure` of to a second.
+template <Number T>
+KOBALT_INLINE Outcome<T> first_try(const Mask<T>& sure) {
+  return direct_outcome<T>(Mask<T>(true), sure, Status::singular);
+}
+
 KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1,
                              Status otherwise = Status::not_converged) {
   if (!finite) return {Status::non_finite, sweeps, -1};

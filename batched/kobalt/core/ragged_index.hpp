@@ -38,6 +38,8 @@ class RaggedIndex {
   [[nodiscard]] const std::vector<std::int64_t>& offsets() const { return offsets_; }
   /// The entries of all matrices together.
   [[nodiscard]] std::int64_t entries() const { return entries_; }
+  /// The entries up to the end of the matrix that lies last.
+  [[nodiscard]] std::int64_t extent() const { return extent_; }
   /// Whether the matrices lie back to back, in order.
   [[nodiscard]] bool is_packed() const { return packed_; }
   [[nodiscard]] bool overlaps() const { return overlaps_; }
@@ -56,6 +58,7 @@ class RaggedIndex {
   std::vector<std::int64_t> group_of_;
   std::vector<std::int64_t> offsets_;
   std::int64_t entries_ = 0;
+  std::int64_t extent_ = 0;
   std::int64_t alignment_ = 1;
   bool packed_ = true;
   bool overlaps_ = false;

@@ -29,6 +29,11 @@ struct IterationOptions {
 
 struct RankOptions {
   double rcond = -1;  ///< relative to the largest value; negative asks for just above rounding
+  bool scale_columns = false;  ///< rank is judged with each column at about unit length
+};
+
+struct SolveOptions {
+  bool allow_near_singular = false;  ///< only a pivot that is exactly zero counts as singular
 };
 
 struct PolarOptions {

@@ -22,8 +22,7 @@ class LaneEigen : LaneSvd<T, M, N, 0, G> {
     const int n = a.rows;
     const Scaling<T> scaling = this->load(a.shape(), [&](int i, int j) {
       T x = hermitian_entry(a, i, j);
-      // The imaginary part of the diagonal is dropped, but not a NaN or Inf in it.
-      if (ComplexNumber<T> && i == j) set_nan_if(exponent_field(a(i, i)) == Format<R>::special, x);
+      if (ComplexNumber<T> && i == j) set_nan_if(hermitian_field(a, i, i) == Format<R>::special, x);
       return x;
     });
     const R shift = Base::shift_for(this->total2());

@@ -6,7 +6,7 @@
 // so that a short loop runs on registers. Unrolled, it would not fit in the instruction cache.
 #pragma once
 
-#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/linear_system.hpp"
 #include "kobalt/kernel/pivot_divisor.hpp"
 #include "kobalt/kernel/word.hpp"
 #include "kobalt/worker/lanes.hpp"
@@ -31,6 +31,8 @@ class StagedLu {
                        Vector<int> pivots)
       : group_(group), passed_(passed), a_(a), b_(b), pivots_(pivots) {}
 
+  /// With `Lifted`, it is `eliminate_lifted`.
+  template <bool Lifted>
   KOBALT_LANE Elimination<T> run() {
     if (a_.empty()) return result_;
     unrolled<Own>([&](int r) {
@@ -39,6 +41,7 @@ class StagedLu {
       place_[r] = own < a_.rows ? own : -1;
       unrolled<n>([&](int j) { rows_[r][j] = j < a_.cols ? a_(i, j) : T(0); });
       right_[r] = b_.empty() ? T(0) : b_(i, 0);
+      if constexpr (Lifted) lift(r);
     });
     steps_from<n>(0);
     group_.sync();
@@ -46,6 +49,14 @@ class StagedLu {
   }
 
  private:
+  KOBALT_LANE void lift(int r) {
+    int top = 0;
+    unrolled<n>([&](int j) { top = larger(top, exponent_field(rows_[r][j])); });
+    const Real<T> factor = lift_for<T>(top);
+    unrolled<n>([&](int j) { rows_[r][j] = factor * rows_[r][j]; });
+    right_[r] = factor * right_[r];
+  }
+
   /// At most `Live` columns are left.
   template <int Live>
   KOBALT_LANE void steps_from(int k) {

@@ -4,7 +4,7 @@
 // left, whose multipliers lie in memory with their rows in the original order.
 #pragma once
 
-#include "kobalt/algorithm/linear_system.hpp"
+#include "kobalt/algorithm/determinant.hpp"
 #include "kobalt/kernel/lane_tile.hpp"
 #include "kobalt/kernel/pivot_divisor.hpp"
 
@@ -66,83 +66,72 @@ class TileLu {
     return direct_outcome<T>(top < Format<Real<T>>::special, result_.regular, Status::singular);
   }
 
-  /// As `solve_system`, where `load(sides, first)` fetches B from its column `first` on. `lu` has
-  /// a's shape and may be a; it takes the factors if there are strips.
+  /// As `try_system`, where `load(sides, first)` fetches B from its column `first` on. `lu` has a's
+  /// shape, and takes the factors if there are strips. It stores no column that it is not sure of.
   template <class Load>
   KOBALT_LANE Outcome<T> solve(Matrix<const T> a, Matrix<T> lu, const Load& load, Matrix<T> x) {
-    Sides b(group_);
-    Shift<T> of_b{};
-    const auto start = [&](int first) {
-      load(b, first);
-      of_b = Shift<T>::of(b.largest_field(), solution_headroom<T>);
-      shift(b, of_b.exponent);
+    const Tops tops = row_tops(a);
+    const auto lift = [&](auto& held) {
+      held.each_entry([&](int r, int c) { held(r, c) = lift_for<T>(tops[r]) * held(r, c); });
     };
+    Sides b(group_);
+    PivotRange<T> pivots{common_level<T>, common_level<T>};
     // The first right-hand sides go through the elimination with A.
     keeps_l_ = L::strips || x.cols > L::across;
-    int top = 0;
-    const Shift<T> of_a = load_in_range(a);
-    start(0);
-    factor_shifted(a, lu, of_a,
-                   [&](int, int, const T& pivot, const PivotRow& row, const Column& l) {
-                     top = larger(top, exponent_field(pivot));
-                     subtract(b, 0, row, l);
-                   });
-    bool finite = of_a.finite;
+    load(b, 0);
+    lift(b);
+    each_strip<L>(a.cols, [&](int first) {
+      if (L::strips) tile_.load(a.from(0, first));
+      lift(tile_);
+      factor_strip(lu, first, [&](int, int, const T& pivot, const PivotRow& row, const Column& l) {
+        pivots.take(exponent_field(pivot));
+        subtract(b, 0, row, l);
+      });
+    });
+    bool sure = pivots.is_narrow();
     KOBALT_NO_UNROLL
     for (int first = 0; first < x.cols; first += L::across) {
       if (first > 0) {
-        start(first);
+        load(b, first);
+        lift(b);
         each_step<false>(lu, a.rows, [&](int k, const Column& l) { forward(b, k, l); });
       }
-      finite = finite && of_b.finite;
       each_step<true>(lu, a.rows, [&](int k, const Column& u) { backward(b, k, u); });
-      shift(b, of_a.exponent - of_b.exponent);
-      top = larger(top, b.largest_field());
+      sure = b.largest_field() < Format<Real<T>>::special && sure;
       group_.sync();
-      store_in_order(b, x.from(0, first));
+      if (sure) store_in_order(b, x.from(0, first));
     }
-    finite = finite && (!result_.regular || top < Format<Real<T>>::special);
-    group_.sync();
-    if (!finite || !result_.regular) fill_nan_if(LaneWorker<G>{group_}, true, x);
-    return direct_outcome<T>(finite, result_.regular, Status::singular);
+    return first_try<T>(sure);
   }
 
-  /// As `find_determinant`, with `lu` as above.
-  KOBALT_LANE Outcome<T> determinant(Matrix<const T> a, Matrix<T> lu, T& result) {
+  /// As `try_determinant`, with `lu` as above.
+  KOBALT_LANE PivotProduct<T> determinant(Matrix<const T> a, Matrix<T> lu) {
     PivotProduct<T> pivots;
     keeps_l_ = L::strips;
-    const Shift<T> of_a = load_in_range(a);
-    factor_shifted(a, lu, of_a, [&](int, int, const T& pivot, const PivotRow&, const Column&) {
-      pivots.multiply(pivot, of_a);
+    each_strip<L>(a.cols, [&](int first) {
+      tile_.load(a.from(0, first));
+      factor_strip(lu, first, [&](int, int, const T& pivot, const PivotRow&, const Column&) {
+        pivots.multiply(pivot);
+      });
     });
-    return pivots.conclude(result_.odd, of_a, result);
+    pivots.finish(result_.odd, 0);
+    return pivots;
   }
 
  private:
-  template <class Held>
-  KOBALT_LANE static void shift(Held& held, int exponent) {
-    if (exponent == 0) return;
-    held.each_entry([&](int r, int c) { held(r, c) = times_power_of_two(held(r, c), exponent); });
-  }
+  using Tops = typename Tile::template Line<int, height>;
 
-  /// Finds the shift that a needs. If it is one strip, that is then in the tile.
-  KOBALT_LANE Shift<T> load_in_range(Matrix<const T> a) {
-    int top = 0;
+  /// The largest exponent field in each of this lane's rows. If a is one strip, that is then in the
+  /// tile.
+  KOBALT_LANE Tops row_tops(Matrix<const T> a) {
+    Tops tops{};
     each_strip<L>(a.cols, [&](int first) {
       tile_.load(a.from(0, first));
-      top = larger(top, tile_.largest_field());
+      tile_.each_entry(
+          [&](int r, int c) { tops[r] = larger(tops[r], exponent_field(tile_(r, c))); });
     });
-    return Shift<T>::of(top, growth_headroom);
-  }
-
-  template <class Note>
-  KOBALT_LANE void factor_shifted(Matrix<const T> a, Matrix<T> lu, const Shift<T>& of_a,
-                                  const Note& note) {
-    each_strip<L>(a.cols, [&](int first) {
-      if (L::strips) tile_.load(a.from(0, first));
-      shift(tile_, of_a.exponent);
-      factor_strip(lu, first, note);
-    });
+    each<height>([&](int r) { tops[r] = largest_across<1, Tile::across>(group_, tops[r]); });
+    return tops;
   }
 
   /// f(k, column k of the factors) for the first `count` steps.

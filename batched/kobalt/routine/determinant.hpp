@@ -1,6 +1,7 @@
-// d = det A.
+// d = det A, or its sign and the logarithm of its modulus.
 #pragma once
 
+#include "kobalt/algorithm/determinant.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/routine/solve.hpp"
 
@@ -9,18 +10,23 @@ namespace kobalt::impl {
 template <KernelScalar T>
 struct Determinant : Routine {
   using Value = T;
-  static constexpr const char* name = "kobalt::determinant";
+  static constexpr bool tries_twice = true;
+  const char* name;
+  bool logarithmic;
 
   template <template <class> class Of, class X = T>
   struct Operands {
     Of<const X> a;
-    Of<X> d;  ///< in a user's kernel, each lane's own
+    // In a user's kernel, these are each lane's own.
+    Of<X> d;              ///< or the sign
+    Of<Real<X>> log_abs;  ///< or none
   };
 
   template <class F, class... X>
-  KOBALT_INLINE static void each(const F& f, X&... x) {
+  KOBALT_INLINE void each(const F& f, X&... x) const {
     f(input("A"), x.a...);
-    f(output<Form::number>("d"), x.d...);
+    f(output<Form::number>(logarithmic ? "sign" : "d"), x.d...);
+    f(output<Form::number>("log_abs"), x.log_abs...);
   }
 
   template <class X>
@@ -29,25 +35,63 @@ struct Determinant : Routine {
   }
   template <class X>
   KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
-    return of_a == Ownership::borrowed ? SquareQuery<T>{}(shape_of(x.a)) : 0;
+    return square_workspace<T>(shape_of(x.a), of_a);
   }
 
-  template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
-    X d;
-    const Outcome<X> outcome = find_determinant(worker, work.copy_of(worker, x.a), d);
-    const auto store = [&] { x.d(0, 0) = d; };
-    work.of_a == Ownership::staged ? worker.once(store) : store();
-    return outcome;
+  template <Worker W, Number X, std::derived_from<Work<X>> Lent>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
+    const Matrix<X> lu = work.copy_of(worker, x.a);
+    PivotProduct<X> pivots;
+    if constexpr (Lent::is_copy) {
+      pivots = try_determinant(worker, lu);
+    } else if constexpr (side_of<W> > 0) {
+      pivots = find_small_determinant(lu);
+    } else {
+      pivots = find_determinant(worker, lu, notes_in(work, lu.rows));
+    }
+    const Result<X> result = conclude(pivots);
+    work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
+    return Lent::is_copy ? first_try<X>(pivots.range.is_narrow() && result.finite)
+                         : direct_outcome<X>(result.finite);
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& /*x*/) { return 0; }
+  KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& /*x*/) { return false; }
   template <class Tile>
-  KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
-    return tile.determinant(x.a, lu, x.d(0, 0));
+  KOBALT_LANE Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) const {
+    const PivotProduct<T> pivots = tile.determinant(x.a, lu);
+    const Result<T> result = conclude(pivots);
+    store(result, x);
+    return first_try<T>(pivots.range.is_narrow() && result.finite);
   }
 
   using Kernels = List<InRegisters<T, 3, 3>, StagedRows, SystemOnTile<false>, General>;
+
+ private:
+  template <Number X>
+  struct Result {
+    X d;
+    Real<X> log_abs;
+    Mask<X> finite;
+  };
+
+  template <Number X>
+  KOBALT_INLINE Result<X> conclude(const PivotProduct<X>& pivots) const {
+    Result<X> result{pivots.value(), Real<X>(0), Mask<X>(true)};
+    if (logarithmic) {
+      result.d = pivots.sign();
+      result.log_abs = pivots.log_abs();
+    }
+    result.finite =
+        larger(pivots.range.most, exponent_field(result.d)) < Index<X>(Format<Float<X>>::special);
+    set_nan_if(!result.finite, result.d);
+    set_nan_if(!result.finite, result.log_abs);
+    return result;
+  }
+  template <Number X>
+  KOBALT_INLINE static void store(const Result<X>& result, const Operands<Matrix, X>& x) {
+    x.d(0, 0) = result.d;
+    if (!x.log_abs.empty()) x.log_abs(0, 0) = result.log_abs;
+  }
 };
 
 }  // namespace kobalt::impl

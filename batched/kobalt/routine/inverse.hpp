@@ -11,6 +11,9 @@ struct Inverse : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::inverse";
   static constexpr bool differentiable = true;
+  static constexpr bool tries_twice = true;
+  static constexpr bool works_in_place = true;
+  SolveOptions options;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -32,18 +35,22 @@ struct Inverse : Routine {
   }
   template <class X>
   KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
-    return of_a == Ownership::borrowed ? SquareQuery<T>{}(shape_of(x.a)) : 0;
+    return square_workspace<T>(shape_of(x.a), of_a);
   }
 
-  template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
+  template <Worker W, Number X, std::derived_from<Work<X>> Lent>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    const Matrix<X> result = bound_of<W> > 0 ? x.x.block(0, 0, lu.rows, lu.cols) : x.x;
-    set_identity(worker, result);
-    return solve_system(worker, lu, result);
+    const auto fill = [&](Matrix<X> sides) KOBALT_BODY { set_identity(worker, sides); };
+    if constexpr (side_of<W> > 0 && !Packed<X>) {
+      return solve_aside<side_of<W>>(work, worker, lu, x.x, side_of<W>, options, fill);
+    } else {
+      fill(x.x);
+      return solve_with(work, worker, lu, x.x, options);
+    }
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
+  KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.a.data == x.x.data; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     const auto identity = [](auto& sides, int first) { sides.set_identity(first); };

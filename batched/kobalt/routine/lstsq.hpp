@@ -22,6 +22,7 @@ template <KernelScalar T>
 struct Lstsq : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::lstsq";
+  static constexpr bool works_in_place = true;
   RankOptions options;
 
   template <template <class> class Of, class X = T>

@@ -27,8 +27,16 @@ struct AfterSvd : Kernel {
     Arena<T>& arena = work.arena;
     ThinSvd<T> svd{
         arena.matrix(x.a.rows, k), real_parts(arena.vector(k)), arena.matrix(k, x.a.cols), {}};
+    Matrix<const T> a = x.a;
+    if (routine.scales_columns()) {  // in the place that the SVD would have copied it to
+      const Matrix<T> own =
+          x.a.rows < x.a.cols ? work.place_for(a.transposed()).transposed() : work.place_for(a);
+      copy_unit_columns(worker, a, own, [](int, const Real<T>&) {});
+      a = own.as_const();
+      work.of_a = Ownership::staged;
+    }
     svd.outcome = run_routine<KnownTall<K, Wanted::yes>>(
-        worker, Svd<T>{{}, nullptr, {}, true, true}, {x.a, svd.u, as_column(svd.s), svd.vh}, work);
+        worker, Svd<T>{{}, nullptr, {}, true, true}, {a, svd.u, as_column(svd.s), svd.vh}, work);
     worker.sync();
     return routine.finish(worker, svd, x);
   }
@@ -40,6 +48,7 @@ template <KernelScalar T>
 struct Pinv : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::pinv";
+  static constexpr bool works_in_place = true;
   RankOptions options;
 
   template <template <class> class Of, class X = T>
@@ -65,10 +74,11 @@ struct Pinv : Routine {
     return ThinSvdQuery<T>{}(shape_of(x.a));
   }
 
+  KOBALT_INLINE bool scales_columns() const { return options.scale_columns; }
   template <Worker W>
   KOBALT_INLINE Report finish(const W& worker, const ThinSvd<T>& svd,
                               const Operands<Matrix>& x) const {
-    return pinv_from(worker, svd, x.x, options);
+    return pinv_from(worker, svd, x.a, x.x, options);
   }
 
   using Kernels = List<AfterBatchSvd, AfterSvd>;

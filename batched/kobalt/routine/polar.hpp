@@ -10,6 +10,7 @@ template <KernelScalar T>
 struct Polar : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::polar";
+  static constexpr bool works_in_place = true;
   PolarOptions wanted;
 
   template <template <class> class Of, class X = T>
@@ -40,6 +41,7 @@ struct Polar : Routine {
     return ThinSvdQuery<T>{}(shape_of(x.a));
   }
 
+  KOBALT_INLINE static constexpr bool scales_columns() { return false; }
   template <Worker W>
   KOBALT_INLINE Report finish(const W& worker, const ThinSvd<T>& svd,
                               const Operands<Matrix>& x) const {

@@ -8,15 +8,54 @@
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-/// A copy of the matrix.
+/// A copy of the matrix, and the notes for equilibrating it.
 template <KernelScalar T>
 struct SquareQuery {
   int nrhs = 0;  ///< X holds them, so they take no more
 
   KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
-    return larger(Arena<T>::matrix_size(a.rows, a.cols), std::size_t{1});
+    return larger(Arena<T>::matrix_size(a.rows, a.cols), std::size_t{1}) + notes_size(a.rows);
   }
 };
+
+template <KernelScalar T>
+KOBALT_INLINE std::size_t square_workspace(Shape a, Ownership of_a) {
+  if (of_a == Ownership::overwritten) return 0;
+  return of_a == Ownership::borrowed ? SquareQuery<T>{}(a) : notes_size(a.rows);
+}
+
+template <KernelScalar T>
+KOBALT_INLINE Vector<T> notes_in(Work<T>& work, int n) {
+  return work.arena.vector(static_cast<int>(work.of_a == Ownership::borrowed ? notes_size(n) : 0));
+}
+
+/// The first try on a copy, and else the whole method.
+template <class Lent, Worker W, Number X>
+KOBALT_INLINE Outcome<X> solve_with([[maybe_unused]] Lent& work, [[maybe_unused]] const W& worker,
+                                    Matrix<X> lu, Matrix<X> x,
+                                    [[maybe_unused]] const SolveOptions& options) {
+  if constexpr (Lent::is_copy) {
+    return try_system(worker, lu, x);
+  } else if constexpr (side_of<W> > 0) {
+    return solve_small_system(lu, x, options);
+  } else {
+    return solve_system(worker, lu, x, notes_in(work, lu.rows), options);
+  }
+}
+
+/// The same for a thread's small matrix, with up to `Most` right-hand sides, which `fill` puts into
+/// an array. X may be in an input's place, so a try that fails must not write it.
+template <int Most, class Lent, Worker W, Number X, class Fill>
+KOBALT_INLINE Outcome<X> solve_aside(Lent& work, const W& worker, Matrix<X> lu, Matrix<X> x,
+                                     int cols, const SolveOptions& options, const Fill& fill) {
+  X own[side_of<W>][Most];
+  const Matrix<X> sides = slice(own).block(0, 0, side_of<W>, cols);
+  fill(sides);
+  const Outcome<X> outcome = solve_with(work, worker, lu, sides, options);
+  if (!Lent::is_copy || outcome.converged)
+    copy_matrix(worker, sides.as_const(), x.block(0, 0, sides.rows, cols));
+  return outcome;
+}
 
 /// The routine's `on_tile(lu, x, the place for the factors)`, with `sides(x)` right-hand sides.
 template <bool MatrixOut>
@@ -29,7 +68,12 @@ struct SystemOnTile : OnLanes {
   }
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> work) {
-    TileLu<T, G, LuTiling<T, F, MatrixOut>> lu(group.in_step({x.a.rows, R::sides(x)}), x.a.rows);
+    using L = LuTiling<T, F, MatrixOut>;
+    // It does not start on what it would destroy before it is sure.
+    if ((L::strips && work.of_a == Ownership::overwritten) ||
+        (R::sides(x) > L::across && R::is_in_place(x)))
+      return first_try<T>(false);
+    TileLu<T, G, L> lu(group.in_step({x.a.rows, R::sides(x)}), x.a.rows);
     return routine.on_tile(lu, x, work.place_for(x.a));
   }
 };
@@ -50,6 +94,9 @@ struct Solve : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::solve";
   static constexpr bool differentiable = true;
+  static constexpr bool tries_twice = true;
+  static constexpr bool works_in_place = true;
+  SolveOptions options;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -72,7 +119,7 @@ struct Solve : Routine {
   }
   template <class X>
   KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
-    return of_a == Ownership::borrowed ? SquareQuery<T>{}(shape_of(x.a)) : 0;
+    return square_workspace<T>(shape_of(x.a), of_a);
   }
   template <class X>
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
@@ -88,31 +135,26 @@ struct Solve : Routine {
     return {a.as_const(), sides.as_const(), sides};
   }
   KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
-    return staged_size_of(x.a) + staged_size_of(x.x);
+    return staged_size_of(x.a) + staged_size_of(x.x) + workspace(x, Ownership::staged);
   }
 
-  template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
+  template <Worker W, Number X, std::derived_from<Work<X>> Lent>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    if constexpr (bound_of<W> > 0 && !Packed<X>) {
-      if (x.x.cols == 1) {  // It joins A in the registers.
-        X side[bound_of<W>][1];
-        copy_matrix(worker, x.b, slice(side));
-        const Outcome<X> outcome = solve_system(worker, lu, slice(side));
-        copy_matrix(worker, slice(side).as_const(), x.x.block(0, 0, lu.rows, 1));
-        return outcome;
-      }
+    if constexpr (side_of<W> > 0 && !Packed<X>) {
+      const auto fill = [&](Matrix<X> sides) KOBALT_BODY { copy_matrix(worker, x.b, sides); };
+      if (x.x.cols == 1) return solve_aside<1>(work, worker, lu, x.x, 1, options, fill);
+      if (x.x.cols <= 8) return solve_aside<8>(work, worker, lu, x.x, x.x.cols, options, fill);
+      if (Lent::is_copy) return first_try<X>(false);
     }
-    // An unrolled thread must know the height too.
-    const Matrix<X> solution = bound_of<W> > 0 ? x.x.block(0, 0, lu.rows, x.x.cols) : x.x;
     if (x.b.data != x.x.data) {
-      copy_matrix(worker, x.b, solution);
+      copy_matrix(worker, x.b, x.x);
       worker.sync();
     }
-    return solve_system(worker, lu, solution);
+    return solve_with(work, worker, lu, x.x, options);
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
+  KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.b.data == x.x.data; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     return tile.solve(

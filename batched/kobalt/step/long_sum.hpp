@@ -34,9 +34,9 @@ KOBALT_INLINE S sum_in_blocks(int first, int last, int lanes, const S& zero,
 }
 
 /// `add(i, total)` for first <= i < last, by one thread.
-template <int Bound = 0, class S, class Add>
+template <bool MayBeLong, class S, class Add>
 KOBALT_INLINE void add_terms(int first, int last, S& total, const S& zero, const Add& add) {
-  if (Bound > 0 || last - first <= longest_plain_sum) {
+  if (!MayBeLong || last - first <= longest_plain_sum) {
     for (int i = first; i < last; ++i) add(i, total);
   } else {
     total = total + sum_in_blocks(first, last, 1, zero, [&](int start, int length) KOBALT_BODY {
@@ -48,14 +48,32 @@ KOBALT_INLINE void add_terms(int first, int last, S& total, const S& zero, const
 }
 
 /// `inner.sum<T>(n, add)`.
-template <Number T, int Bound = 0, class Inner, class Add>
+template <Number T, bool MayBeLong = true, class Inner, class Add>
 KOBALT_INLINE T long_sum(const Inner& inner, int n, const Add& add) {
   int lanes = 1;
   if constexpr (requires { inner.lanes(); }) lanes = inner.lanes();
-  if (Bound > 0 || n <= longest_plain_sum * lanes) return inner.template sum<T>(n, add);
+  if (!MayBeLong || n <= longest_plain_sum * lanes) return inner.template sum<T>(n, add);
   return sum_in_blocks(0, n, lanes, T(0), [&](int start, int length) KOBALT_BODY {
     return inner.template sum<T>(length, [&](int i, T& part) { add(start + i, part); });
   });
+}
+
+template <class F>
+KOBALT_RARE auto with_long_sums(const F& f) {
+  return f(std::true_type{});
+}
+
+/// f(whether its sums of up to n terms may be long), for an f that captures by value. On a CPU, the
+/// mere presence of the code for long ones slows short ones, so it stands apart.
+template <Worker W, class F>
+KOBALT_INLINE auto by_length([[maybe_unused]] int n, const F& f) {
+  if constexpr (bound_of<W> > 0) {
+    return f(std::false_type{});
+  } else if constexpr (on_device || !Sequential<W>) {
+    return f(std::true_type{});
+  } else {
+    return n <= longest_plain_sum ? f(std::false_type{}) : with_long_sums(F(f));
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -38,31 +38,18 @@ KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) 
   return {select(needed, beta, re(alpha)), select(needed, tau, T(0)), select(needed, scale, T(0))};
 }
 
-/// a = (I - tau v v^H) a. The caller synchronises afterwards.
-template <Worker W, Number T>
-KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
-  const auto lanes = worker.inner();
-  if constexpr (!Sequential<std::remove_const_t<decltype(lanes)>>) {
-    if (shares_columns(worker, a.shape())) {
-      worker.split(a.cols, [&](int j) {
-        const Vector<T> column = a.col(j);
-        const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
-        const T w = product(-tau, long_sum<T>(lanes, a.rows, [&](int i, T& sum) {
-          sum = mul_add(conjugate(v(i)), column[i], sum);
-        }));
-        lanes.for_each(a.rows, [&](int i) { column[i] = mul_add(v(i), w, column[i]); });
-      });
-      return;
-    }
-  }
+/// `reflect_left`, with each column in one thread.
+template <bool MayBeLong, Worker W, Number T>
+KOBALT_INLINE void reflect_in_strips(const W& worker, Vector<const T> tail, const T& tau,
+                                     Matrix<T> a) {
   for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) KOBALT_BODY {
     constexpr int count = decltype(width)::value;
     using Row = Run<T, count>;
     const auto load = [&](int i) KOBALT_BODY { return Row::load(&a(i, first), a.col_stride); };
     Row sum = load(0);
-    add_terms<bound_of<W>>(0, tail.size, sum, Row::zero(), [&](int i, Row& total) KOBALT_BODY {
-      total.add(conjugate(tail[i]), load(i + 1));
-    });
+    add_terms<MayBeLong>(0, tail.size, sum, zero_run<T, count>(),
+                         [&](int i, Row& total)
+                             KOBALT_BODY { total.add(conjugate(tail[i]), load(i + 1)); });
     const Row w = sum.times(-tau);
     Row top = load(0);
     top.add(T(1), w);
@@ -80,13 +67,37 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
   });
 }
 
+/// a = (I - tau v v^H) a. The caller synchronises afterwards.
+template <Worker W, Number T>
+KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Matrix<T> a) {
+  const auto lanes = worker.inner();
+  if constexpr (!Sequential<std::remove_const_t<decltype(lanes)>>) {
+    if (shares_columns(worker, a.shape())) {
+      worker.split(a.cols, [&](int j) {
+        const Vector<T> column = a.col(j);
+        const auto v = [&](int i) { return i == 0 ? T(1) : tail[i - 1]; };
+        const T w = product(-tau, long_sum<T>(lanes, a.rows, [&](int i, T& sum) {
+          sum = mul_add(conjugate(v(i)), column[i], sum);
+        }));
+        lanes.for_each(a.rows, [&](int i) { column[i] = mul_add(v(i), w, column[i]); });
+      });
+      return;
+    }
+  }
+  by_length<W>(tail.size, [=](auto may_be_long) KOBALT_BODY {
+    reflect_in_strips<decltype(may_be_long)::value>(worker, tail, tau, a);
+  });
+}
+
 /// Reflects x onto its first entry, and leaves the reflector's tail below that. `keep(beta, tau)`
 /// runs once. Returns tau.
 template <Worker W, Number T, class Keep>
 KOBALT_INLINE T reduce_column(const W& worker, Vector<T> x, const Keep& keep) {
   const Vector<T> tail = x.from(1);
-  const Real<T> tail2 = long_sum<Real<T>, bound_of<W>>(
-      worker.inner(), tail.size, [&](int i, Real<T>& sum) { sum = add_abs2(tail[i], sum); });
+  const Real<T> tail2 = by_length<W>(tail.size, [=](auto may_be_long) KOBALT_BODY {
+    return long_sum<Real<T>, decltype(may_be_long)::value>(
+        worker.inner(), tail.size, [&](int i, Real<T>& sum) { sum = add_abs2(tail[i], sum); });
+  });
   const Reflector<T> h = make_reflector(x[0], tail2);
   worker.sync();
   worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });

@@ -6,7 +6,7 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// x times 2^exponent, for any exponent.
+/// x times 2^exponent. Past twice the bias, the exponent counts as that.
 template <Number T>
 KOBALT_INLINE T times_power_of_two(T x, Index<T> exponent) {
   using I = Index<T>;
@@ -31,14 +31,6 @@ template <Number T>
 struct Shift {
   Index<T> exponent;  ///< of the factor that was applied
   Mask<T> finite;
-
-  /// For a matrix whose largest exponent field is `top`, and which needs `bits` of headroom.
-  KOBALT_INLINE static Shift of(const Index<T>& top, int bits) {
-    using I = Index<T>;
-    using F = Format<Float<T>>;
-    return {larger(smaller(top, I(F::special - 1 - bits)), I(F::bias / 2)) - top,
-            top < I(F::special)};
-  }
 };
 
 /// Bits of headroom above a matrix for the growth of its factors, and above a right-hand side for
@@ -47,12 +39,16 @@ inline constexpr int growth_headroom = 24;
 template <Number T>
 inline constexpr int solution_headroom = growth_headroom + Format<Float<T>>::fraction_bits;
 
+/// For a matrix that needs `bits` of headroom.
 template <Worker W, Number T>
 KOBALT_INLINE Shift<T> shift_into_range(const W& worker, Matrix<T> a, int bits) {
-  const Shift<T> shift = Shift<T>::of(largest_exponent(worker, a), bits);
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+  const I top = largest_exponent(worker, a);
+  const I exponent = larger(smaller(top, I(F::special - 1 - bits)), I(F::bias / 2)) - top;
   worker.sync();
-  shift_entries(worker, a, shift.exponent);
-  return shift;
+  shift_entries(worker, a, exponent);
+  return {exponent, top < I(F::special)};
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -49,6 +49,8 @@ KOBALT_INLINE bool is_valid(const RankOptions& options) {
   return exponent_field(options.rcond) != Format<double>::special;
 }
 
+KOBALT_INLINE bool is_valid(const SolveOptions& /*options*/) { return true; }
+
 /// The default stands above what rounding leaves of an exact zero: up to 4 epsilon in the smallest
 /// matrices, and more with each step and with each term of a sum, until those are taken in blocks.
 template <Number T>

@@ -152,6 +152,15 @@ KOBALT_INLINE Real<T> squared_norm(const Inner& inner, Vector<T> x) {
                                      [&](int i, Real<T>& sum) { sum = add_abs2(x[i], sum); });
 }
 
+/// What `find()` returns to one thread, for all of them. It passes through `place`.
+template <Worker W, class T, class Find>
+KOBALT_INLINE T found_once(const W& worker, T& place, const Find& find) {
+  worker.sync();
+  worker.once([&] { place = find(); });
+  worker.sync();
+  return place;
+}
+
 /// Exchanges two columns of the matrices that `mask` picks.
 template <Worker W, class M, class T>
 KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, int i, int j) {

@@ -29,9 +29,6 @@ struct Run {
     unrolled<N>([&](int j) { run.at[j] = f(j); });
     return run;
   }
-  KOBALT_INLINE static Run zero() {
-    return of([](int) { return T(0); });
-  }
   KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
     return of([&](int j) { return from[j * stride]; });
   }
@@ -68,9 +65,6 @@ struct Run<T, N> {
     unrolled<N>([&](int j) { run.parts[j / lanes][j % lanes] = f(j); });
     return run;
   }
-  KOBALT_INLINE static Run zero() {
-    return of([](int) { return T(0); });
-  }
   KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
     if (stride != 1) return of([&](int j) { return from[j * stride]; });
     Run run;
@@ -99,6 +93,11 @@ struct Run<T, N> {
   }
 };
 #endif
+
+template <class T, int N>
+KOBALT_INLINE Run<T, N> zero_run() {
+  return Run<T, N>::of([](int) { return T(0); });
+}
 
 template <class T, int N>
 KOBALT_INLINE Run<T, N> operator+(Run<T, N> x, const Run<T, N>& y) {

@@ -69,6 +69,17 @@ inline constexpr int bound_of = 0;
 template <int Most>
 inline constexpr int bound_of<Unrolled<Most>> = Most;
 
+/// A thread on copies of a small problem, which it hands to code that is not inlined. So the
+/// addresses of the caller's own arrays, which may be registers, are never taken.
+template <int Side>
+struct OnCopies : Thread {};
+
+/// The n of either, and 0 for every other worker.
+template <class W>
+inline constexpr int side_of = bound_of<W>;
+template <int Side>
+inline constexpr int side_of<OnCopies<Side>> = Side;
+
 /// A thread whose matrices are best laid out by columns, and walked along them.
 template <class W>
 concept ColumnOriented = W::column_oriented;

@@ -4,8 +4,7 @@
 #include "kobalt/kernel/simd/column_worker.hpp"
 #include "kobalt/kernel/simd/panel_lu.hpp"
 #include "kobalt/kernel/simd/strip_reflectors.hpp"
-#include "src/cpu/launch.hpp"
-#include "src/cpu/memory.hpp"
+#include "src/cpu/each.hpp"
 #include "src/cpu/tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -52,23 +51,6 @@ struct PackedKernel {
     }
   }
 };
-
-/// `task(worker, b)` on each matrix, where it lies.
-template <class Task>
-struct EachKernel {
-  static constexpr int width = 1;
-  Task task;
-
-  static std::size_t room_bytes() { return 0; }
-  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
-    for (std::int64_t b = first; b < last; ++b) task(Thread{}, b);
-  }
-};
-
-template <ExecutionSpace Space, class Task>
-void launch_each(const char* label, const Space& space, std::int64_t count, const Task& task) {
-  launch_on_host(label, space, count, EachKernel<Task>{task});
-}
 
 template <class Entry, ExecutionSpace Space, class R>
 bool try_launch(const OneThread& /*kind*/, const char* label, const Space& space,

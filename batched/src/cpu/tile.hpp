@@ -179,6 +179,31 @@ struct PackMover {
           static_cast<int>(outcome.rank.get(lane)), outcome.otherwise);
     }
   }
+
+  template <class R>
+  KOBALT_HOST_INLINE static bool any(const PackMask<R>& mask) {
+    return !all(!mask);
+  }
+  template <class P, Scalar T>
+  KOBALT_HOST_INLINE void store_if(const Mask<P>& mask, Matrix<P> tile,
+                                   const Batch<T>& batch) const {
+    for_each_entry(Thread{}, tile.shape(), [&](int i, int j) KOBALT_BODY {
+      const Real<P> real = re(tile(i, j)) + Real<P>(0);
+      const Real<P> imaginary = im(tile(i, j)) + Real<P>(0);
+      each_of(mask, [&](Thread, std::int64_t b) KOBALT_BODY {
+        const int lane = static_cast<int>(b - range.first);
+        unrolled<parts<T>>([&](int part) KOBALT_BODY {
+          real_storage(&matrix_at(batch, b)(i, j))[part] = (part == 0 ? real : imaginary).get(lane);
+        });
+      });
+    });
+  }
+  template <class R, class F>
+  KOBALT_HOST_INLINE void each_of(const PackMask<R>& mask, const F& f) const {
+    for (int lane = 0; lane < range.count; ++lane) {
+      if (mask[lane]) f(Thread{}, range.first + lane);
+    }
+  }
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

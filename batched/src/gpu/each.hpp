@@ -31,3 +31,11 @@ void launch_each(const char* label, const Space& space, std::int64_t count, cons
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+using gpu::affordable;
+using gpu::launch_each;
+using gpu::Temporary;
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -11,10 +11,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-using gpu::affordable;
-using gpu::launch_each;
-using gpu::Temporary;
-
 template <class Entry, class R>
 bool try_launch(const OneThread& /*kind*/, const char* label, const gpu::Space& space,
                 const Job<R>& job) {
@@ -58,8 +54,8 @@ template <class Entry, class R>
 bool try_launch(const StagedLanes& /*kind*/, const char* label, const gpu::Space& space,
                 const Job<R>& job) {
   using gpu::PlainLanes;
-  return try_staged<PlainLanes<8, Entry::blocks>, PlainLanes<16, Entry::blocks>,
-                    PlainLanes<32, Entry::blocks>>(label, space, job);
+  return try_staged<PlainLanes<8, Entry>, PlainLanes<16, Entry>, PlainLanes<32, Entry>>(label,
+                                                                                        space, job);
 }
 
 template <class Entry, class R>

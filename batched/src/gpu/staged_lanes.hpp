@@ -11,17 +11,20 @@ inline constexpr int lane_block = 64;  ///< threads
 
 /// How many of them fit in a multiprocessor, if each lane keeps so many bytes in its registers.
 constexpr int blocks_holding(std::size_t bytes, int most = 12) {
+  if (bytes > 768) return 4;
   return bytes > 384 ? 5 : (bytes > 128 ? 8 : most);
 }
 
 /// A worker, with the largest `breadth` that it takes and the `blocks` for a multiprocessor.
-template <int Width, int Blocks>
+template <int Width, class Entry>
 struct PlainLanes {
   using Type = LaneWorker<LaneGroup<Width>>;
   static constexpr int width = Width;
   static constexpr int breadth = Width;
+  static constexpr std::size_t most_shared = Entry::most_shared;
   template <class T>
-  static constexpr int blocks = blocks_holding(sizeof(T) * Width, Blocks);
+  static constexpr int blocks =
+      blocks_holding(sizeof(T) * Width * Entry::columns_held, Entry::blocks);
 };
 
 template <Scalar T, class W, class Body>
@@ -59,7 +62,7 @@ struct LaneKernel {
 template <Scalar T, class W, class Body>
 bool try_lane_worker(const char* label, const Space& space, std::int64_t count, const Body& body) {
   LaneKernel<T, W, Body> kernel{body, count};
-  if (body.breadth() > W::breadth || kernel.grid().shared_bytes > 40 * 1024) return false;
+  if (body.breadth() > W::breadth || kernel.grid().shared_bytes > W::most_shared) return false;
   kernel.size = static_cast<int>(kernel.room());
   launch(label, space, kernel.grid(), kernel);
   return true;

@@ -11,8 +11,8 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Lends `StagedLu` the shared memory for its pivot rows.
-template <int Width, int Most, Scalar T>
-KOBALT_INLINE Elimination<T> eliminate(
+template <bool Lifted, int Width, int Most, Scalar T>
+KOBALT_INLINE Elimination<T> eliminate_in_registers(
     [[maybe_unused]] const RowWorker<LaneGroup<Width>, Most>& worker, [[maybe_unused]] Matrix<T> a,
     [[maybe_unused]] Matrix<T> b, [[maybe_unused]] Vector<int> pivots) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -20,10 +20,22 @@ KOBALT_INLINE Elimination<T> eliminate(
   alignas(Passed) __shared__ char passed[gpu::lane_block / Width][sizeof(Passed)];
   return StagedLu<T, LaneGroup<Width>, Most / Width>(
              worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots)
-      .run();
+      .template run<Lifted>();
 #else
   return {};
 #endif
+}
+
+template <int Width, int Most, Scalar T>
+KOBALT_INLINE Elimination<T> eliminate(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
+                                       Matrix<T> b, Vector<int> pivots) {
+  return eliminate_in_registers<false>(worker, a, b, pivots);
+}
+
+template <int Width, int Most, Scalar T>
+KOBALT_INLINE void eliminate_lifted(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
+                                    Matrix<T> b) {
+  eliminate_in_registers<true>(worker, a, b, {});
 }
 
 namespace gpu {
@@ -34,6 +46,7 @@ struct RowLanes {
   using Type = RowWorker<LaneGroup<Width>, Width * Own>;
   static constexpr int width = Width;
   static constexpr int breadth = Width * Own;
+  static constexpr std::size_t most_shared = StagedLanes::most_shared;
   template <class T>
   static constexpr int blocks = blocks_holding(sizeof(T) * Own * breadth);
 };

@@ -69,6 +69,18 @@ class WarpTile {
     if (has_matrix()) scalar_at(info, index()) = make_info(outcome);
   }
 
+  __device__ bool any(bool mask) const { return warp_.any(mask && has_matrix()); }
+  template <class T>
+  __device__ __forceinline__ void store_if(bool mask, Matrix<T> from, const Batch<T>& batch) const {
+    if (mask && has_matrix())
+      copy_matrix(Thread{}, from.as_const(),
+                  matrix_at(batch, index()).block(0, 0, from.rows, from.cols));
+  }
+  template <class F>
+  __device__ __forceinline__ void each_of(bool mask, const F& f) const {
+    if (mask && has_matrix()) f(Thread{}, index());
+  }
+
  private:
   template <int Rows, int Cols, class E>
   __device__ static bool is_packed(const Batch<E>& batch) {

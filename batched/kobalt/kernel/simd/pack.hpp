@@ -106,6 +106,10 @@ struct Pack : RegisterPair<R> {
   KOBALT_HOST_INLINE friend Pack square_root(Pack a) {
     return {native::sqrt<R>(a.low), native::sqrt<R>(a.high)};
   }
+  KOBALT_HOST_INLINE friend Pack logarithm(Pack a) {
+    for (int lane = 0; lane < lanes; ++lane) a.at(lane) = std::log(a.get(lane));
+    return a;
+  }
   KOBALT_HOST_INLINE friend Pack magnitude(Pack a) {
     return a.map_bits([](Integers bits) { return bits & ~(Integers)Pack(-0.0).low; });
   }

@@ -28,8 +28,8 @@ struct ReflectorPair {
 /// The products of a pair with N columns, and with each other.
 template <RealNumber R, int N>
 struct PairProducts {
-  Run<R, N> first = Run<R, N>::zero();
-  Run<R, N> second = Run<R, N>::zero();
+  Run<R, N> first = zero_run<R, N>();
+  Run<R, N> second = zero_run<R, N>();
   R overlap = R(0);
 
   KOBALT_INLINE PairProducts operator+(const PairProducts& other) const {
@@ -37,9 +37,8 @@ struct PairProducts {
   }
 };
 
-template <RealNumber R>
-KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R>& pair,
-                                 Matrix<R> a) {
+template <bool MayBeLong, RealNumber R>
+KOBALT_INLINE void reflect_by_pair(const ReflectorPair<R>& pair, Matrix<R> a) {
   const Matrix<const R> v = pair.v;
   in_runs<2>(0, a.cols, [&](int j, auto width) {
     using Row = Run<R, decltype(width)::value>;
@@ -47,7 +46,7 @@ KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R
     using Products = PairProducts<R, decltype(width)::value>;
     Products w{load(0), load(1), v(1, 0)};
     w.first.add(w.overlap, w.second);
-    add_terms(2, a.rows, w, Products{}, [&](int i, Products& total) KOBALT_BODY {
+    add_terms<MayBeLong>(2, a.rows, w, Products{}, [&](int i, Products& total) KOBALT_BODY {
       const Row row = load(i);
       total.first.add(v(i, 0), row);
       total.second.add(v(i, 1), row);
@@ -64,6 +63,14 @@ KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R
     update(0, R(1), R(0));
     update(1, v(1, 0), R(1));
     for (int i = 2; i < a.rows; ++i) update(i, v(i, 0), v(i, 1));
+  });
+}
+
+template <RealNumber R>
+KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R>& pair,
+                                 Matrix<R> a) {
+  by_length<Thread>(a.rows - 2, [=](auto may_be_long) KOBALT_BODY {
+    reflect_by_pair<decltype(may_be_long)::value>(pair, a);
   });
 }
 

@@ -1,8 +1,8 @@
 // The team call: each team of the user's kernel builds a matrix in scratch memory, and finds its
-// condition number there.
+// condition number in the 1-norm there.
 #include <cmath>
 #include <iostream>
-#include <kobalt/svd.hpp>
+#include <kobalt/rcond.hpp>
 
 namespace {
 
@@ -15,23 +15,22 @@ using ScratchVector = Kokkos::View<double*, ScratchSpace, Kokkos::MemoryUnmanage
 Kokkos::View<double*> condition_numbers(int count, int n) {
   const Kokkos::View<double*> condition("condition", count);
   // [quoted]
-  const std::size_t work_size = kobalt::svd_workspace<double>(n, n);
-  const std::size_t bytes = ScratchMatrix::shmem_size(n, n) + ScratchVector::shmem_size(n) +
-                            ScratchVector::shmem_size(work_size);
+  const std::size_t work_size = kobalt::rcond_workspace<double>(n, n);
+  const std::size_t bytes = ScratchMatrix::shmem_size(n, n) + ScratchVector::shmem_size(work_size);
   Kokkos::parallel_for(
       "condition", Policy(count, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(bytes)),
       KOKKOS_LAMBDA(const Policy::member_type& team) {
         const int b = team.league_rank();
         const ScratchMatrix a(team.team_scratch(0), n, n);
-        const ScratchVector s(team.team_scratch(0), n);
         const ScratchVector work(team.team_scratch(0), work_size);
         Kokkos::parallel_for(Kokkos::TeamVectorRange(team, n), [&](int i) {
           for (int j = 0; j < n; ++j) a(i, j) = 1.0 / (i + j + 1) + (i == j ? b : 0);
         });
 
-        const kobalt::Info info = kobalt::svd_values(team, a, s, work);
+        double reciprocal = 0;
+        const kobalt::Info info = kobalt::rcond(team, a, reciprocal, work);
         Kokkos::single(Kokkos::PerTeam(team), [&] {
-          condition(b) = info.status == kobalt::Status::success ? s(0) / s(n - 1) : -1;
+          condition(b) = info.status == kobalt::Status::success ? 1 / reciprocal : -1;
         });
       });
   // [quoted]
@@ -45,5 +44,5 @@ int main(int argc, char** argv) {
   double hilbert = 0;
   Kokkos::deep_copy(hilbert, Kokkos::subview(condition_numbers(1000, 4), 0));
   std::cout << "The 4 x 4 Hilbert matrix has condition number " << hilbert << '\n';
-  return std::abs(hilbert - 15513.7387) < 1e-3 ? 0 : 1;
+  return std::abs(hilbert - 28375) < 1e-3 ? 0 : 1;
 }

@@ -1,0 +1,105 @@
+// Householder QR with exchanges of rows and columns, whose errors are small in each row and in each
+// column relative to its own size. Each step starts from the largest entry that is left.
+// Powell and Reid, Proc. IFIP Congress (1968); Cox and Higham, Numerical Analysis 1997, Pitman.
+#pragma once
+
+#include "kobalt/algorithm/householder_qr.hpp"
+#include "kobalt/core/integers.hpp"
+#include "kobalt/step/pivot.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The bits that a matrix of m rows must leave free at the top of the range.
+KOBALT_INLINE int graded_headroom(int m) {
+  int bits = 5;
+  for (; m > 1; m /= 2) ++bits;
+  return bits;
+}
+
+/// f(j) for first <= j < last, spread over the worker or unrolled.
+template <Worker W, class F>
+KOBALT_INLINE void for_each_from(const W& worker, int first, int last, const F& f) {
+  if constexpr (bound_of<W> > 0) {
+    in_order(worker, last, [&](int j) KOBALT_BODY {
+      if (j >= first) f(j);
+    });
+  } else {
+    worker.for_each(last - first, [&](int t) KOBALT_BODY { f(first + t); });
+  }
+}
+
+/// P a P' = Q R in place, for a that is at least as tall as it is wide.
+template <Number T>
+struct GradedQr {
+  using R = Real<T>;
+  Matrix<T> a;
+  Vector<T> tau;
+  Indices<T> rows;     ///< the one that each step exchanged with its own,
+  Indices<T> columns;  ///< and the same for columns
+  Vector<R> sizes;     ///< the largest entry that is left in each column
+
+  template <Worker W>
+  KOBALT_INLINE void factor(const W& worker) const {
+    for_each_from(worker, 0, a.cols, [&](int j) KOBALT_BODY {
+      R most(0);
+      for (int i = 0; i < a.rows; ++i) most = larger(pivot_size(a(i, j)), most);
+      sizes[j] = most;
+    });
+    worker.sync();
+    in_order(worker, a.cols, [&](int k) KOBALT_BODY {
+      const Index<T> column = place_of_largest(sizes, k);
+      exchange_rows(worker, a.transposed(), k, column);
+      worker.sync();
+      const Index<T> row = find_pivot(worker, a.col(k), k);
+      worker.sync();
+      exchange_rows(worker, a, k, row);
+      worker.once([&]() KOBALT_BODY {
+        rows.set(k, row);
+        columns.set(k, column);
+      });
+      worker.sync();
+      step(worker, k);
+    });
+  }
+
+ private:
+  template <Worker W>
+  KOBALT_INLINE void step(const W& worker, int k) const {
+    constexpr bool may_be_long = bound_of<W> == 0;
+    const Scaling<T> scaling(exponent_field(a(k, k)));
+    const R down = scaling.down();
+    const Vector<T> tail = a.col(k).from(k + 1);
+    const R tail2 = long_sum<R, may_be_long>(
+        worker.inner(), tail.size,
+        [&](int i, R& sum) KOBALT_BODY { sum = add_abs2(down * tail[i], sum); });
+    // A tail too small to be squared still matters to its own rows.
+    const Reflector<T> h =
+        make_reflector(down * a(k, k), tail2 + select(is_zero(a(k, k)), R(0), R(safe_square<T>)));
+    for_each_from(worker, k + 1, a.cols, [&](int j) KOBALT_BODY {
+      const Vector<T> below = a.col(j).from(k + 1);
+      const T sum = long_sum<T, may_be_long>(Thread{}, tail.size, [&](int i, T& part) KOBALT_BODY {
+        part = mul_add(conjugate(down * tail[i]), below[i], part);
+      });
+      const T w = product(-conjugate(h.tau), mul_add(conjugate(h.scale), sum, a(k, j)));
+      a(k, j) = a(k, j) + w;
+      // `down` goes to the factor that can bear it: the tail may be tiny, or this column.
+      const T weight = product(h.scale, w);
+      const Mask<T> bears = pivot_size(down * weight) > R(safe_square<T>);
+      const R on_tail = select(bears, R(1), down);
+      const T factor = select(bears, down * weight, weight);
+      R most(0);
+      for (int i = 0; i < tail.size; ++i) {
+        below[i] = mul_add(T(on_tail * tail[i]), factor, below[i]);
+        most = larger(pivot_size(below[i]), most);
+      }
+      sizes[j] = most;
+    });
+    worker.sync();
+    worker.for_each(tail.size,
+                    [&](int i) KOBALT_BODY { tail[i] = product(h.scale, T(down * tail[i])); });
+    worker.once([&]() KOBALT_BODY { KeepStep<T>{a(k, k), tau[k]}(h.beta * scaling.up(), h.tau); });
+    worker.sync();
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
