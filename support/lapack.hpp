@@ -95,12 +95,19 @@ inline Dense lapack_least_squares(const Dense& a, Dense b, double rcond) {
   return solution;
 }
 
-/// 1 / (|A|_1 |A^-1|_1), for a regular matrix.
+/// 1 / (|A|_1 |A^-1|_1), or 0 for a zero pivot or an inverse that overflows.
 inline Wide lapack_rcond(const Dense& a) {
+  Dense lu = with_slack(a);
+  Dense inverse = with_slack(identity(a.rows));
+  std::vector<lapack_int> places(a.rows);
+  if (LAPACKE_zgesv(LAPACK_ROW_MAJOR, a.rows, a.rows, lu.entries.data(), a.rows, places.data(),
+                    inverse.entries.data(), a.rows) != 0 ||
+      !all_finite(inverse))
+    return 0;
   const auto one_norm = [](const Dense& x) {
     return LAPACKE_zlange(LAPACK_ROW_MAJOR, '1', x.rows, x.cols, x.entries.data(), x.cols);
   };
-  return 1 / (one_norm(a) * one_norm(lapack_least_squares(a, identity(a.rows), 0)));
+  return 1 / (one_norm(a) * one_norm(inverse));
 }
 
 /// The first `cols` columns of Q, as LAPACK makes them from reflectors in geqrf's format.

@@ -82,6 +82,8 @@ RaggedIndex::RaggedIndex(const std::string& label, const std::vector<Shape>& sha
     }
     std::copy_n(offsets->begin(), size(), offsets_.begin());
     find_places(label, room);
+  } else {
+    extent_ = entries_;
   }
   const std::int64_t bits =
       std::reduce(offsets_.begin(), offsets_.end(), std::int64_t{16}, std::bit_or{});

@@ -141,13 +141,7 @@ class Judge {
 
   /// It is the distance to a singular matrix in the 1-norm, relative to A's.
   void reciprocal_condition() {
-    const Dense a = scaled(a_, -exponent_of(a_));
-    Wide expected = 1;
-    if (k_ > 0) {
-      const bool singular =
-          support::lapack_singular_values(a)(k_ - 1, 0).real() <= 1e-16 * largest_part(a);
-      expected = singular ? 0 : support::lapack_rcond(a);
-    }
+    const Wide expected = k_ == 0 ? 1 : support::lapack_rcond(scaled(a_, -exponent_of(a_)));
     has(Status::success).at_most("r", std::abs(r_.w(0, 0).real() - expected), bounds_.e);
   }
 

@@ -57,6 +57,19 @@ KOBALT_INLINE int top_exponent(Vector<T> x) {
   return span.high < span.low ? 0 : span.high;
 }
 
+/// The most by which the exponents in one row of a differ.
+template <KernelScalar T>
+KOBALT_INLINE int widest_row(Matrix<T> a) {
+  int widest = 0;
+  KOBALT_NO_UNROLL
+  for (int i = 0; i < a.rows; ++i) {
+    ExponentSpan span;
+    span.take(a.row(i), 0);
+    widest = larger(widest, span.high - span.low);
+  }
+  return widest;
+}
+
 /// The Hungarian method, by shortest augmenting paths.
 template <KernelScalar T>
 class Assignment {
@@ -72,12 +85,7 @@ class Assignment {
   /// False if the zeros alone make the matrix singular, or its columns would span more than the
   /// range of numbers.
   KOBALT_INLINE bool solve() const {
-    KOBALT_NO_UNROLL
-    for (int i = 0; i < a_.rows; ++i) {
-      row(i).set(top_exponent(a_.row(i)));
-      col(i).set(0);
-      owner(i).set(none);
-    }
+    start();
     KOBALT_NO_UNROLL
     for (int i = 0; i < a_.rows; ++i) {
       if (!assign(i)) return false;
@@ -115,6 +123,26 @@ class Assignment {
   KOBALT_INLINE Note slack(int j) const { return note(j, 3); }
   /// The column by which the tree reached that row.
   KOBALT_INLINE Note before(int j) const { return note(j, 4); }
+
+  /// A sparse matrix has many solutions, and the search stays near its start. So that is the
+  /// scaling of the rows, or of the columns if those explain more.
+  KOBALT_INLINE void start() const {
+    const bool by_columns = widest_row(a_.transposed()) < widest_row(a_);
+    KOBALT_NO_UNROLL
+    for (int j = 0; j < a_.cols; ++j) {
+      col(j).set(by_columns ? top_exponent(a_.col(j)) : 0);
+      owner(j).set(none);
+    }
+    KOBALT_NO_UNROLL
+    for (int i = 0; i < a_.rows; ++i) {
+      int top = -far;
+      KOBALT_NO_UNROLL
+      for (int j = 0; j < a_.cols; ++j) {
+        if (!is_zero(a_(i, j))) top = larger(top, exponent_of(a_(i, j)) - col(j).get());
+      }
+      row(i).set(top);
+    }
+  }
 
   /// Grows a tree from row `root` until it meets a column that has no owner.
   KOBALT_INLINE bool assign(int root) const {
@@ -171,19 +199,21 @@ class Assignment {
   std::int64_t stride_;
 };
 
-/// The exponent to add to all equations, whose entries then have these. The matrix should lie just
-/// below 1, where no product is larger than the solution, and rises only to save small entries.
+/// The exponent to add to all equations, whose entries then have these. An even matrix should lie
+/// just below 1, where no product is larger than the solution. It rises to save small entries, and
+/// their products.
 template <KernelScalar T>
 KOBALT_INLINE int common_exponent(ExponentSpan of_a, ExponentSpan of_b) {
   using F = Format<Float<T>>;
   const int high = larger(of_a.high, of_b.high);
   const int lossless = 1 - F::bias - smaller(of_a.low, of_b.low);
-  const int highest = larger(F::bias - solution_headroom<T> - high, smaller(lossless, -of_a.high));
-  return smaller(larger(lossless + F::fraction_bits, -of_a.high - 8), highest);
+  const int highest = larger(F::bias - solution_headroom<T> - high,
+                             smaller(smaller(lossless, -of_a.high), F::bias - high));
+  return smaller(larger(lossless + F::fraction_bits, -(of_a.high + of_a.low) / 2 - 8), highest);
 }
 
 /// The `favour` for `eliminate` afterwards.
-inline constexpr int assigned_favour = 4;
+inline constexpr int assigned_favour = 8;
 
 /// Reorders the equations of the finite a x = b, and multiplies each by a power of two or its
 /// negative. That multiplies det a by 2 to the power that it returns. Past `stacked_notes` and

@@ -46,7 +46,7 @@ KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T>& rows,
   const int n = rows.x.rows;
   const GradedThresholds<T> thresholds(stopping, n);
   Index<T> sweeps(0);
-  Mask<T> active(true);
+  Mask<T> active(n > 0);
   for (int sweep = 0; std::int64_t{sweep} * n < stopping.max_steps && any_at_work(worker, active);
        ++sweep) {
     sweeps = select(active, Index<T>(sweep + 1), sweeps);

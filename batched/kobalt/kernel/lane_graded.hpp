@@ -27,7 +27,7 @@ class LaneGradedRows {
     while (rounds < n_) rounds *= 2;
     const GradedThresholds<T> thresholds(stopping, n_);
     int sweeps = 0;
-    bool active = true;
+    bool active = n_ > 0;
     for (int sweep = 0;
          std::int64_t{sweep} * n_ < stopping.max_steps && group_.any_together(active); ++sweep) {
       sweeps += static_cast<int>(active);
