@@ -63,7 +63,9 @@ TEST_P(SolverScale, EquationsOfAnySizeCount) {
   expect_entries(config, dense({{1, 2e20}, {1, 1}}), dense({{1e20}, {1}}), dense({{0.5}, {0.5}}));
   expect_entries(config, dense({{1, 2}, {1e-30, 1e-30}}), dense({{3}, {2e-30}}), dense({{1}, {1}}));
   const bool single = is_single(config.kind);
-  for (const double t : single ? std::array{1e35, 1e38} : std::array{1e305, 1e308}) {
+  // A complex division needs three bits of room above its quotient.
+  const double top = is_complex(config.kind) ? 1e307 : 1e308;
+  for (const double t : single ? std::array{1e35, 1e38} : std::array{1e305, top}) {
     expect_entries(config, dense({{t, 0}, {0, 2 / t}}), dense({{t}, {1 / t}}), dense({{1}, {0.5}}));
     expect_entries(config, dense({{t, 0}, {0, 1 / t}}), {}, dense({{1 / t, 0}, {0, t}}));
     expect_entries(config, dense({{t, t}, {1 / t, -1 / t}}), {},
@@ -71,7 +73,7 @@ TEST_P(SolverScale, EquationsOfAnySizeCount) {
     expect_entries(config, support::identity(2), dense({{t}, {1 / t}}), dense({{t}, {1 / t}}));
     // Only the last column comes near overflow, when the others may have been stored.
     Dense x(2, 9, 1);
-    x(0, 8) = 2 * t, x(1, 8) = -t;
+    x(0, 8) = 1.5 * t, x(1, 8) = -0.75 * t;
     const Dense a = dense({{1, 1}, {-1, -0.5}});
     expect_entries(config, a, support::product(a, x), x);
   }

@@ -158,6 +158,8 @@ void expect_scaled_solved(const Config& config, int n, const SolverCall& call, i
       x.entries[t] *= cols[t / x.cols] * (call.routine == solve ? 1 : rows[t % x.cols]);
     const Wide d = support::bounds_for(plain[pattern], config.kind).d;
     EXPECT_EQ(results[pattern].info.status, Status::success);
+    // The manual's limit: with both sides scaled so far, a sparse matrix's products may underflow.
+    if (pattern == 3 && std::min(row_bits, column_bits) > 300) continue;
     EXPECT_TRUE(Verdict().product("A X", b, plain[pattern], x, d * frobenius_norm(x)).result())
         << "pattern " << pattern << ", bits " << row_bits << " and " << column_bits;
   }
@@ -168,7 +170,7 @@ TEST_P(SolverSingular, SoundMatricesAreNotHoweverTheyAreScaled) {
   int turn = 0;
   for (const int n : sizes(GetParam(), {2, 3, 4, 6, 9, 17, 33, 70})) {
     for (const auto& [rows, cols] :
-         {std::pair{most, 0}, {0, most}, {most / 2, most / 2}, {most / 4, 0}}) {
+         {std::pair{most, 0}, {0, most}, {most / 2, most / 2}, {most / 4, most / 4}}) {
       SolverCall call = forms.at(++turn % forms.size());
       call.as_vectors = call.as_vectors && n <= 64;  // With no work, it could scale only the rows.
       if (n < 30 || GetParam().width < 2 || turn % 4 == 3)

@@ -38,7 +38,30 @@ KOBALT_INLINE Mask<T> rotate_rows(const GradedRows<T>& rows, int p, int q, const
   return rotation.unsettled;
 }
 
-/// Makes the rows orthogonal. Round r has the pairs whose sum is r, modulo their number.
+/// f(p, q) for each p < q < n. Threads share rounds of pairs, whose sum is the round's number
+/// modulo n. One thread takes a few rows at a time past all others, so that those few stay in its
+/// cache.
+template <Worker W, class F>
+KOBALT_INLINE void for_each_pair(const W& worker, int n, const F& f) {
+  if constexpr (Sequential<W> && bound_of<W> == 0) {
+    constexpr int few = 4;
+    for (int top = 0; top < n; top += few) {
+      for (int q = top + 1; q < n; ++q) {
+        for (int p = top; p < smaller(top + few, q); ++p) f(p, q);
+      }
+    }
+  } else {
+    in_order(worker, n, [&](int round) KOBALT_BODY {
+      for_each_from(worker, 0, n, [&](int p) KOBALT_BODY {
+        const int q = round + 1 - p + (p > round + 1 ? n : 0);
+        if (p < q && q < n) f(p, q);
+      });
+      worker.sync();
+    });
+  }
+}
+
+/// Makes the rows orthogonal.
 template <Worker W, Number T>
 KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T>& rows,
                                     const Stopping& stopping) {
@@ -52,13 +75,8 @@ KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T>& rows,
     sweeps = select(active, Index<T>(sweep + 1), sweeps);
     for_each_from(worker, 0, n, [&](int p) KOBALT_BODY { rows.flags[p] = R(0); });
     worker.sync();
-    in_order(worker, n, [&](int round) KOBALT_BODY {
-      for_each_from(worker, 0, n, [&](int p) KOBALT_BODY {
-        const int q = round + 1 - p + (p > round + 1 ? n : 0);
-        if (p < q && q < n)
-          rows.flags[p] = select(rotate_rows(rows, p, q, active, thresholds), R(1), rows.flags[p]);
-      });
-      worker.sync();
+    for_each_pair(worker, n, [&](int p, int q) KOBALT_BODY {
+      rows.flags[p] = select(rotate_rows(rows, p, q, active, thresholds), R(1), rows.flags[p]);
     });
     active = Mask<T>(false);
     in_order(worker, n, [&](int p) KOBALT_BODY { active = active || rows.flags[p] > R(0); });

@@ -43,12 +43,8 @@ template <Worker W, KernelScalar T>
 KOBALT_INLINE Report solve_system(const W& worker, Matrix<T> a, Matrix<T> x, Vector<T> spare,
                                   const SolveOptions& options) {
   using F = Format<Float<T>>;
-  const PivotRange<T> diagonal = diagonal_range(worker, a);
-  const int level = larger(diagonal.most + diagonal_slack<T>, F::bias);
-  worker.sync();
-  // To lift only some equations, and by much, would mislead `equilibrate`.
-  const bool ordinary =
-      diagonal.most - diagonal.least < F::bias / 8 && lift_ordinary_equations(worker, a, x, level);
+  const int level = level_ordinary_equations(worker, a, x);
+  const bool ordinary = level > 0;
   bool finite = ordinary || (is_finite(worker, a) && is_finite(worker, x));
   bool regular = true;
   if (finite) {

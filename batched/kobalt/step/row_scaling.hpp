@@ -73,14 +73,19 @@ struct PivotRange {
 /// Of a's diagonal.
 template <Worker W, Number T>
 KOBALT_INLINE PivotRange<T> diagonal_range(const W& worker, Matrix<T> a) {
-  using I = Index<T>;
-  const I special(Format<Float<T>>::special);
-  const auto largest = [&](const auto& field) KOBALT_BODY {
-    return largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all, field);
-  };
-  return {
-      special - largest([&](int i, int) KOBALT_BODY { return special - exponent_field(a(i, i)); }),
-      largest([&](int i, int) KOBALT_BODY { return exponent_field(a(i, i)); })};
+  if constexpr (Sequential<W>) {
+    PivotRange<T> range;
+    in_order(worker, a.rows, [&](int i) KOBALT_BODY { range.take(exponent_field(a(i, i))); });
+    return range;
+  } else {
+    const auto largest = [&](const auto& field) KOBALT_BODY {
+      return largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all, field);
+    };
+    const Index<T> special(Format<Float<T>>::special);
+    return {special -
+                largest([&](int i, int) KOBALT_BODY { return special - exponent_field(a(i, i)); }),
+            largest([&](int i, int) KOBALT_BODY { return exponent_field(a(i, i)); })};
+  }
 }
 
 /// A matrix whose diagonal is within this many bits of each row's largest entry is scaled about as
@@ -113,6 +118,36 @@ KOBALT_INLINE bool lift_ordinary_equations(const W& worker, Matrix<T> a, Matrix<
                           [&](int i, int) KOBALT_BODY { return is_left(i, in_one_pass); });
   worker.sync();
   return left == 0;
+}
+
+/// Whether each row has an entry within three bits of the exponent field `top`. Nearly always, the
+/// first two that it tries decide.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE bool rows_reach(const W& worker, Matrix<T> a, int top) {
+  const auto falls_short = [&](int i, int) KOBALT_BODY {
+    return static_cast<int>(larger(exponent_field(a(i, i)),
+                                   exponent_field(a(i, i > 0 ? i - 1 : a.cols - 1))) < top - 3 &&
+                            largest_field_in(a.row(i)) < top - 3);
+  };
+  return largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all, falls_short) == 0;
+}
+
+/// Brings ordinary equations to one level, unless they have one, and returns it. It is 0 for
+/// others.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE int level_ordinary_equations(const W& worker, Matrix<T> a, Matrix<T> b) {
+  using F = Format<Float<T>>;
+  const PivotRange<T> diagonal = diagonal_range(worker, a);
+  const int top = largest_exponent(worker, a);
+  const bool even = top - diagonal.least <= diagonal_slack<T> && top > F::bias * 3 / 4 &&
+                    larger(top, largest_exponent(worker, b)) < F::special - solution_headroom<T> &&
+                    rows_reach(worker, a, top);
+  worker.sync();
+  if (even) return top;
+  // To lift only some equations, and by much, would mislead `equilibrate`.
+  if (diagonal.most - diagonal.least >= F::bias / 8) return 0;
+  const int level = larger(diagonal.most + diagonal_slack<T>, F::bias);
+  return lift_ordinary_equations(worker, a, b, level) ? level : 0;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
