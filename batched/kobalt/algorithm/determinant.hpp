@@ -58,7 +58,7 @@ template <Worker W, Number T>
 KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a, int exponent = 0) {
   const Mask<T> odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
   PivotProduct<T> pivots;
-  in_order(worker, a.rows, [&](int k) { pivots.multiply(a(k, k)); });
+  in_order(worker, a.rows, [&](int k) KOBALT_BODY { pivots.multiply(a(k, k)); });
   pivots.finish(odd, Index<T>(exponent));
   return pivots;
 }

@@ -173,6 +173,13 @@ struct PackMover {
   template <class P>
   KOBALT_HOST_INLINE void report(const Verdict<P, Mask<P>>& outcome,
                                  const Batch<Info>& info) const {
+    // A direct method's usual report is a constant, and costs a 2 x 2 matrix far less as one.
+    if (all(outcome.converged && outcome.finite && outcome.sweeps == P(0) &&
+            outcome.rank == P(-1))) {
+      for (int lane = 0; lane < range.count; ++lane)
+        scalar_at(info, range.first + lane) = make_info(0, true, true);
+      return;
+    }
     for (int lane = 0; lane < range.count; ++lane) {
       scalar_at(info, range.first + lane) = make_info(
           static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane], outcome.finite[lane],

@@ -107,8 +107,13 @@ struct Pack : RegisterPair<R> {
     return {native::sqrt<R>(a.low), native::sqrt<R>(a.high)};
   }
   KOBALT_HOST_INLINE friend Pack logarithm(Pack a) {
-    for (int lane = 0; lane < lanes; ++lane) a.at(lane) = std::log(a.get(lane));
-    return a;
+    Register low = a.low;
+    Register high = a.high;
+    for (int lane = 0; lane < lanes / 2; ++lane) {
+      low[lane] = std::log(low[lane]);
+      high[lane] = std::log(high[lane]);
+    }
+    return {low, high};
   }
   KOBALT_HOST_INLINE friend Pack magnitude(Pack a) {
     return a.map_bits([](Integers bits) { return bits & ~(Integers)Pack(-0.0).low; });
