@@ -213,6 +213,7 @@ struct Registers {
 /// A `OneThread` kernel on N x N matrices, with all operands in registers.
 template <class R, class Entry, int N>
 struct InArrays : Job<R> {
+  static constexpr bool tries_twice = R::tries_twice;
   static constexpr int entries = N * N;
   static constexpr int live_entries = Entry::live * entries / 2;
 

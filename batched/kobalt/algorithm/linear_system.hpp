@@ -12,11 +12,16 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// What is known of B.
+enum class KnownSides : bool { any, identity };
+
 /// `eliminate`, once each equation is lifted to the common level. It need not keep L.
 template <Worker W, Number T>
-KOBALT_INLINE void eliminate_lifted(const W& worker, Matrix<T> a, Matrix<T> b) {
+KOBALT_INLINE void eliminate_lifted(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides) {
   const auto lift = [&](int i) KOBALT_BODY {
-    scale_equation(a, b, i, lift_for<T>(largest_field_in(a.row(i))));
+    const Real<T> factor = lift_for<T>(largest_field_in(a.row(i)));
+    scale_equation(a, sides == KnownSides::any ? b : Matrix<T>{}, i, factor);
+    if (sides == KnownSides::identity) b(i, i) = T(factor);
   };
   if constexpr (Sequential<W>) {
     in_order(worker, a.rows, lift);
@@ -29,8 +34,8 @@ KOBALT_INLINE void eliminate_lifted(const W& worker, Matrix<T> a, Matrix<T> b) {
 
 /// x holds B, and becomes A^-1 B. The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> try_system(const W& worker, Matrix<T> a, Matrix<T> x) {
-  eliminate_lifted(worker, a, x);
+KOBALT_INLINE Outcome<T> try_system(const W& worker, Matrix<T> a, Matrix<T> x, KnownSides sides) {
+  eliminate_lifted(worker, a, x, sides);
   substitute(worker, a.as_const(), {false}, x);
   PivotRange<T> pivots = diagonal_range(worker, a);
   pivots.take(Index<T>(common_level<T>));

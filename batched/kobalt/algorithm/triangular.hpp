@@ -29,10 +29,29 @@ struct Substitutions {
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// b = a^-1 b by columns of a, whatever lies outside its triangle.
+/// b = a^-1 b by rows of a, which stores each unknown once.
+template <Number T>
+KOBALT_INLINE void substitute_by_rows(Matrix<const T> a, TriangleOf form, Vector<T> b) {
+  const auto place = [&](int step) KOBALT_BODY { return form.lower ? step : b.size - 1 - step; };
+  for (int step = 0; step < b.size; ++step) {
+    const int k = place(step);
+    T rest = b[k];
+    for (int t = 0; t < step; ++t)
+      rest = mul_add(-conjugate_if(form.conjugated, a(k, place(t))), b[place(t)], rest);
+    b[k] = form.unit ? rest : Divisor<T>(conjugate_if(form.conjugated, a(k, k)))(rest);
+  }
+}
+
+/// b = a^-1 b, whatever lies outside a's triangle.
 template <Worker W, Number T>
 KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   if (form.transposed) a = a.transposed();
+  if constexpr (TakesColumns<W>) {
+    if (b.cols >= b.rows) {
+      worker.for_each(b.cols, [&](int j) { substitute_by_rows(a, form, b.col(j)); });
+      return worker.sync();
+    }
+  }
   in_order(worker, a.rows, [&](int step) {
     const int k = form.lower ? step : a.rows - 1 - step;
     if (!form.unit) {

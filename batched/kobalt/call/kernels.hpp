@@ -136,6 +136,7 @@ struct StagedLanes : Kernel {
 template <class T>
 struct LightStagedLanes : StagedLanes {
   static constexpr int blocks = sizeof(T) > 8 ? 12 : 16;
+  static constexpr int columns_held = 0;
 };
 /// Reflectors on GPU lanes that hold whole columns, and pass them through shared memory, to 32
 /// x 32.

@@ -1,5 +1,5 @@
 // The sweeps of the graded SVD in the registers of a group of lanes. Each lane holds a row of x and
-// a column of u, and meets the lane whose number differs from its own by XOR with the round.
+// a column of u, and meets every other in a round-robin tournament.
 #pragma once
 
 #include "kobalt/algorithm/graded_svd.hpp"
@@ -23,8 +23,7 @@ class LaneGradedRows {
       x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0);
       u_[j] = T(j == own);
     });
-    int rounds = 1;
-    while (rounds < n_) rounds *= 2;
+    const int rounds = (n_ - 1) | 1;
     const GradedThresholds<T> thresholds(stopping, n_);
     int sweeps = 0;
     bool active = n_ > 0;
@@ -33,8 +32,8 @@ class LaneGradedRows {
       sweeps += static_cast<int>(active);
       bool unsettled = false;
       KOBALT_NO_UNROLL
-      for (int round = 1; round < rounds; ++round)
-        unsettled = meet(own ^ round, active, thresholds) || unsettled;
+      for (int round = 0; round < rounds; ++round)
+        unsettled = meet(partner(round, rounds), active, thresholds) || unsettled;
       active = group_.any(unsettled);
     }
     each<width>([&](int j) {
@@ -46,6 +45,15 @@ class LaneGradedRows {
   }
 
  private:
+  /// An odd number of lanes stand in a ring, and each meets its mirror image about lane `round`.
+  /// That one meets the first lane outside the ring.
+  KOBALT_LANE int partner(int round, int ring) const {
+    const int own = group_.lane();
+    if (own >= ring) return own == ring ? round : own;
+    const int image = 2 * round - own;
+    return own == round ? ring : image + (image < 0 ? ring : (image < ring ? 0 : -ring));
+  }
+
   /// Both lanes find the rotation, from the same numbers, and each applies its half.
   KOBALT_LANE bool meet(int other, bool active, const GradedThresholds<T>& thresholds) {
     const bool first = group_.lane() < other;

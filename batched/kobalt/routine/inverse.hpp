@@ -41,12 +41,12 @@ struct Inverse : Routine {
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    const auto fill = [&](Matrix<X> sides) KOBALT_BODY { set_identity(worker, sides); };
     if constexpr (side_of<W> > 0 && !Packed<X>) {
-      return solve_aside<side_of<W>>(work, worker, lu, x.x, side_of<W>, options, fill);
+      return solve_aside<side_of<W>, KnownSides::identity>(work, worker, lu, {}, x.x, side_of<W>,
+                                                           options);
     } else {
-      fill(x.x);
-      return solve_with(work, worker, lu, x.x, options);
+      set_identity(worker, x.x);
+      return solve_with(work, worker, lu, x.x, KnownSides::identity, options);
     }
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }

@@ -59,7 +59,7 @@ struct Rcond : Routine {
     const Scaling<X> unscaled{Index<X>(Format<Float<X>>::bias)};
     const R a_norm = scaled_one_norm(worker, lu.as_const(), unscaled, sums);
     set_identity(worker, inverse);
-    const Outcome<X> inverted = solve_with(work, worker, lu, inverse, {});
+    const Outcome<X> inverted = solve_with(work, worker, lu, inverse, KnownSides::identity, {});
     worker.sync();
     const Scaling<X> of_inverse(largest_exponent(worker, inverse));
     const R norms = a_norm * scaled_one_norm(worker, inverse.as_const(), of_inverse, sums);

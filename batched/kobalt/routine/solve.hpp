@@ -32,10 +32,10 @@ KOBALT_INLINE Vector<T> notes_in(Work<T>& work, int n) {
 /// The first try on a copy, and else the whole method.
 template <class Lent, Worker W, Number X>
 KOBALT_INLINE Outcome<X> solve_with([[maybe_unused]] Lent& work, [[maybe_unused]] const W& worker,
-                                    Matrix<X> lu, Matrix<X> x,
+                                    Matrix<X> lu, Matrix<X> x, [[maybe_unused]] KnownSides sides,
                                     [[maybe_unused]] const SolveOptions& options) {
   if constexpr (Lent::is_copy) {
-    return try_system(worker, lu, x);
+    return try_system(worker, lu, x, sides);
   } else if constexpr (side_of<W> > 0) {
     return solve_small_system(lu, x, options);
   } else {
@@ -43,15 +43,15 @@ KOBALT_INLINE Outcome<X> solve_with([[maybe_unused]] Lent& work, [[maybe_unused]
   }
 }
 
-/// The same for a thread's small matrix, with up to `Most` right-hand sides, which `fill` puts into
+/// The same for a thread's small matrix, with up to `Most` right-hand sides, which go into
 /// an array. X may be in an input's place, so a try that fails must not write it.
-template <int Most, class Lent, Worker W, Number X, class Fill>
-KOBALT_INLINE Outcome<X> solve_aside(Lent& work, const W& worker, Matrix<X> lu, Matrix<X> x,
-                                     int cols, const SolveOptions& options, const Fill& fill) {
+template <int Most, KnownSides Kind, class Lent, Worker W, Number X>
+KOBALT_INLINE Outcome<X> solve_aside(Lent& work, const W& worker, Matrix<X> lu, Matrix<const X> b,
+                                     Matrix<X> x, int cols, const SolveOptions& options) {
   X own[side_of<W>][Most];
   const Matrix<X> sides = slice(own).block(0, 0, side_of<W>, cols);
-  fill(sides);
-  const Outcome<X> outcome = solve_with(work, worker, lu, sides, options);
+  Kind == KnownSides::any ? copy_matrix(worker, b, sides) : set_identity(worker, sides);
+  const Outcome<X> outcome = solve_with(work, worker, lu, sides, Kind, options);
   if (!Lent::is_copy || outcome.converged)
     copy_matrix(worker, sides.as_const(), x.block(0, 0, sides.rows, cols));
   return outcome;
@@ -142,16 +142,17 @@ struct Solve : Routine {
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
     const Matrix<X> lu = work.copy_of(worker, x.a);
     if constexpr (side_of<W> > 0 && !Packed<X>) {
-      const auto fill = [&](Matrix<X> sides) KOBALT_BODY { copy_matrix(worker, x.b, sides); };
-      if (x.x.cols == 1) return solve_aside<1>(work, worker, lu, x.x, 1, options, fill);
-      if (x.x.cols <= 8) return solve_aside<8>(work, worker, lu, x.x, x.x.cols, options, fill);
+      if (x.x.cols == 1)
+        return solve_aside<1, KnownSides::any>(work, worker, lu, x.b, x.x, 1, options);
+      if (x.x.cols <= 8)
+        return solve_aside<8, KnownSides::any>(work, worker, lu, x.b, x.x, x.x.cols, options);
       if (Lent::is_copy) return first_try<X>(false);
     }
     if (x.b.data != x.x.data) {
       copy_matrix(worker, x.b, x.x);
       worker.sync();
     }
-    return solve_with(work, worker, lu, x.x, options);
+    return solve_with(work, worker, lu, x.x, KnownSides::any, options);
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.b.data == x.x.data; }

@@ -64,6 +64,7 @@ KOBALT_LANE T largest_across(const G& group, T value) {
 /// Each lane takes whole rows or columns, so the algorithms need no reduction across lanes.
 template <Lanes G>
 struct LaneWorker {
+  static constexpr bool takes_columns = true;
   G group{};
 
   template <class F>

@@ -94,6 +94,10 @@ inline constexpr bool on_device = false;
 template <class W>
 concept TakesStrips = Sequential<W> || W::on_host;
 
+/// A worker whose threads are so few that each may as well take a whole column of a square matrix.
+template <class W>
+concept TakesColumns = W::takes_columns;
+
 /// A worker whose barriers take in other matrices, so that their number must not depend on the
 /// data.
 template <class W>

@@ -34,7 +34,7 @@ KOBALT_INLINE Elimination<T> eliminate(const RowWorker<LaneGroup<Width>, Most>& 
 
 template <int Width, int Most, Scalar T>
 KOBALT_INLINE void eliminate_lifted(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
-                                    Matrix<T> b) {
+                                    Matrix<T> b, KnownSides /*sides*/) {
   eliminate_in_registers<true>(worker, a, b, {});
 }
 

@@ -118,7 +118,11 @@ class WarpTile {
 template <Scalar T, class Body>
 struct ThreadKernel {
   static constexpr int max_threads = 128;
-  static constexpr int min_blocks = sizeof(T) * Body::live_entries > 256 ? 2 : 4;
+  static constexpr int live_registers = sizeof(T) * Body::live_entries / 4;
+  // A second try would take all the registers that it may, and the tiniest kernels' speed with
+  // them.
+  static constexpr int min_blocks =
+      live_registers > 64 ? 2 : (Body::tries_twice ? larger(512 / (44 + live_registers), 4) : 4);
   static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, Body::entries);
   Body body;
   std::int64_t count;
