@@ -11,7 +11,7 @@ usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
 NAME is openmp (the default), serial, clang, sanitize, cuda or hip.
-Set Kokkos_ROOT and KokkosKernels_ROOT to use your own installations.
+Set Kokkos_ROOT, KokkosKernels_ROOT and Sacado_ROOT to use your own installations.
 TEXT
 }
 
@@ -63,6 +63,7 @@ case ${1:-} in
     fi
     get_dependencies "$preset" git libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev \
       libopenmpi-dev openmpi-bin
+    [ -n "${Sacado_ROOT:-}" ] || "$root/scripts/debian-prefix.sh" sacado "$root/build/deps/sacado"
     build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BENCHMARK_SCALARS=double \
       -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
     labels=(-L quick)

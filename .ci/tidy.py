@@ -14,13 +14,15 @@ from pathlib import Path
 def main(build: Path) -> int:
     commands = json.loads((build / "compile_commands.json").read_text())
     # A source that is compiled for each scalar type is checked for double. misuse.cpp is wrong
-    # on purpose, and the last three add nothing.
+    # on purpose, and the rest add nothing.
     others = (
         "/scalar_s ",
         "/scalar_c ",
         "/scalar_z ",
         "/misuse.cpp",
         "/alone/",
+        "compile_hand",
+        "compile_svd",
         "moving_before",
         "compile_kokkos",
     )

@@ -15,8 +15,8 @@ function(kobalt_host_kernels target)
   target_compile_options(${target} PRIVATE -ffp-contract=off)
 endfunction()
 
-add_library(kobalt src/call.cpp src/numerics_check.cpp src/overlap.cpp src/print.cpp
-  src/ragged_index.cpp src/summary.cpp)
+add_library(kobalt src/call.cpp src/declined.cpp src/lists.cpp src/numerics_check.cpp src/overlap.cpp
+  src/placement.cpp src/print.cpp src/ragged_index.cpp src/summary.cpp)
 add_library(kobalt::kobalt ALIAS kobalt)
 kobalt_library_sources(kobalt)
 target_include_directories(kobalt PUBLIC

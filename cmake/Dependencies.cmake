@@ -44,6 +44,14 @@ else()
   message(STATUS "Kokkos Kernels was not found, so kobalt::kokkos_kernels is left out")
 endif()
 
+# <kobalt/sacado.hpp> is a header alone, so only its test and example need this.
+if(NOT TARGET Sacado::all_libs AND (KOBALT_BUILD_TESTS OR KOBALT_BUILD_EXAMPLES))
+  find_package(Sacado QUIET)
+  if(NOT TARGET Sacado::all_libs)
+    message(STATUS "Sacado was not found, so its test and example are left out")
+  endif()
+endif()
+
 if(NOT TARGET MPI::MPI_CXX)
   if(PROJECT_IS_TOP_LEVEL)
     set(MPI_CXX_SKIP_MPICXX ON)

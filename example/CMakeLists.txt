@@ -21,6 +21,13 @@ if(KOBALT_HAS_FUNCTORS)
   target_compile_definitions(moving_after PRIVATE BATCHED=kobalt)
 endif()
 
+if(TARGET Sacado::all_libs)
+  kobalt_example(stress_update stress_update.cpp Sacado::all_libs)
+  if(KOBALT_BUILD_TESTS)
+    kobalt_add_test(example.stress_update stress_update)
+  endif()
+endif()
+
 if(KOBALT_HAS_MPI)
   kobalt_example(mpi_svd mpi_svd.cpp kobalt::mpi kobalt_support)
 endif()

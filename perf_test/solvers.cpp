@@ -39,9 +39,35 @@ Trial kobalt_batch(const Case& c) {
   });
 }
 
+/// `solve` of so many matrices in a hundred, which are spread over the batch.
+Trial where_some(const Case& c, int percent) {
+  const Problem p(c, entries, order_of(c));
+  const Kokkos::View<kobalt::Info*> info("info", p.count);
+  const Kokkos::View<bool*> mask("mask", p.count);
+  Kokkos::parallel_for(
+      "mask", p.count, KOKKOS_LAMBDA(std::int64_t b) { mask(b) = 37 * b % 100 < percent; });
+  Trial trial = p.trial([=] {
+    kobalt::solve(kobalt::where(Space{}, mask), p.a.view(), p.b.vectors(), p.x.vectors(), info);
+  });
+  trial.error = [=] {
+    return worst_of(p.count, [&](std::int64_t b) { return p.error_at(b - b % 100); });
+  };
+  return trial;
+}
+
+std::vector<Row> masked_rows(Case c) {
+  c.job = "solve";
+  std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch(c); }}};
+  for (const int percent : {1, 10, 100})
+    all.push_back({"kobalt_where_" + std::to_string(percent), "batch",
+                   [=] { return where_some(c, percent); }});
+  return all;
+}
+
 std::vector<Row> rows(const Case& c) {
   const bool any_shape = c.job == "lu" || c.job == "lstsq" || c.job == "pinv" || c.job == "polar";
   if (c.m != c.n && !any_shape) return {};
+  if (c.job == "masked_solve") return masked_rows(c);
   std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch(c); }}};
   for (const Row& row : peer_rows(c)) all.push_back(row);
   if (const std::size_t bytes = floor_bytes(c); bytes > 0)
@@ -54,11 +80,11 @@ std::vector<Row> rows(const Case& c) {
   return all;
 }
 
-const bool offered = offer(
-    support::ScalarKind::float64,
-    {"solvers",
-     {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky", "cholesky_solve", "trsm",
-      "lstsq", "pinv", "polar", "eigh", "eigh_values", "slogdet", "rcond", "svd_graded"},
-     rows});
+const bool offered = offer(support::ScalarKind::float64,
+                           {"solvers",
+                            {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky",
+                             "cholesky_solve", "trsm", "lstsq", "pinv", "polar", "eigh",
+                             "eigh_values", "slogdet", "rcond", "svd_graded", "masked_solve"},
+                            rows});
 
 }  // namespace perf::solvers

@@ -5,7 +5,7 @@
 #   scripts/compile-gpu.sh cuda|hip double|all
 #
 # double: the library in double without its CPU kernels, and for HIP two tests of the in-kernel levels.
-# all: the library, the tests and the examples, in every scalar type.
+# all: the library, the tests and the examples, in every scalar type, but for Sacado's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 fail() { echo "compile-gpu: $*" >&2; exit 1; }
@@ -45,13 +45,13 @@ compile+=" -std=c++20 -O2 -I. -Ibatched -Iunit_test -isystem build/deps/kernels/
   -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DKOBALT_OUTLINE -DBATCHED=kobalt"
 
 scalars=(double)
-mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' | sort)
+mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' ! -name declined.cpp | sort)
 [ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
 if [ "$2" = all ]; then
   scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
   scripts/apt-install.sh libgtest-dev liblapacke-dev libopenmpi-dev
   compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
-  mapfile -t sources < <(find batched/src unit_test example support -name '*.cpp' ! -name misuse.cpp | sort)
+  mapfile -t sources < <(find batched/src unit_test example support -name '*.cpp' ! -name misuse.cpp ! -name 'sacado_*' ! -name 'stress_*' | sort)
 fi
 # Every routine, as CMake's generated sources have them.
 for header in batched/kobalt/routine/*.hpp; do

@@ -2,16 +2,17 @@
 # Lays out an ordinary, relocatable CMake prefix from binary packages of Debian unstable.
 # Nothing is installed on the system, and root is not needed.
 #
-#   scripts/debian-prefix.sh openmp|serial|kernels|hip PREFIX
+#   scripts/debian-prefix.sh openmp|serial|kernels|sacado|hip PREFIX
 #
 # openmp: Kokkos 5 with OpenMP.       serial: Kokkos 4.5, Serial only.
 # kernels: Kokkos Kernels' headers.   hip: HIP's headers, for compiling without linking.
+# sacado: Sacado's headers.
 # KOBALT_DEBIAN_MIRROR overrides the mirror, which is otherwise the one that apt uses here.
 set -euo pipefail
 
 fail() { echo "debian-prefix: $*" >&2; exit 1; }
 
-[ $# -eq 2 ] || fail "usage: debian-prefix.sh openmp|serial|kernels|hip PREFIX"
+[ $# -eq 2 ] || fail "usage: debian-prefix.sh openmp|serial|kernels|sacado|hip PREFIX"
 what=$1
 prefix=$(realpath -m "$2")
 templates=$(realpath "$(dirname "$0")/../cmake/debian")
@@ -95,10 +96,18 @@ case $what in
     mv root/usr/include/trilinos new/include/kokkos-kernels
     write_config KokkosKernels "$(header_version new/include/kokkos-kernels/KokkosKernels_config.h)"
     ;;
+  sacado)
+    unpack libtrilinos-sacado-dev
+    keep_licence libtrilinos-sacado-dev
+    mv root/usr/include/trilinos new/include/sacado
+    # Its forward types need neither Teuchos nor MPI, nor a library.
+    sed -i -E '/^#define HAVE_(SACADO_TEUCHOS|MPI)/d' new/include/sacado/Sacado_config.h
+    write_config Sacado "$(dpkg -f libtrilinos-sacado-dev_*.deb Version | cut -d- -f1)"
+    ;;
   hip)
     unpack libamdhip64-dev
     mv root/usr/include/hip new/include/
     ;;
-  *) fail "unknown prefix '$what': choose openmp, serial, kernels or hip" ;;
+  *) fail "unknown prefix '$what': choose openmp, serial, kernels, sacado or hip" ;;
 esac
 mv new "$prefix"

@@ -78,6 +78,14 @@ for _ in $(seq "$passes"); do
     --jobs=lu_solve,inverse,determinant,slogdet,rcond,cholesky_solve,trsm,pinv,polar,eigh_values
   table solvers_graded "batch|floor" --sizes=2,3,4,5,8,9,16,17,24,32 --jobs=svd_graded
   table inside . --sizes=6,8,16,32,64 --jobs=all
+  table solvers_where batch --sizes=3,8,32 --jobs=masked_solve
+  for program in "$build"/perf_test/perf_hand*; do
+    hand=${program##*/perf_}
+    table "${hand}_tiny" . --sizes=2:4 --jobs=inverse,determinant,gemm,polar,solve,lu,cholesky,lu_solve,trsm
+    table "${hand}_vectors" . --sizes=10,20,50 --jobs=lu_solve,trsm
+    table "${hand}_loops" . --sizes=6,16,48 --jobs=gemm,solve,lu,cholesky
+    table "${hand}_lstsq" . --sizes=300x20 --jobs=lstsq
+  done
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all
 done
@@ -92,10 +100,10 @@ compile_time() {
   done | sort -n | sed -n 1p
 }
 begin compile
-row='{"name": "compile/svd/float64/1x1/random/right/full/%s", "ns": %s, "error": 0}'
-# shellcheck disable=SC2059  # the format is the variable
-printf "{\"context\": {}, \"benchmarks\": [$row, $row]}\n" \
-  kobalt_batch "$(compile_time svd)" floor "$(compile_time kokkos)" >"$file"
+row() { printf '{"name": "compile/%s/float64/1x1/random/right/full/%s", "ns": %s}' "$1" "$2" "$(compile_time "$3")"; }
+rows="$(row svd kobalt_batch svd), $(row svd floor kokkos)"
+[ "$library" = /cu ] || rows+=", $(row tiny kobalt_subview tiny), $(row tiny by_hand_subview hand)"
+echo "{\"context\": {}, \"benchmarks\": [$rows]}" >"$file"
 
 "$(dirname "$0")/report.py" "$out"
 exit $status

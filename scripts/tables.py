@@ -36,6 +36,34 @@ KERNEL_RATIOS: Ratios = {
 }
 
 
+HAND_RATIOS: Ratios = {
+    "subview / hand": lambda results: ratio(results, "kobalt_subview", "by_hand_subview"),
+    "array / hand": lambda results: ratio(results, "kobalt_array", "by_hand_array"),
+    "subview / Kokkos Kernels": lambda results: ratio(results, "kobalt_subview", "kokkos_kernels"),
+    "functor / Kokkos Kernels": lambda results: ratio(results, "kobalt_functor", "kokkos_kernels"),
+}
+
+
+def against_hand(table: Table) -> str:
+    """A line a case. Each cell is the range over the builds, of which a host has several."""
+    builds: dict[tuple[str, str], list[Results]] = {}
+    for case, results in table.items():
+        builds.setdefault((case.job, case.shape), []).append(results)
+
+    def span(values: Iterable[float | None]) -> str:
+        known = sorted(x for x in values if x)
+        return " to ".join(dict.fromkeys(map(figure, known[:1] + known[-1:])))
+
+    def line(case: tuple[str, str]) -> list[str]:
+        wrong = {n for results in builds[case] for n, r in results.items() if not r.accurate}
+        times = span(r["kobalt_subview"].ns for r in builds[case] if "kobalt_subview" in r)
+        note = f" (inaccurate: {', '.join(sorted(wrong))})" if wrong else ""
+        return [*case, times + note, *(span(map(f, builds[case])) for f in HAND_RATIOS.values())]
+
+    cases = sorted(builds, key=lambda case: (case[0], int(case[1].split("x")[0])))
+    return grid(["job", "shape", "kobalt subview", *HAND_RATIOS], map(line, cases))
+
+
 class Section(NamedTuple):
     title: str
     routine: str
@@ -48,11 +76,13 @@ SECTIONS = (
     Section("GEMM", "gemm", "plain"),
     *(Section(job, "solvers", job) for job in ("eigh", "lstsq", "lu", "solve", "cholesky")),
     Section("svd_graded, whose floor is svd", "solvers", "svd_graded"),
+    Section("solve with a mask", "solvers", "masked_solve"),
     Section("The other solvers", "solvers"),
     Section("Inside a kernel, level by level", "inside"),
+    Section("One thread, against hand-written code", "hand"),
     Section("Mixed sizes", "ragged"),
     Section("check_numerics", "numerics"),
-    Section("Compiling one call, in milliseconds", "compile"),
+    Section("Compiling a file, in milliseconds", "compile"),
 )
 
 
@@ -116,7 +146,9 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
         others = {
             case: results
             for case, results in run.table.items()
-            if case.routine == routine and case not in placed and section == last[routine]
+            if case.routine.split("-")[0] == routine
+            and case not in placed
+            and section == last[routine]
         }
         compared = {case: results for case, results in main.items() if len(results) > 1}
         in_kernel = {case: results for case, results in main.items() if "kobalt_team" in results}
@@ -131,7 +163,9 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
                 "Inside a kernel, against Kokkos Kernels:",
                 markdown(in_kernel, KERNEL_RATIOS, IN_KERNEL.__contains__),
             ]
-        if others:
+        if others and routine == "hand":
+            parts.append(against_hand(others))
+        elif others:
             parts += ["Other cases:" if main else "", markdown(others)]
     return "\n\n".join(filter(None, parts))
 

@@ -33,7 +33,7 @@ endfunction()
 # level, the width and the static size, either of which may be 0.
 set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0 double,lanes,16,0
   double,lanes,32,0 float,lanes,16,0 complex_float,lanes,8,0
-  double,serial,0,7 double,lanes,8,20 complex_double,lanes,4,5 float,team,0,12)
+  double,serial,0,3 double,serial,0,7 double,lanes,8,20 complex_double,lanes,4,5 float,team,0,12)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   list(APPEND variants double,lanes,64,0)
 endif()
@@ -94,7 +94,7 @@ kobalt_test_program(gemm
   SUITES GemmSizes)
 
 kobalt_test_program(solvers
-  SOURCES solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/measures_test.cpp
+  SOURCES solvers/closed_form_test.cpp solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/measures_test.cpp
     solvers/rank_test.cpp solvers/scale_test.cpp solvers/singular_test.cpp solvers/solvers_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
@@ -104,7 +104,16 @@ kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_tes
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)
 kobalt_test_program(lanes SOURCES lanes_test.cpp)
 kobalt_test_program(numbers SOURCES number_test.cpp)
-foreach(program test_lanes test_numbers)
+kobalt_test_program(operands SOURCES operands_test.cpp)
+kobalt_test_program(rotations SOURCES rotations_test.cpp)
+kobalt_test_program(batch_forms SOURCES batch_forms_test.cpp)
+set(outlined test_lanes test_numbers test_operands test_rotations)
+if(TARGET Sacado::all_libs)
+  kobalt_test_program(sacado SOURCES sacado_test.cpp)
+  target_link_libraries(test_sacado PRIVATE Sacado::all_libs)
+  list(APPEND outlined test_sacado)
+endif()
+foreach(program IN LISTS outlined)
   target_compile_definitions(${program} PRIVATE KOBALT_OUTLINE)
 endforeach()
 kobalt_test_program(spaces SOURCES spaces_test.cpp)

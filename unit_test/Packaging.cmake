@@ -6,13 +6,17 @@ endif()
 if(NOT KOBALT_HAS_MPI)
   list(REMOVE_ITEM headers kobalt/mpi.hpp)
 endif()
+if(NOT TARGET Sacado::all_libs)
+  list(REMOVE_ITEM headers kobalt/sacado.hpp)
+endif()
 add_library(kobalt_headers_alone OBJECT)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <@header@>\n" @ONLY)
   target_sources(kobalt_headers_alone PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.cpp)
 endforeach()
 target_link_libraries(kobalt_headers_alone PRIVATE kobalt::kobalt
-  $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels> $<TARGET_NAME_IF_EXISTS:kobalt::mpi>)
+  $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels> $<TARGET_NAME_IF_EXISTS:kobalt::mpi>
+  $<TARGET_NAME_IF_EXISTS:Sacado::all_libs>)
 kobalt_warnings(kobalt_headers_alone)
 
 function(kobalt_cache_script name)

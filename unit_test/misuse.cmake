@@ -11,7 +11,12 @@ set(sentences
   "cholesky: for a batch, A must be a writable"
   "eigh: w must be a writable rank-2 View"
   "pinv: for a batch, A and the writable X"
-  "polar: for a batch, A and the writable R and P")
+  "polar: for a batch, A and the writable R and P"
+  "the static extents of this call's operands do not fit"
+  "a call without work needs static extents"
+  "inverse: for a batch, A and the writable X"
+  "the mask must be a View of bool"
+  "svd_proper, eigh_proper: A must be real")
 
 execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD} --target kobalt_misuse
   OUTPUT_VARIABLE output ERROR_VARIABLE output)

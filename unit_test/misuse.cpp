@@ -20,11 +20,19 @@ void misuse() {
   const View<double***> cube;
   const View<float***> other;
   kobalt::qr(space, cube, View<float**>());
-  kobalt::lu(space, cube, View<long**>(), info);
+  kobalt::lu(space, cube, View<float**>(), info);
   kobalt::solve(space, cube, other, cube, info);
   kobalt::lstsq(space, cube, cube, other, info);
   kobalt::cholesky(space, View<const double***>(), info);
   kobalt::eigh_values(space, cube, View<float**>(), info);
   kobalt::pinv(space, cube, other, info);
   kobalt::polar(space, cube, cube, other, info);
+  double square[2][2];
+  double larger[3][3];
+  static_cast<void>(kobalt::inverse(kobalt::ThisThread{}, square, larger));
+  static_cast<void>(kobalt::polar(kobalt::ThisThread{}, View<double**>(), square, square));
+  kobalt::inverse(space, View<double****>(), View<double****>(), info);
+  kobalt::where(space, View<double*>());
+  kobalt::svd_proper(space, View<Kokkos::complex<double>***>(), kobalt::none, View<double**>(),
+                     kobalt::none, info);
 }

@@ -3,7 +3,7 @@
 
 #include <kobalt/kobalt.hpp>
 
-#include "harness/launch.hpp"
+#include "harness/derivatives.hpp"
 
 namespace test {
 
@@ -77,46 +77,40 @@ struct Operands {
   }
 };
 
-/// Leaves A^-1 in slices 1 to 4, each by another way.
-struct DirectInverses : Operands<Dual<true>> {
-  template <class Caller>
-  KOKKOS_FUNCTION void operator()(const Caller& caller, int /*b*/) const {
-    note(kobalt::inverse(caller, at(0), at(1), work));
-    kobalt::gemm(caller, 1, at(0), at(1), 0, at(5));  // the identity, whose derivative is 0
-    note(kobalt::solve(caller, at(0), at(5), at(2), work));
-    for (const int which : {3, 4}) {
-      kobalt::gemm(caller, 1, at(5), at(5), 0, at(which));
-      kobalt::gemm(caller, 1, at(0), at(5), 0, at(which + 3));
-    }
-    note(kobalt::lu(caller, at(6), pivots));
-    kobalt::lu_solve(caller, at(6), pivots, at(3));
-    note(kobalt::cholesky(caller, at(7)));
-    kobalt::cholesky_solve(caller, at(7), at(4));
-  }
-};
+TEST(Numbers, DerivativesAreThoseOfFiniteDifferences) {
+  using T = Dual<true>;
+  const auto expect_right = [](const auto& launch) {
+    expect_right_derivatives<T>([](double value, double slope) { return T(value, slope); },
+                                [](const T& x) { return std::pair{x.value, x.slope}; }, launch);
+  };
+  expect_right([](const Steps<T>& steps) { each_by_thread(1, steps); });
+  expect_right([](const Steps<T>& steps) { each_by_team(1, 0, steps); });
+  expect_right([](const Steps<T>& steps) { each_in_thread_range<4>(1, 1, steps); });
+}
 
-TEST(Numbers, DirectRoutinesGiveRightDerivatives) {
-  for (int way = 0; way < 3; ++way) {
-    const DirectInverses x;
-    if (way == 0) each_by_thread(1, x);
-    if (way == 1) each_by_team(1, 0, x);
-    if (way == 2) each_in_thread_range<4>(1, 1, x);
-    const auto all = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.all);
-    EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.failures)(), 0);
-    for (int t = 0; t < 4 * n * n; ++t) {
-      const int which = 1 + t / (n * n);
-      const int i = t / n % n;
-      const int j = t % n;
-      double identity = 0;
-      double square = 0;  // The derivative of A^-1 is -A^-2.
-      for (int k = 0; k < n; ++k) {
-        identity += all(0, i, k).value * all(which, k, j).value;
-        square += all(which, i, k).value * all(which, k, j).value;
-      }
-      ASSERT_NEAR(identity, i == j, 1e-14) << "way " << way << ", slice " << which;
-      ASSERT_NEAR(all(which, i, j).slope, -square, 1e-14) << "way " << way << ", slice " << which;
-    }
-  }
+TEST(Numbers, AResultThatHasNoDerivativeGetsNaN) {
+  using T = Dual<true>;
+  const auto of_zeros = [](Step step) {
+    return take_step<T>(
+        {step, Dense(2, 2), support::Sampler(support::ScalarKind::float64, 1).random(2, 2)},
+        [](double value, double slope) { return T(value, slope); },
+        [](const Steps<T>& steps) { each_by_thread(1, steps); });
+  };
+  EXPECT_EQ(of_zeros(Step::qr)(0, 0, 0).value, 0);
+  EXPECT_TRUE(std::isnan(of_zeros(Step::qr)(0, 0, 0).slope));
+  EXPECT_TRUE(std::isnan(of_zeros(Step::polar)(2, 0, 1).slope));
+}
+
+TEST(Numbers, TheLogarithmOfADeterminantHasItsDerivative) {
+  using T = Dual<true>;
+  const T a[2][2] = {{T(-2, 1), T(0)}, {T(5), T(4, 3)}};
+  T sign;
+  T log_abs;
+  EXPECT_EQ(kobalt::slogdet(kobalt::ThisThread{}, a, sign, log_abs).status, Status::success);
+  EXPECT_EQ(sign.value, -1);
+  EXPECT_NEAR(sign.slope, 0, 1e-15);
+  EXPECT_NEAR(log_abs.value, std::log(8), 1e-15);
+  EXPECT_NEAR(log_abs.slope, -1.0 / 2 + 3.0 / 4, 1e-15);
 }
 
 /// Leaves A in slices 1 to 5 and 10, each rebuilt from another factorisation.

@@ -99,6 +99,16 @@ def test_syevj_counts_even_where_it_misses_the_bound(tmp_path):
     assert "| 4 (inaccurate) | 4 |" in report(tmp_path / "run.json").stdout
 
 
+def test_builds_against_hand_written_code_share_a_line(tmp_path):
+    rows = [
+        {"name": f"hand-{build}/inverse/float64/3x3/random/right/full/{row}", "ns": ns}
+        for build, ours in (("O2", 9), ("O3", 6))
+        for row, ns in (("kobalt_subview", ours), ("by_hand_subview", 3))
+    ]
+    (tmp_path / "run.json").write_text(json.dumps({"context": {}, "benchmarks": rows}))
+    assert "| inverse | 3x3 | 6 to 9 | 2 to 3 |" in report(tmp_path).stdout
+
+
 def test_a_bad_file_is_named(tmp_path):
     (tmp_path / "cut.json").write_text('{"context": {')
     for name, words in (("cut.json", "not perf_test's JSON"), ("none.json", "No such file")):

@@ -81,7 +81,7 @@ NumericsReport check_numerics(const Space& space, const A& a, const NumericsOpti
     if constexpr (rank == 3) {
       batch = impl::viewed_as<const void>(impl::describe<const T>(a));
     } else if constexpr (impl::Flipped<A>) {
-      const auto one = impl::slice(a);
+      const auto one = impl::columns_of(a);
       batch = {{1, one.rows, one.cols, 0, one.row_stride, one.col_stride, rank}, one.data};
     } else {  // Its extents may be beyond an int.
       const impl::Batch<const T> rows = impl::describe<const T>(a);
@@ -95,8 +95,8 @@ NumericsReport check_numerics(const Space& space, const A& a, const NumericsOpti
 template <impl::Caller C, class A>
 KOBALT_FUNCTION NumericsReport check_numerics(const C& caller, A&& a,
                                               const NumericsOptions& options = {}) {
-  constexpr int rank = impl::Traits<A>::rank;
-  constexpr bool fit = (rank == 1 || rank == 2) && impl::Inspectable<impl::Value<A>>;
+  constexpr bool fit =
+      (impl::HasRank<A, 1> || impl::HasRank<A, 2>) && impl::Inspectable<impl::Value<A>>;
   static_assert(fit,
                 "kobalt::check_numerics: in a kernel, A must be a vector or a matrix of Half, "
                 "BFloat16, float, double or Kokkos::complex.");

@@ -2,6 +2,7 @@
 // triangles are touched. The reference is docs/solvers.md.
 #pragma once
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/routine/cholesky.hpp"
 #include "kobalt/routine/substitute.hpp"
@@ -9,17 +10,16 @@
 namespace kobalt {
 
 /// A's lower triangle becomes L.
-template <ExecutionSpace Space, class A, class Infos>
+template <impl::BatchCaller Space, class A, class Infos>
 void cholesky(const Space& space, const A& a, const Infos& info) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::InPlace<A, 3> && impl::Output<Infos, 1, Info>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit = impl::InPlace<A, rank> && impl::InfoList<Infos, rank>;
   static_assert(fit,
                 "kobalt::cholesky: for a batch, A must be a writable rank-3 View of float, double "
                 "or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, Infos>();
-    impl::run_batch(space, impl::Job<impl::Cholesky<T>>{
-                               {}, {impl::describe<T>(a)}, impl::describe<Info>(info)});
+    impl::call_batch(space, impl::Cholesky<T>{}, a, info);
   }
 }
 
@@ -31,37 +31,35 @@ KOBALT_FLATTEN Info cholesky(const C& caller, A&& a) {
   Info info{};
   if constexpr (impl::InPlace<A, 2>) {
     info = impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Cholesky<impl::Value<A>>{},
-                                                  {impl::slice(a)});
+                                                  impl::NoWork{}, a);
   }
   return info;
 }
 
 /// B, a matrix or a vector, becomes the solution of L L^H X = B.
-template <ExecutionSpace Space, class L, class B>
+template <impl::BatchCaller Space, class L, class B>
 void cholesky_solve(const Space& space, const L& l, const B& b) {
   using T = impl::Value<L>;
-  constexpr bool fit = impl::Input<L, 3> && impl::OutputColumns<B, 3, T>;
+  constexpr int rank = impl::batch_rank<L>;
+  constexpr bool fit = impl::Input<L, rank> && impl::OutputColumns<B, rank, T>;
   static_assert(fit,
                 "kobalt::cholesky_solve: for a batch, L must be a rank-3 View of float, double or "
                 "Kokkos::complex, and B a writable View of its type.");
   if constexpr (fit) {
-    impl::require_reach<Space, L, B>();
-    impl::run_batch(space, impl::Job<impl::Substitute<T>>{
-                               impl::Substitute<T>::for_cholesky(),
-                               {impl::describe<const T>(l), {}, impl::describe<T>(b)}});
+    impl::call_batch(space, impl::Substitute<T>::for_cholesky(), l, none, b);
   }
 }
 
 template <impl::Caller C, class L, class B>
-KOBALT_FUNCTION void cholesky_solve(const C& caller, L&& l, B&& b) {
+KOBALT_INLINE void cholesky_solve(const C& caller, L&& l, B&& b) {
   using T = impl::Value<L>;
   constexpr bool fit = impl::Input<L, 2> && impl::OutputColumns<B, 2, T>;
   static_assert(fit,
                 "kobalt::cholesky_solve: in a kernel, L must be a matrix of float, double or "
                 "Kokkos::complex, and B a writable matrix or vector of its type.");
   if constexpr (fit) {
-    impl::call_in_kernel<impl::KnownOf<L>>(caller, impl::Substitute<T>::for_cholesky(),
-                                           {impl::slice(l).as_const(), {}, impl::columns_of(b)});
+    impl::call_in_kernel<impl::KnownSystem<L, B>>(caller, impl::Substitute<T>::for_cholesky(),
+                                                  impl::NoWork{}, l, none, b);
   }
 }
 

@@ -19,4 +19,6 @@
 #include "kobalt/summary.hpp"
 #include "kobalt/svd.hpp"
 #include "kobalt/svd_graded.hpp"
+#include "kobalt/svd_proper.hpp"
 #include "kobalt/trsm.hpp"
+#include "kobalt/where.hpp"

@@ -2,6 +2,7 @@
 // reference is docs/qr.md. With A m x n, tau is min(m, n) long.
 #pragma once
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
 #include "kobalt/routine/multiply_by_q.hpp"
@@ -20,14 +21,12 @@ KOBALT_FLATTEN void q_in_kernel(const char* routine, const Who& caller, Qr& qr, 
                                 Lent& work, QSide side) {
   using T = Value<Qr>;
   constexpr bool fit =
-      Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T> && Output<Lent, 1, T>;
+      Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T> && Workspace<Lent, T>;
   static_assert(fit,
                 "kobalt::form_q, apply_q: in a kernel, QR must be a matrix, tau a vector, and Q or "
                 "C and work writable, all of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    call_in_kernel<KnownTarget<Qr, C>>(
-        caller, MultiplyByQ<T>{{}, routine, side},
-        {slice(qr).as_const(), columns_of(tau).as_const(), target_of(c, side.from_right)}, work);
+    call_in_kernel<KnownTarget<Qr, C>>(caller, MultiplyByQ<T>{{}, routine, side}, work, qr, tau, c);
   }
 }
 
@@ -40,85 +39,92 @@ KOBALT_INLINE bool is_valid(Side side, Op op) {
 namespace kobalt {
 
 /// A becomes R on and above its diagonal, and the reflectors below it.
-template <ExecutionSpace Space, class A, class Tau>
+template <impl::BatchCaller Space, class A, class Tau>
 void qr(const Space& space, const A& a, const Tau& tau) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::InPlace<A, 3> && impl::OutputVectors<Tau, T>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit = impl::InPlace<A, rank> && impl::OutputVectors<Tau, rank, T>;
   static_assert(fit,
                 "kobalt::qr: for a batch, A and tau must be writable Views of rank 3 and 2, of one "
                 "type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, Tau>();
-    impl::run_batch(space,
-                    impl::Job<impl::Qr<T>>{{}, {impl::describe<T>(a), impl::describe<T>(tau)}});
+    impl::call_batch(space, impl::Qr<T>{}, a, tau);
   }
 }
 
 template <impl::Caller C, class A, class Tau, class Work>
 KOBALT_FLATTEN void qr(const C& caller, A&& a, Tau&& tau, Work&& work) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Tau, 1, T> && impl::Output<Work, 1, T>;
+  constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Tau, 1, T> && impl::Workspace<Work, T>;
   static_assert(fit,
                 "kobalt::qr: in a kernel, A must be a writable matrix, and tau and work writable "
                 "vectors, all of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Qr<T>{},
-                                           {impl::slice(a), impl::columns_of(tau)}, work);
+    impl::call_in_kernel<impl::KnownOf<A>>(caller, impl::Qr<T>{}, work, a, tau);
   }
+}
+
+template <impl::Caller C, class A, class Tau>
+KOBALT_FUNCTION void qr(const C& caller, A&& a, Tau&& tau) {
+  qr(caller, a, tau, impl::OwnWork<>{});
 }
 
 /// Column j of the factored matrix is column `columns(b, j)` of A. Sets `Info::rank`.
-template <ExecutionSpace Space, class A, class Tau, class Columns, class Infos>
+template <impl::BatchCaller Space, class A, class Tau, class Columns, class Infos>
 void qr_pivoted(const Space& space, const A& a, const Tau& tau, const Columns& columns,
                 const Infos& info, const RankOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::InPlace<A, 3> && impl::OutputVectors<Tau, T> &&
-                       impl::OutputVectors<Columns, int> && impl::Output<Infos, 1, Info>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit = impl::InPlace<A, rank> && impl::OutputVectors<Tau, rank, T> &&
+                       impl::PlaceOutput<Columns, impl::vectors_rank<Columns, rank>> &&
+                       impl::InfoList<Infos, rank>;
   static_assert(fit,
                 "kobalt::qr_pivoted: for a batch, A and tau must be writable Views of rank 3 and 2 "
-                "of one scalar type, columns a View<int**>, and info a View<kobalt::Info*>.");
+                "of one scalar type, columns a View of integers, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, Tau, Columns, Infos>();
-    impl::run_batch(
-        space, impl::Job<impl::QrPivoted<T>>{
-                   {{}, options},
-                   {impl::describe<T>(a), impl::describe<T>(tau), impl::describe<int>(columns)},
-                   impl::describe<Info>(info)});
+    impl::call_batch(space, impl::QrPivoted<T>{{}, options, impl::largest_place<Columns>}, a, tau,
+                     columns, info);
   }
 }
 
-template <impl::Caller C, class A, class Tau, class Columns, class Work>
+template <impl::Caller C, class A, class Tau, class Columns, impl::NoOptions Work>
 KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& columns, Work&& work,
                                 const RankOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::InPlace<A, 2> && impl::Output<Tau, 1, T> &&
-                       impl::Output<Columns, 1, int> && impl::Output<Work, 1, T>;
+                       impl::PlaceOutput<Columns, 1> && impl::Workspace<Work, T>;
   static_assert(fit,
                 "kobalt::qr_pivoted: in a kernel, A must be a writable matrix, tau and work "
-                "writable vectors of its scalar type, and columns a writable vector of int.");
+                "writable vectors of its scalar type, and columns a writable vector of integers.");
   Info info{};
   if constexpr (fit) {
     info = impl::call_in_kernel<impl::Known<>>(
-        caller, impl::QrPivoted<T>{{}, options},
-        {impl::slice(a), impl::columns_of(tau), impl::columns_of(columns)}, work);
+        caller, impl::QrPivoted<T, impl::Value<Columns>>{{}, options, impl::largest_place<Columns>},
+        work, a, tau, columns);
   }
   return info;
 }
 
+template <impl::Caller C, class A, class Tau, class Columns>
+KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& columns,
+                                const RankOptions& options = {}) {
+  return qr_pivoted(caller, a, tau, columns, impl::OwnWork<>{}, options);
+}
+
 /// Q is m x min(m, n) or m x m.
-template <ExecutionSpace Space, class Qr, class Tau, class Q>
+template <impl::BatchCaller Space, class Qr, class Tau, class Q>
 void form_q(const Space& space, const Qr& qr, const Tau& tau, const Q& q) {
   using T = impl::Value<Qr>;
-  constexpr bool fit = impl::Input<Qr, 3> && impl::InputVectors<Tau, T> && impl::Output<Q, 3, T>;
+  constexpr int rank = impl::batch_rank<Qr>;
+  constexpr bool fit =
+      impl::Input<Qr, rank> && impl::InputVectors<Tau, rank, T> && impl::Output<Q, rank, T>;
   static_assert(fit,
                 "kobalt::form_q: for a batch, QR, tau and the writable Q must be Views of rank 3, "
                 "2 and 3, of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    impl::require_reach<Space, Qr, Tau, Q>();
-    impl::run_batch(space, impl::Job<impl::MultiplyByQ<T>>{
-                               {{}, "kobalt::form_q", {false, impl::QProduct::formed}},
-                               {impl::describe<const T>(qr), impl::describe<const T>(tau),
-                                impl::describe<T>(q)}});
+    impl::call_batch(space,
+                     impl::MultiplyByQ<T>{{}, "kobalt::form_q", {false, impl::QProduct::formed}},
+                     qr, tau, q);
   }
 }
 
@@ -127,23 +133,26 @@ KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, Work&& w
   impl::q_in_kernel("kobalt::form_q", caller, qr, tau, q, work, {false, impl::QProduct::formed});
 }
 
+template <impl::Caller C, class Qr, class Tau, class Q>
+KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q) {
+  form_q(caller, qr, tau, q, impl::OwnWork<impl::QRule<impl::QProduct::formed>>{});
+}
+
 /// C becomes op(Q) C or C op(Q), with the full m x m Q. C may be a vector.
-template <ExecutionSpace Space, class Qr, class Tau, class Target>
+template <impl::BatchCaller Space, class Qr, class Tau, class Target>
 void apply_q(const Space& space, Side side, Op op, const Qr& qr, const Tau& tau, const Target& c) {
   using T = impl::Value<Qr>;
-  constexpr bool fit =
-      impl::Input<Qr, 3> && impl::InputVectors<Tau, T> && impl::OutputColumns<Target, 3, T>;
+  constexpr int rank = impl::batch_rank<Qr>;
+  constexpr bool fit = impl::Input<Qr, rank> && impl::InputVectors<Tau, rank, T> &&
+                       impl::OutputColumns<Target, rank, T>;
   static_assert(fit,
                 "kobalt::apply_q: for a batch, QR, tau and the writable C must be Views of rank 3, "
                 "2 and either, of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    impl::require_reach<Space, Qr, Tau, Target>();
     if (!impl::is_valid(side, op))
       throw std::invalid_argument("kobalt::apply_q: side or op is no enumerator");
-    impl::run_batch(space, impl::Job<impl::MultiplyByQ<T>>{
-                               {{}, "kobalt::apply_q", impl::QSide::of(side, op)},
-                               {impl::describe<const T>(qr), impl::describe<const T>(tau),
-                                impl::describe<T>(c)}});
+    impl::call_batch(space, impl::MultiplyByQ<T>{{}, "kobalt::apply_q", impl::QSide::of(side, op)},
+                     qr, tau, c);
   }
 }
 
@@ -152,6 +161,11 @@ KOBALT_FUNCTION void apply_q(const C& caller, Side side, Op op, Qr&& qr, Tau&& t
                              Work&& work) {
   if (!impl::is_valid(side, op)) Kokkos::abort("kobalt::apply_q: side or op is no enumerator");
   impl::q_in_kernel("kobalt::apply_q", caller, qr, tau, c, work, impl::QSide::of(side, op));
+}
+
+template <impl::Caller C, class Qr, class Tau, class Target>
+KOBALT_FUNCTION void apply_q(const C& caller, Side side, Op op, Qr&& qr, Tau&& tau, Target&& c) {
+  apply_q(caller, side, op, qr, tau, c, impl::OwnWork<impl::QRule<impl::QProduct::plain>>{});
 }
 
 // Scalars of `work`, on the extents of A, A, Q and C.

@@ -3,6 +3,7 @@
 // in `inverse`.
 #pragma once
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
 #include "kobalt/determinant.hpp"
@@ -16,78 +17,79 @@ KOBALT_SYSTEM_WORKSPACE_QUERY(solve_workspace, impl::SquareQuery<T>)
 KOBALT_WORKSPACE_QUERY(inverse_workspace, impl::SquareQuery<T>)
 
 /// A X = B. B and X are matrices or vectors.
-template <ExecutionSpace Space, class A, class B, class X, class Infos>
+template <impl::BatchCaller Space, class A, class B, class X, class Infos>
 void solve(const Space& space, const A& a, const B& b, const X& x, const Infos& info,
            const SolveOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::InputColumns<B, 3, T> &&
-                       impl::OutputColumns<X, 3, T> && impl::Output<Infos, 1, Info>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit = impl::Input<A, rank> && impl::InputColumns<B, rank, T> &&
+                       impl::OutputColumns<X, rank, T> && impl::InfoList<Infos, rank>;
   static_assert(
       fit,
       "kobalt::solve: for a batch, A must be a rank-3 View of float, double or Kokkos::complex, B "
       "and the writable X Views of its type, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, B, X, Infos>();
-    impl::run_batch(
-        space, impl::Job<impl::Solve<T>>{
-                   {{}, options},
-                   {impl::describe<const T>(a), impl::describe<const T>(b), impl::describe<T>(x)},
-                   impl::describe<Info>(info)});
+    impl::call_batch(space, impl::Solve<T>{{}, options}, a, b, x, info);
   }
 }
 
 /// With `overwrite(a)`, it uses no work.
-template <impl::Caller C, class A, class B, class X, class Work>
-KOBALT_FLATTEN Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work,
-                          const SolveOptions& options = {}) {
+template <impl::Caller C, class A, class B, class X, impl::NoOptions Work>
+KOBALT_INLINE Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work,
+                         const SolveOptions& options = {}) {
   using T = impl::Value<A>;
   constexpr bool fit = impl::Input<A, 2> && impl::InputColumns<B, 2, T> &&
-                       impl::OutputColumns<X, 2, T> && impl::Output<Work, 1, T>;
+                       impl::OutputColumns<X, 2, T> && impl::Workspace<Work, T>;
   static_assert(fit,
                 "kobalt::solve: in a kernel, A must be a matrix of float, double or "
                 "Kokkos::complex, and B and the writable X and work of its type.");
   Info info{};
   if constexpr (fit) {
-    using K = impl::KnownOf<A, impl::Traits<X>::rank == 1 ? impl::Wanted::no : impl::Wanted::yes>;
-    info = impl::call_in_kernel<K>(
-        caller, impl::Solve<T>{{}, options},
-        {impl::slice(a).as_const(), impl::columns_of(b).as_const(), impl::columns_of(x)}, work,
-        impl::ownership_of<A>);
+    using K = impl::KnownSystem<A, X>;
+    info = impl::call_in_line_or_flattened<K>(caller, impl::Solve<T>{{}, options}, work, a, b, x);
   }
   return info;
 }
 
-template <ExecutionSpace Space, class A, class X, class Infos>
+template <impl::Caller C, class A, class B, class X>
+KOBALT_INLINE Info solve(const C& caller, A&& a, B&& b, X&& x, const SolveOptions& options = {}) {
+  return solve(caller, a, b, x, impl::OwnWork<>{}, options);
+}
+
+template <impl::BatchCaller Space, class A, class X, class Infos>
 void inverse(const Space& space, const A& a, const X& x, const Infos& info,
              const SolveOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 3> && impl::Output<X, 3, T> && impl::Output<Infos, 1, Info>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit =
+      impl::Input<A, rank> && impl::Output<X, rank, T> && impl::InfoList<Infos, rank>;
   static_assert(fit,
                 "kobalt::inverse: for a batch, A and the writable X must be rank-3 Views of one "
                 "type, float, double or Kokkos::complex, and info a View<kobalt::Info*>.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, X, Infos>();
-    impl::run_batch(space,
-                    impl::Job<impl::Inverse<T>>{{{}, options},
-                                                {impl::describe<const T>(a), impl::describe<T>(x)},
-                                                impl::describe<Info>(info)});
+    impl::call_batch(space, impl::Inverse<T>{{}, options}, a, x, info);
   }
 }
 
-template <impl::Caller C, class A, class X, class Work>
-KOBALT_FLATTEN Info inverse(const C& caller, A&& a, X&& x, Work&& work,
-                            const SolveOptions& options = {}) {
+template <impl::Caller C, class A, class X, impl::NoOptions Work>
+KOBALT_INLINE Info inverse(const C& caller, A&& a, X&& x, Work&& work,
+                           const SolveOptions& options = {}) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Input<A, 2> && impl::Output<X, 2, T> && impl::Output<Work, 1, T>;
+  constexpr bool fit = impl::Input<A, 2> && impl::Output<X, 2, T> && impl::Workspace<Work, T>;
   static_assert(fit,
                 "kobalt::inverse: in a kernel, A and the writable X must be matrices, and work a "
                 "writable vector, of one type: float, double or Kokkos::complex.");
   Info info{};
   if constexpr (fit) {
-    info = impl::call_in_kernel<impl::KnownOf<A>>(
-        caller, impl::Inverse<T>{{}, options}, {impl::slice(a).as_const(), impl::slice(x)}, work);
+    info = impl::call_in_line_or_flattened<impl::KnownOf<A>>(caller, impl::Inverse<T>{{}, options},
+                                                             work, a, x);
   }
   return info;
+}
+
+template <impl::Caller C, class A, class X>
+KOBALT_INLINE Info inverse(const C& caller, A&& a, X&& x, const SolveOptions& options = {}) {
+  return inverse(caller, a, x, impl::OwnWork<>{}, options);
 }
 
 }  // namespace kobalt

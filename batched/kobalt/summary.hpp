@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <iosfwd>
 
-#include "kobalt/core/batch.hpp"
+#include "kobalt/where.hpp"
 
 namespace kobalt {
 
@@ -31,17 +31,19 @@ std::ostream& operator<<(std::ostream& out, const Summary& summary);
 
 namespace impl {
 template <class Space>
-Summary summarize_batch(const Space& space, const Batch<const Info>& info);
+Summary summarize_batch(const Space& space, const Arguments& arguments);
 }
 
-/// Counts the statuses in a `View<Info*>`. Waits for `space`.
-template <ExecutionSpace Space, class Infos>
+/// Counts the statuses in a View of `Info`, whose indices run as a LayoutRight's would. Waits for
+/// `space`.
+template <impl::BatchCaller Space, class Infos>
 Summary summarize(const Space& space, const Infos& info) {
-  static_assert(impl::Traits<Infos>::rank == 1 && std::same_as<impl::Value<Infos>, Info> &&
-                    impl::can_reach<Space, Infos>,
-                "kobalt::summarize: info must be a View<kobalt::Info*> that the execution space "
-                "can reach.");
-  return impl::summarize_batch(space, impl::describe<const Info>(info));
+  static_assert(impl::Traits<Infos>::rank >= 1 && std::same_as<impl::Value<Infos>, Info>,
+                "kobalt::summarize: info must be a View<kobalt::Info*>.");
+  return impl::with_arguments(
+      space,
+      [](const auto& own, const impl::Arguments& all) { return impl::summarize_batch(own, all); },
+      info);
 }
 
 }  // namespace kobalt

@@ -4,38 +4,39 @@
 // m x m, Vh is k x n or n x n, and either may be `kobalt::none`. Both are orthonormal at any rank.
 #pragma once
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/core/workspace.hpp"
 #include "kobalt/routine/svd.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <template <KernelScalar> class Method = Svd, class Space, class A, class U, class S,
-          class Vh, class Infos>
+// A constraint on `Method`'s parameter can make GCC 12 hold that concept true of every type.
+template <template <class> class Method = Svd, class Space, class A, class U, class S, class Vh,
+          class Infos>
 void svd_of_views(const char* routine, const Space& space, const A& a, const U& u, const S& s,
                   const Vh& vh, const Infos& info, const IterationOptions& options) {
   using T = Value<A>;
-  static_assert(Input<A, 3>,
+  constexpr int rank = batch_rank<A>;
+  static_assert(Input<A, rank>,
                 "kobalt::svd: for a batch, A must be a rank-3 View of float, double or "
                 "Kokkos::complex.");
-  if constexpr (Input<A, 3>) {
-    static_assert(OptionalOutput<U, 3, T> && OptionalOutput<Vh, 3, T>,
+  if constexpr (Input<A, rank>) {
+    constexpr bool vectors = OptionalOutput<U, rank, T> && OptionalOutput<Vh, rank, T>;
+    static_assert(vectors,
                   "kobalt::svd: U and Vh must be writable rank-3 Views of A's scalar type, or "
                   "kobalt::none.");
-    static_assert(OutputVectors<S, Real<T>>,
+    static_assert(OutputVectors<S, rank, Real<T>>,
                   "kobalt::svd: S must be a writable rank-2 View of A's real type.");
-    static_assert(Output<Infos, 1, Info>, "kobalt::svd: info must be a View<kobalt::Info*>.");
-    require_reach<Space, A, U, S, Vh, Infos>();
-    run_batch(space,
-              Job<Method<T>>{
-                  Method<T>{Svd<T>{{}, routine, options, !IsNone<U>, !IsNone<Vh>}},
-                  {describe<const T>(a), describe<T>(u), describe<Real<T>>(s), describe<T>(vh)},
-                  describe<Info>(info)});
+    static_assert(InfoList<Infos, rank>, "kobalt::svd: info must be a View<kobalt::Info*>.");
+    if constexpr (vectors && OutputVectors<S, rank, Real<T>> && InfoList<Infos, rank>)
+      call_batch(space, Method<T>{Svd<T>{{}, routine, options, !IsNone<U>, !IsNone<Vh>}}, a, u, s,
+                 vh, info);
   }
 }
 
 /// `absolute` and `max_steps` are the functors'.
-template <template <KernelScalar> class Method = Svd, Caller C, class A, class U, class S, class Vh,
+template <template <class> class Method = Svd, Caller C, class A, class U, class S, class Vh,
           class Lent>
 KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Lent&& work,
                                  const IterationOptions& options, double absolute = 0,
@@ -52,9 +53,9 @@ KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, 
                   "kobalt::none.");
     static_assert(Output<S, 1, Real<T>>,
                   "kobalt::svd: S must be a writable vector of A's real type.");
-    static_assert(Output<Lent, 1, T>,
+    static_assert(Workspace<Lent, T>,
                   "kobalt::svd: work must be a writable vector of A's scalar type.");
-    if constexpr (vectors && Output<S, 1, Real<T>> && Output<Lent, 1, T>) {
+    if constexpr (vectors && Output<S, 1, Real<T>> && Workspace<Lent, T>) {
       using K = KnownTall<KnownOf<A>, IsNone<U> && IsNone<Vh> ? Wanted::no : Wanted::yes>;
       const Svd<T> routine{{},
                            nullptr,
@@ -62,13 +63,10 @@ KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, 
                            !IsNone<U>,
                            !IsNone<Vh>,
                            !is_lanes<C>,
-                           ownership_of<A> == Ownership::overwritten,
+                           is_overwritten<std::remove_cvref_t<A>>,
                            absolute,
                            max_steps};
-      info = call_in_kernel<K>(
-          caller, Method<T>{routine},
-          {slice(a).as_const(), optional_slice<T>(u), columns_of(s), optional_slice<T>(vh)}, work,
-          ownership_of<A>);
+      info = call_in_kernel<K>(caller, Method<T>{routine}, work, a, u, s, vh);
     }
   }
   return info;
@@ -82,13 +80,13 @@ KOBALT_WORKSPACE_QUERY(svd_workspace, impl::SvdQuery<T>)
 KOBALT_WORKSPACE_QUERY(svd_values_workspace, impl::SvdQuery<T>)
 
 /// The whole batch, enqueued on `space`. Throws std::invalid_argument before it writes anything.
-template <ExecutionSpace Space, class A, class U, class S, class Vh, class Infos>
+template <impl::BatchCaller Space, class A, class U, class S, class Vh, class Infos>
 void svd(const Space& space, const A& a, const U& u, const S& s, const Vh& vh, const Infos& info,
          const IterationOptions& options = {}) {
   impl::svd_of_views("kobalt::svd", space, a, u, s, vh, info, options);
 }
 
-template <ExecutionSpace Space, class A, class S, class Infos>
+template <impl::BatchCaller Space, class A, class S, class Infos>
 void svd_values(const Space& space, const A& a, const S& s, const Infos& info,
                 const IterationOptions& options = {}) {
   impl::svd_of_views("kobalt::svd_values", space, a, none, s, none, info, options);
@@ -96,16 +94,28 @@ void svd_values(const Space& space, const A& a, const S& s, const Infos& info,
 
 /// One matrix, by a team, by `lanes` or by `ThisThread`. With `overwrite(a)`, max(m, n) scalars of
 /// work do.
-template <impl::Caller C, class A, class U, class S, class Vh, class Work>
+template <impl::Caller C, class A, class U, class S, class Vh, impl::NoOptions Work>
 KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Work&& work,
                          const IterationOptions& options = {}) {
   return impl::svd_in_kernel(caller, a, u, s, vh, work, options);
 }
 
-template <impl::Caller C, class A, class S, class Work>
+template <impl::Caller C, class A, class U, class S, class Vh>
+KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh,
+                         const IterationOptions& options = {}) {
+  return svd(caller, a, u, s, vh, impl::OwnWork<>{}, options);
+}
+
+template <impl::Caller C, class A, class S, impl::NoOptions Work>
 KOBALT_FUNCTION Info svd_values(const C& caller, A&& a, S&& s, Work&& work,
                                 const IterationOptions& options = {}) {
   return svd(caller, a, none, s, none, work, options);
+}
+
+template <impl::Caller C, class A, class S>
+KOBALT_FUNCTION Info svd_values(const C& caller, A&& a, S&& s,
+                                const IterationOptions& options = {}) {
+  return svd_values(caller, a, s, impl::OwnWork<>{}, options);
 }
 
 }  // namespace kobalt

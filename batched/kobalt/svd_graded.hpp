@@ -9,16 +9,22 @@ namespace kobalt {
 
 KOBALT_WORKSPACE_QUERY(svd_graded_workspace, impl::GradedQuery<T>)
 
-template <ExecutionSpace Space, class A, class U, class S, class Vh, class Infos>
+template <impl::BatchCaller Space, class A, class U, class S, class Vh, class Infos>
 void svd_graded(const Space& space, const A& a, const U& u, const S& s, const Vh& vh,
                 const Infos& info, const IterationOptions& options = {}) {
   impl::svd_of_views<impl::SvdGraded>("kobalt::svd_graded", space, a, u, s, vh, info, options);
 }
 
-template <impl::Caller C, class A, class U, class S, class Vh, class Work>
+template <impl::Caller C, class A, class U, class S, class Vh, impl::NoOptions Work>
 KOBALT_FUNCTION Info svd_graded(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Work&& work,
                                 const IterationOptions& options = {}) {
   return impl::svd_in_kernel<impl::SvdGraded>(caller, a, u, s, vh, work, options);
+}
+
+template <impl::Caller C, class A, class U, class S, class Vh>
+KOBALT_FUNCTION Info svd_graded(const C& caller, A&& a, U&& u, S&& s, Vh&& vh,
+                                const IterationOptions& options = {}) {
+  return svd_graded(caller, a, u, s, vh, impl::OwnWork<>{}, options);
 }
 
 }  // namespace kobalt

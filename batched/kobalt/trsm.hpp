@@ -6,48 +6,47 @@
 
 #include <stdexcept>
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/routine/substitute.hpp"
 
 namespace kobalt {
 
-template <ExecutionSpace Space, class Alpha, class A, class B>
+template <impl::BatchCaller Space, class Alpha, class A, class B>
 void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, const Alpha& alpha,
           const A& a, const B& b) {
   using T = impl::Value<A>;
-  constexpr bool fit = impl::Traits<A>::rank == 3 && Scalar<T> && impl::OutputColumns<B, 3, T>;
+  constexpr int rank = impl::batch_rank<A>;
+  constexpr bool fit = impl::HasRank<A, rank> && Scalar<T> && impl::OutputColumns<B, rank, T>;
   static_assert(fit,
                 "kobalt::trsm: for a batch, A must be a rank-3 View of float, double or "
                 "Kokkos::complex, and B a writable View of its type.");
   if constexpr (fit) {
-    impl::require_reach<Space, A, B>();
     if (!impl::is_valid(side, triangle, diagonal))
       throw std::invalid_argument("kobalt::trsm: side, triangle or diagonal is no enumerator");
-    impl::run_batch(
-        space, impl::Job<impl::Substitute<T>>{
-                   impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
-                                                 impl::coefficient<T>(alpha)),
-                   {impl::describe<const T>(a), {}, impl::describe<T>(b)}});
+    impl::call_batch(space,
+                     impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
+                                                   impl::coefficient<T>(alpha)),
+                     a, none, b);
   }
 }
 
 template <impl::Caller C, class Alpha, class A, class B>
-KOBALT_FUNCTION void trsm(const C& caller, Side side, Triangle triangle, Diagonal diagonal,
-                          const Alpha& alpha, A&& a, B&& b) {
+KOBALT_INLINE void trsm(const C& caller, Side side, Triangle triangle, Diagonal diagonal,
+                        const Alpha& alpha, A&& a, B&& b) {
   using T = impl::Value<A>;
-  constexpr bool fit =
-      impl::Traits<A>::rank == 2 && KernelScalar<T> && impl::OutputColumns<B, 2, T>;
+  constexpr bool fit = impl::HasRank<A, 2> && KernelScalar<T> && impl::OutputColumns<B, 2, T>;
   static_assert(fit,
                 "kobalt::trsm: in a kernel, A must be a matrix of float, double or "
                 "Kokkos::complex, and B a writable matrix or vector of its type.");
   if constexpr (fit) {
     if (!impl::is_valid(side, triangle, diagonal))
       Kokkos::abort("kobalt::trsm: side, triangle or diagonal is no enumerator");
-    impl::call_in_kernel<impl::KnownOf<A>>(
+    impl::call_in_kernel<impl::KnownSystem<A, B>>(
         caller,
         impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
                                       impl::coefficient<T>(alpha)),
-        {impl::slice(a).as_const(), {}, impl::target_of(b, side == Side::right)});
+        impl::NoWork{}, a, none, b);
   }
 }
 

@@ -21,10 +21,10 @@ struct FinishTask {
   template <Worker W>
   KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
     Info& info = scalar_at(job.info, b);
-    const Report of_svd{info.sweeps, info.status == Status::success,
-                        info.status != Status::non_finite};
+    const Report of_svd = report_of(info);
     const Report outcome = job.routine.finish(
         worker, {matrix_at(u, b), vector_at(s, b), matrix_at(vh, b), of_svd}, problem_at(job, b));
+    worker.sync();
     worker.once([&] { info = make_info(outcome); });
   }
 };
@@ -65,7 +65,9 @@ bool try_launch(const AfterBatchSvd& /*kind*/, const char* label, const Space& s
       factors.a = viewed_as<const T>(scaled.first(count));
     }
     run_job(label, space,
-            Job<Svd<T>>{{{}, label, {}, true, true}, Svd<T>::oriented(factors), part.info});
+            Job<Svd<T>>{{{}, label, job.routine.iteration(), true, true},
+                        Svd<T>::oriented(factors),
+                        part.info});
     launch_each(label, space, count, task);
   });
   return true;

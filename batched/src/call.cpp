@@ -17,24 +17,7 @@ using std::to_string;
 std::string shape_text(const Layout& x) { return to_string(x.rows) + " x " + to_string(x.cols); }
 std::string extents_text(const Layout& x) { return to_string(x.count) + " x " + shape_text(x); }
 
-Layout narrowed(Layout whole, const Grouping& grouping, std::size_t g) {
-  if (whole.rank == 0) return whole;
-  whole.count = grouping.starts[g + 1] - grouping.starts[g];
-  whole.indices = grouping.order.get() + grouping.starts[g];
-  if (whole.ragged == nullptr) return whole;
-  const Shape shape = std::exchange(whole.ragged, nullptr)->shape(grouping.leaders[g]);
-  const bool transposed = whole.row_stride == 1;
-  whole.rows = transposed ? shape.cols : shape.rows;
-  whole.cols = transposed ? shape.rows : shape.cols;
-  (transposed ? whole.col_stride : whole.row_stride) = shape.cols;
-  return whole;
-}
-
 }  // namespace
-
-void refuse(const char* routine, const std::string& why) {
-  throw std::invalid_argument(routine + (": " + why));
-}
 
 void require_entries(const char* routine, const char* name, const Batch<const void>& batch) {
   const auto is = [&](const std::string& what) { return name + (" is " + what); };
@@ -47,37 +30,30 @@ void require_entries(const char* routine, const char* name, const Batch<const vo
     refuse(routine, is(shape_text(batch)) + ", but its data pointer is null");
 }
 
-void for_each_group(const std::vector<Layout*>& operands,
-                    const std::function<void(std::int64_t)>& f) {
-  std::vector<const RaggedIndex*> ragged;
-  for (const Layout* operand : operands) {
-    if (operand->ragged != nullptr) ragged.push_back(operand->ragged);
-  }
-  if (ragged.empty()) return f(-1);
-  std::vector<Layout> whole;
-  for (const Layout* operand : operands) whole.push_back(*operand);
-  const std::shared_ptr<const Grouping> grouping = RaggedIndex::joint(ragged);
-  for (std::size_t g = 0; g < grouping->leaders.size(); ++g) {
-    for (std::size_t i = 0; i < whole.size(); ++i) *operands[i] = narrowed(whole[i], *grouping, g);
-    f(grouping->leaders[g]);
-  }
-  for (std::size_t i = 0; i < whole.size(); ++i) *operands[i] = whole[i];
+void Call::place(bool by_a) {
+  placement_.place(leading_);
+  const Operand* counted =
+      &*std::ranges::find_if(operands_, [](const Operand& x) { return x.written.has_value(); });
+  if (by_a) counted = operands_.front().layout->count == 1 ? &operands_.back() : &operands_.front();
+  count_ = counted->layout->count;
+  for (const Operand& operand : operands_) require_sound(operand, counted->name);
 }
 
-void Call::add(const Operand& operand) {
-  operands_.push_back(operand);
+void Call::require_sound(const Operand& operand, const char* counted) const {
   const Layout& x = *operand.layout;
   if (x.rank == 0) return;
   const auto fail = [&](const std::string& why) { refuse(routine_, operand.name + why); };
   if (x.count != count_ && (operand.written || x.count != 1)) {
-    fail(" has batch extent " + to_string(x.count) + ", but " + counted_ + " has " +
+    fail(" has batch extent " + to_string(x.count) + ", but " + counted + " has " +
          to_string(count_));
   }
   constexpr std::int64_t most = std::numeric_limits<int>::max();
   if (x.rows > most || x.cols > most) {
     fail(" is " + extents_text(x) + ", but no matrix's extent may be above " + to_string(most));
   }
-  require_entries(routine_, operand.name, {x, operand.data});
+  require_entries(routine_, operand.name, {x, operand.given->data});
+  if (reinterpret_cast<std::uintptr_t>(operand.given->data) % operand.alignment != 0)
+    fail(" starts at an address that is no multiple of " + to_string(operand.alignment));
   if (!operand.written) return;
   if (x.ragged != nullptr && x.ragged->overlaps())
     fail(" is written, so its matrices must not overlap");
@@ -113,15 +89,23 @@ void Call::require_shapes(const std::function<Misfit()>& rule, std::int64_t matr
 }
 
 void Call::find_overlaps() {
-  const auto footprint = [](const Operand& x) {
-    return Footprint{*x.layout, x.data, x.entry_bytes};
+  const auto worst = [&](const Operand& x, const Operand& y) {
+    const std::vector<Layout> of_x = placement_.lines_of(*x.layout);
+    const std::vector<Layout> of_y = placement_.lines_of(*y.layout);
+    Overlap found = Overlap::none;
+    for (std::size_t d = 0; d < of_x.size(); ++d) {
+      found = std::max(found,
+                       overlap_of({of_x[d], x.given->data, x.given->entry_bytes},
+                                  {of_y[d], y.given->data, y.given->entry_bytes}, of_x[d].count));
+    }
+    return found;
   };
   for (const Operand& out : operands_) {
     for (Operand& other : operands_) {
       if (!out.written || &other == &out || !(other.read || other.written) ||
           out.layout->rank == 0 || other.layout->rank == 0)
         continue;
-      const Overlap overlap = overlap_of(footprint(out), footprint(other), count_);
+      const Overlap overlap = worst(out, other);
       if (overlap == Overlap::none) continue;
       const std::string both = out.name + std::string(" overlaps ") + other.name;
       if (other.written) refuse(routine_, both + ", but both are written");
@@ -138,26 +122,46 @@ Overlap Call::overlap(const Layout& input) const {
   return std::ranges::find(operands_, &input, &Operand::layout)->overlap;
 }
 
-void Call::inspect(bool outputs) const {
+void Call::inspect(bool outputs) {
   const NumericsSetting setting = numerics_setting();
   if (setting.check == NumericsCheck::off) return;
-  for (const Operand& x : operands_) {
-    const std::optional<Part> part = outputs ? x.written : x.read;
-    if (!part || x.type == EntryType::other || x.layout->rank == 0) continue;
-    act_on(setting.check, routine_ + std::string(outputs ? ": output " : ": input ") + x.name,
-           inspect_({*x.layout, x.data}, x.type, {*part, setting.subnormals}));
-  }
+  const auto look = [&] {
+    for (const Operand& x : operands_) {
+      const std::optional<Part> part = outputs ? x.written : x.read;
+      if (!part || x.type == EntryType::other || x.layout->rank == 0) continue;
+      act_on(setting.check, routine_ + std::string(outputs ? ": output " : ": input ") + x.name,
+             inspect_({*x.layout, x.given->data}, x.type, {*part, setting.subnormals}));
+    }
+  };
+  placement_.is_listed() ? placement_.for_each_selection(look) : look();
+}
+
+/// No routine has more than one list of integers.
+void Call::with_plain_integers(const std::function<void()>& launch) {
+  const auto list = std::ranges::find(operands_, true, &Operand::converted);
+  if (list == operands_.end()) return launch();
+  const Argument& given = *list->given;
+  const Layout whole = *list->layout;
+  const Integers own{whole, const_cast<void*>(given.data), given.entry_bytes, given.is_signed};
+  Lists& lists = placement_.lists();
+  Integers plain = lists.plain_like(own);
+  if (list->read) lists.copy(own, plain);
+  if (plain.count == 1 && !list->written) plain.batch_stride = 0;
+  *list->layout = plain;
+  list->point_at(plain.data);
+  launch();
+  if (list->written) lists.copy(plain, own);
+  *list->layout = whole;
 }
 
 void Call::run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
                const std::function<void()>& finish, const std::function<void()>& accept) {
-  std::vector<Layout*> layouts;
-  for (const Operand& operand : operands_) layouts.push_back(operand.layout);
+  const std::vector<Layout*> layouts = placement_.layouts();
   for_each_group(layouts, [&](std::int64_t matrix) { require_shapes(rule, matrix); });
   find_overlaps();
   if (accept) for_each_group(layouts, [&](std::int64_t) { accept(); });
   inspect(false);
-  if (count_ > 0) for_each_group(layouts, [&](std::int64_t) { launch(); });
+  if (count_ > 0) placement_.for_each_selection([&] { with_plain_integers(launch); });
   if (finish) finish();
   inspect(true);
 }

@@ -12,43 +12,47 @@
 #include "kobalt/check_numerics.hpp"
 #include "kobalt/core/misfit.hpp"
 #include "src/overlap.hpp"
+#include "src/placement.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// Throws std::invalid_argument, as every check here does.
-[[noreturn]] void refuse(const char* routine, const std::string& why);
 /// Refuses negative extents, more entries than 64 bits can count, and null data.
 void require_entries(const char* routine, const char* name, const Batch<const void>& batch);
 
-/// Narrows all operands to each group of one shape in turn, calls f(the group's first matrix), and
-/// at last restores them. If none is ragged, that is the one call f(-1).
-void for_each_group(const std::vector<Layout*>& operands,
-                    const std::function<void(std::int64_t)>& f);
-
 class Call {
  public:
-  /// `count` is the length of the batch, as the operand `counted` gives it.
   template <ExecutionSpace Space>
-  Call(const char* routine, const Space& space, const char* counted, std::int64_t count)
+  Call(const char* routine, const Space& space, const Arguments& arguments)
       : region_(routine),
         routine_(routine),
-        counted_(counted),
-        count_(count),
-        inspect_(
-            [&space](const auto&... arguments) { return inspect_batch(space, arguments...); }) {
-    operands_.reserve(5);
+        leading_(arguments.operands.front().rank - 2),
+        placement_(routine, space, arguments),
+        inspect_([&space](const auto&... asked) { return inspect_batch(space, asked...); }) {
+    operands_.reserve(arguments.operands.size());
   }
 
-  /// Each operand is named once, and must outlive the call. An input may have one matrix, which
-  /// then serves the whole batch. A ragged batch of vectors must have single columns.
+  /// Each operand is named once, in the order of the arguments, and must outlive the call. An input
+  /// may have one matrix, which then serves the whole batch. A ragged batch of vectors must have
+  /// single columns.
   template <Form F, class T>
   void add(const Use<F>& use, Batch<T>& batch) {
     const auto part_if = [&](bool touched) {
       return touched ? std::optional(use.part) : std::nullopt;
     };
-    add({use.name, &batch, batch.data, sizeof(T), entry_type_of<std::remove_const_t<T>>(),
-         part_if(use.read), part_if(use.written), F == Form::vector});
+    const Argument& given = placement_.add(use.name, F, use.written, batch);
+    const auto point_at = [&batch](const void* data) {
+      batch.data = static_cast<T*>(const_cast<void*>(data));
+    };
+    point_at(given.data);
+    const bool converted = given.given && given.entry_bytes != sizeof(T);
+    operands_.push_back({use.name, &batch, &given, point_at, converted ? 1 : alignof(T), converted,
+                         entry_type_of<std::remove_const_t<T>>(), part_if(use.read),
+                         part_if(use.written), F == Form::vector});
   }
+
+  /// Fills in and checks all operands. The batch is as long as the first output; or `by_a` as A,
+  /// unless one A serves all of it.
+  void place(bool by_a = false);
 
   void options(const IterationOptions& options) const;
   void options(const RankOptions& options) const;
@@ -68,8 +72,10 @@ class Call {
   struct Operand {
     const char* name;
     Layout* layout;
-    const void* data;
-    std::size_t entry_bytes;
+    const Argument* given;
+    std::function<void(const void*)> point_at;
+    std::size_t alignment;
+    bool converted;  ///< it holds integers of another size than the kernels' `int`
     EntryType type;
     std::optional<Part> read;
     std::optional<Part> written;
@@ -77,15 +83,17 @@ class Call {
     Overlap overlap = Overlap::none;  ///< of an input, the worst with any output
   };
 
-  void add(const Operand& operand);
+  void require_sound(const Operand& operand, const char* counted) const;
   void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
   void find_overlaps();
-  void inspect(bool outputs) const;
+  void inspect(bool outputs);
+  void with_plain_integers(const std::function<void()>& launch);
 
   Kokkos::Profiling::ScopedRegion region_;
   const char* routine_;
-  const char* counted_;
-  std::int64_t count_;
+  int leading_;
+  Placement placement_;
+  std::int64_t count_ = 0;
   std::function<NumericsReport(const Batch<const void>&, EntryType, const NumericsOptions&)>
       inspect_;
   std::vector<Operand> operands_;

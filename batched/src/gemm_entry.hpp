@@ -69,14 +69,15 @@ void run_gemm_apart(const char* routine, const Call& call, const Space& space,
 }
 
 template <class Space, class In>
-void gemm_batch(const Space& space, GemmBatch<In> x) {
+void gemm_batch(const Space& space, GemmBatch<In> x, const Arguments& arguments) {
   const char* const routine = "kobalt::gemm";
   const Blend<Accumulator<In>> blend{x.alpha, x.beta};
   const bool reads = blend.terms(1) > 0;
-  Call call(routine, space, "C", x.c.count);
+  Call call(routine, space, arguments);
   call.add(Use<Form::matrix>{"A", reads, false}, x.a);
   call.add(Use<Form::columns>{"B", reads, false}, x.b);
   call.add(Use<Form::columns>{"C", blend.reads_c(), true}, x.c);
+  call.place();
   std::vector<GemmBatch<In>> groups;
   call.run([&] { return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c)); },
            [&] {
@@ -90,8 +91,9 @@ void gemm_batch(const Space& space, GemmBatch<In> x) {
 
 }  // namespace kobalt::impl
 
-#define KOBALT_INSTANTIATE_GEMM_FOR(Space, ...) \
-  template void kobalt::impl::gemm_batch(const Space&, kobalt::impl::GemmBatch<__VA_ARGS__>);
+#define KOBALT_INSTANTIATE_GEMM_FOR(Space, ...)                                              \
+  template void kobalt::impl::gemm_batch(const Space&, kobalt::impl::GemmBatch<__VA_ARGS__>, \
+                                         const kobalt::impl::Arguments&);
 #define KOBALT_INSTANTIATE_GEMM(Space)                        \
   KOBALT_INSTANTIATE_GEMM_FOR(Space, float)                   \
   KOBALT_INSTANTIATE_GEMM_FOR(Space, double)                  \

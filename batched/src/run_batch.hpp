@@ -2,7 +2,9 @@
 // a back end's launchers, each a `try_launch` for one kind of entry.
 #pragma once
 
+#include "kobalt/call/batch.hpp"
 #include "kobalt/routine/multiply_by_q.hpp"
+#include "src/after_eigh.hpp"
 #include "src/after_svd.hpp"
 #include "src/input_copies.hpp"
 
@@ -64,17 +66,12 @@ void run_apart(const Call& call, const Space& space, const Job<R>& job) {
 }  // namespace KOBALT_ABI
 
 template <class Space, class R>
-void run_batch(const Space& space, Job<R> job) {
-  const R& routine = job.routine;
-  const char* counted = nullptr;
-  std::int64_t count = first_output(job, &counted).count;
-  if constexpr (requires { R::counted_by_a; }) {
-    counted = job.x.a.count == 1 ? "info" : "A";
-    count = job.x.a.count == 1 ? job.info.count : job.x.a.count;
-  }
-  Call call(routine.name, space, counted, count);
+void run_batch(const Space& space, const R& routine, const Arguments& arguments) {
+  Job<R> job{routine, {}};
+  Call call(routine.name, space, arguments);
   routine.each([&](const auto& use, auto& operand) { call.add(use, operand); }, job.x);
-  if constexpr (R::reports) call.add(output("info"), job.info);
+  if constexpr (R::reports) call.add(output<Form::number>("info"), job.info);
+  call.place(requires { R::counted_by_a; });
   if constexpr (requires { routine.options; }) call.options(routine.options);
   call.run([&] { return routine.misfit(job.x); }, [&] { run_apart(call, space, job); });
 }
@@ -85,12 +82,14 @@ void run_batch(const Space& space, Job<R> job) {
 #define KOBALT_SHARE_JOB(Space, ...)                                    \
   extern template void kobalt::impl::run_job(const char*, const Space&, \
                                              const kobalt::impl::Job<__VA_ARGS__>&);
-#define KOBALT_SHARE_JOBS(Space)                            \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<KOBALT_SCALAR>) \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<KOBALT_SCALAR>)  \
+#define KOBALT_SHARE_JOBS(Space)                             \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<KOBALT_SCALAR>)  \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Eigh<KOBALT_SCALAR>) \
+  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<KOBALT_SCALAR>)   \
   KOBALT_SHARE_JOB(Space, kobalt::impl::MultiplyByQ<KOBALT_SCALAR>)
 
 #define KOBALT_INSTANTIATE_JOB(Space, ...)                                    \
   template void kobalt::impl::run_job(const char*, const Space&,              \
                                       const kobalt::impl::Job<__VA_ARGS__>&); \
-  template void kobalt::impl::run_batch(const Space&, kobalt::impl::Job<__VA_ARGS__>);
+  template void kobalt::impl::run_batch(const Space&, const __VA_ARGS__&,     \
+                                        const kobalt::impl::Arguments&);

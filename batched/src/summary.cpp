@@ -29,27 +29,36 @@ struct TallyStatuses {
   KOKKOS_FUNCTION void operator()(std::int64_t b, StatusTally& tally) const {
     const Status status = scalar_at(info, b).status;
     for (int s = 0; s < status_count; ++s) tally.counts[s] += static_cast<int>(status) == s ? 1 : 0;
-    if (status != Status::success) tally.first_failed = smaller(tally.first_failed, b);
+    if (status != Status::success)
+      tally.first_failed =
+          smaller(tally.first_failed, info.indices == nullptr ? b : info.indices[b]);
   }
 };
 
 template <class Space>
-Summary summarize_batch(const Space& space, const Batch<const Info>& info) {
+Summary summarize_batch(const Space& space, const Arguments& arguments) {
   const char* const routine = "kobalt::summarize";
   const Kokkos::Profiling::ScopedRegion region(routine);
+  Placement placement(routine, space, arguments);
+  Batch<const Info> info;
+  const Argument& given = placement.add("info", Form::number, false, info);
+  info.data = static_cast<const Info*>(given.data);
+  placement.place(given.rank, true);
   require_entries(routine, "info", viewed_as<const void>(info));
   StatusTally tally;
-  Kokkos::parallel_reduce(
-      routine, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, info.count),
-      TallyStatuses{info}, tally);
+  std::int64_t total = 0;
+  placement.for_each_selection([&] {
+    total = info.count;
+    Kokkos::parallel_reduce(
+        routine, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, total),
+        TallyStatuses{info}, tally);
+  });
   const auto& n = tally.counts;
-  const std::int64_t failed = info.count - n[0];
-  return {info.count, failed, failed > 0 ? tally.first_failed : -1, n[0], n[1], n[2], n[3],
-          n[4],       n[5]};
+  const std::int64_t failed = total - n[0];
+  return {total, failed, failed > 0 ? tally.first_failed : -1, n[0], n[1], n[2], n[3], n[4], n[5]};
 }
 
-#define KOBALT_INSTANTIATE(Space) \
-  template Summary summarize_batch(const Space&, const Batch<const Info>&);
+#define KOBALT_INSTANTIATE(Space) template Summary summarize_batch(const Space&, const Arguments&);
 KOBALT_HOST_SPACES(KOBALT_INSTANTIATE)
 KOBALT_GPU_SPACES(KOBALT_INSTANTIATE)
 

@@ -12,7 +12,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Worker W, Number T>
 KOBALT_INLINE Mask<T> factor_columns(const W& worker, Matrix<T> a) {
   Mask<T> definite(true);
-  in_order(worker, a.rows, [&](int j) {
+  in_order(worker, a.rows, [&](int j) KOBALT_BODY {
     const Roots<Real<T>> pivot =
         cholesky_pivot(re(a(j, j)) - squared_norm(worker.inner(), a.row(j).first(j)), definite);
     worker.sync();
@@ -27,7 +27,7 @@ KOBALT_INLINE Mask<T> factor_columns(const W& worker, Matrix<T> a) {
 template <Worker W, Number T>
 KOBALT_INLINE void clear_failed_columns(const W& worker, Matrix<T> a, const Mask<T>& definite) {
   if (all(definite)) return;
-  for_each_entry(worker, a.shape(), [&](int i, int j) {
+  for_each_entry(worker, a.shape(), [&](int i, int j) KOBALT_BODY {
     if (j < i) a(i, j) = select(re(a(j, j)) == Real<T>(0), T(0), a(i, j));
   });
 }

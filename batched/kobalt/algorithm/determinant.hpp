@@ -44,6 +44,9 @@ class PivotProduct {
     return ComplexNumber<T> ? square_root(abs2(fraction_)) : magnitude(re(fraction_));
   }
   KOBALT_INLINE T fraction_of(const T& x) {
+    if constexpr (WithDerivatives<T>) {  // Those of a zero would overflow.
+      if (is_zero(x)) return x;
+    }
     const Scaling<T> scaling(exponent_field(x));
     exponent_ = exponent_ + scaling.exponent();
     return scaling.down() * x;
@@ -53,10 +56,39 @@ class PivotProduct {
   Index<T> exponent_{0};
 };
 
+/// Elimination with complete pivoting, and the parity of its exchanges. A singular matrix's zero
+/// pivot then comes last, where its derivative is all that there is to the determinant's.
+template <Worker W, WithDerivatives T>
+KOBALT_INLINE bool eliminate_completely(const W& worker, Matrix<T> a) {
+  bool odd = false;
+  for (int k = 0; k < a.rows; ++k) {
+    int row = k;
+    int col = k;
+    Float<T> best = 0;
+    for_each_entry(Thread{}, a.from(k, k).shape(), [&](int i, int j) {
+      const Float<T> size = magnitude(value_of<T>(a(k + i, k + j)));
+      if (size > best) best = size, row = k + i, col = k + j;
+    });
+    odd = odd != ((row != k) != (col != k));
+    worker.sync();
+    exchange_rows(worker, a, k, row);
+    worker.sync();
+    exchange_rows(worker, a.transposed(), k, col);
+    worker.sync();
+    lu_step(worker, a, Matrix<T>{}, k);
+  }
+  return odd;
+}
+
 /// Each thread has its own. It stands if its range is narrow.
 template <Worker W, Number T>
 KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a, int exponent = 0) {
-  const Mask<T> odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
+  Mask<T> odd(false);
+  if constexpr (WithDerivatives<T>) {
+    odd = eliminate_completely(worker, a);
+  } else {
+    odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
+  }
   PivotProduct<T> pivots;
   in_order(worker, a.rows, [&](int k) KOBALT_BODY { pivots.multiply(a(k, k)); });
   pivots.finish(odd, Index<T>(exponent));
@@ -79,10 +111,10 @@ KOBALT_INLINE PivotProduct<T> find_determinant(const W& worker, Matrix<T> a, Vec
     worker.once([&] {
       const int total = equilibrate(a, Matrix<T>{}, spare);
       first = a(0, 0);
-      StoredInteger<int>(&a(0, 0)).set(total);
+      StoredInteger<int>(bytes_of(a.row(0)).data).set(total);
     });
     worker.sync();
-    exponent = StoredInteger<int>(&a(0, 0)).get();
+    exponent = StoredInteger<int>(bytes_of(a.row(0)).data).get();
     worker.sync();
     worker.once([&] { a(0, 0) = first; });
     worker.sync();

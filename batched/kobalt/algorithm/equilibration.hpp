@@ -222,9 +222,8 @@ template <KernelScalar T>
 KOBALT_RARE int equilibrate(Matrix<T> a, Matrix<T> b, Vector<T> spare) {
   std::int16_t stacked[notes_a_row * stacked_notes];
   const bool small = a.rows <= stacked_notes;
-  const Assignment<T> assignment(
-      a, small ? static_cast<void*>(&stacked[0]) : static_cast<void*>(spare.data),
-      small ? std::int64_t{sizeof stacked[0]} : spare.stride * std::int64_t{sizeof(T)});
+  const Bytes notes = small ? Bytes{&stacked[0], sizeof stacked[0]} : bytes_of(spare);
+  const Assignment<T> assignment(a, notes.data, notes.stride);
   bool assigned = (small || spare.size > 0) && a.rows < ExponentSpan::beyond && assignment.solve();
   const auto exponent = [&](int i) {
     return assigned ? assignment.row(i).get() : top_exponent(a.row(i));
@@ -248,8 +247,8 @@ KOBALT_RARE int equilibrate(Matrix<T> a, Matrix<T> b, Vector<T> spare) {
     const int own = common - exponent(i);
     KOBALT_NO_UNROLL
     for (int j = 0; j < a.cols + b.cols; ++j) {
-      T& x = j < a.cols ? a(i, j) : b(i, j - a.cols);
-      x = times_power_of_two(times_power_of_two(x, own / 2), own - own / 2);
+      const Pointer<T> x = j < a.cols ? &a(i, j) : &b(i, j - a.cols);
+      x[0] = times_power_of_two(times_power_of_two<T>(x[0], own / 2), own - own / 2);
     }
     total += own;
   }

@@ -1,8 +1,9 @@
-// The pseudo-inverse and the polar decomposition, from a thin SVD that they may destroy.
-// Penrose, Proc. Cambridge Philos. Soc. 51 (1955); Higham, SIAM J. Sci. Stat. Comput. 7 (1986).
+// The pseudo-inverse, the polar decomposition and the proper SVD, from a thin SVD that they may
+// destroy. Penrose, Proc. Cambridge Philos. Soc. 51 (1955); Higham, SIAM J. Sci. Stat. Comput. 7
+// (1986).
 #pragma once
 
-#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/orientation.hpp"
 #include "kobalt/step/column_scaling.hpp"
 #include "kobalt/step/product.hpp"
 
@@ -55,18 +56,31 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
                   Matrix<T>{});
 }
 
-/// Whether U Vh is a reflection. `spare` is as large as either.
+/// Makes U Vh a rotation, by the sign of the last value. `spare` is as large as either.
 template <Worker W, RealNumber T>
-KOBALT_INLINE bool is_improper(const W& worker, const ThinSvd<T>& svd, Matrix<T> spare) {
+KOBALT_INLINE void make_product_proper(const W& worker, const ThinSvd<T>& svd, Matrix<T> spare) {
   bool negative = false;
-  for (int side = 0; side < 2; ++side) {
-    copy_matrix(worker, (side == 0 ? svd.u : svd.vh).as_const(), spare);
-    worker.sync();
-    negative = negative != eliminate(worker, spare, Matrix<T>{}, {}).odd;
-    for (int k = 0; k < spare.rows; ++k) negative = negative != (spare(k, k) < T(0));
-    worker.sync();
-  }
-  return negative;
+  KOBALT_NO_UNROLL
+  for (int side = 0; side < 2; ++side)
+    negative = negative != is_reflection(worker, (side == 0 ? svd.u : svd.vh).as_const(), spare);
+  if (!negative) return;
+  negate_last_column(worker, svd.u);
+  negate_last_column(worker, as_column(svd.s).transposed());
+  worker.sync();
+}
+
+/// Copies the SVD of a square matrix to `out`, whose u and vh are rotations or not wanted.
+template <Worker W, RealNumber T>
+KOBALT_FLATTEN void proper_from(const W& worker, const ThinSvd<T>& svd, const ThinSvd<T>& out) {
+  copy_matrix(worker, svd.u.as_const(), out.u);
+  copy_matrix(worker, as_column(svd.s).as_const(), as_column(out.s));
+  copy_matrix(worker, svd.vh.as_const(), out.vh);
+  worker.sync();
+  const bool in_u = is_reflection(worker, svd.u.as_const(), svd.u);
+  const bool in_vh = is_reflection(worker, svd.vh.as_const(), svd.vh);
+  if (in_u) negate_last_column(worker, out.u);
+  if (in_vh) negate_last_column(worker, out.vh.transposed());
+  if (in_u != in_vh) negate_last_column(worker, as_column(out.s).transposed());
 }
 
 template <Worker W, KernelScalar T>
@@ -74,18 +88,17 @@ KOBALT_FLATTEN Report polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<
                                  const PolarOptions& options) {
   const int k = svd.s.size;
   if constexpr (RealNumber<T>) {
-    if (options.proper && is_improper(worker, svd, p)) {
-      worker.for_each(k, [&](int i) { svd.u(i, k - 1) = -svd.u(i, k - 1); });
-      worker.once([&] { svd.s[k - 1] = -svd.s[k - 1]; });
-      worker.sync();
-    }
+    if (options.proper) make_product_proper(worker, svd, p);
   }
   Product<T, false, false>{svd.u.as_const(), svd.vh.as_const(), r, {T(1), T(0)}}.template run<0, 0>(
       worker);
+  // On the left, P's transpose is made of U's transpose as it is made of Vh on the right.
+  const bool left = options.side == Side::left;
+  const Matrix<T> vh = left ? svd.u.transposed() : svd.vh;
+  if (left) p = p.transposed();
   for_each_entry(worker, p.shape(), Entries::lower, [&](int i, int j) {
     T sum(0);
-    for (int t = 0; t < k; ++t)
-      sum = mul_add(conjugate(svd.vh(t, i)), svd.s[t] * svd.vh(t, j), sum);
+    for (int t = 0; t < k; ++t) sum = mul_add(conjugate(vh(t, i)), svd.s[t] * vh(t, j), sum);
     p(j, i) = conjugate(sum);
     p(i, j) = i == j ? T(re(sum)) : sum;
   });

@@ -97,7 +97,8 @@ struct GradedQr {
     worker.sync();
     worker.for_each(tail.size,
                     [&](int i) KOBALT_BODY { tail[i] = product(h.scale, T(down * tail[i])); });
-    worker.once([&]() KOBALT_BODY { KeepStep<T>{a(k, k), tau[k]}(h.beta * scaling.up(), h.tau); });
+    worker.once([&]()
+                    KOBALT_BODY { KeepStep<T>{&a(k, k), &tau[k]}(h.beta * scaling.up(), h.tau); });
     worker.sync();
   }
 };

@@ -30,18 +30,18 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 template <Number T>
 struct KeepStep {
-  T& diagonal;
-  T& tau;
+  Pointer<T> diagonal;
+  Pointer<T> tau;
 
   KOBALT_INLINE void operator()(const Real<T>& beta, const T& t) const {
-    diagonal = T(beta);
-    tau = t;
+    diagonal[0] = T(beta);
+    tau[0] = t;
   }
 };
 
 template <Worker W, Number T>
 KOBALT_INLINE void qr_step(const W& worker, Matrix<T> a, Vector<T> tau, int k) {
-  eliminate_column(worker, a.from(k, k), KeepStep<T>{a(k, k), tau[k]});
+  eliminate_column(worker, a.from(k, k), KeepStep<T>{&a(k, k), &tau[k]});
 }
 
 /// QR of a scaled matrix in place: R on and above the diagonal, the reflectors' tails below it.

@@ -67,7 +67,7 @@ KOBALT_INLINE Report solve_system(const W& worker, Matrix<T> a, Matrix<T> x, Vec
     if (regular && pivots_finite && !options.allow_near_singular &&
         !(ordinary && pivots.is_narrow()))
       regular =
-          !is_zero(found_once(worker, a(0, 0), [&] { return T(has_noise_pivot(a) ? 0 : 1); }));
+          !is_zero(found_once(worker, a.row(0), [&] { return T(has_noise_pivot(a) ? 0 : 1); }));
     finite = !regular || (pivots_finite && is_finite(worker, x));
   }
   worker.sync();

@@ -20,7 +20,7 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
   const Mask<T> usable = !is_zero(a(k, k));
   const Divisor<T> divide(select(usable, a(k, k), T(1)));
   const Vector<T> tail = a.col(k).from(k + 1);
-  worker.for_each(tail.size, [&](int i) { tail[i] = divide(tail[i]); });
+  worker.for_each(tail.size, [&](int i) KOBALT_BODY { tail[i] = divide(tail[i]); });
   worker.sync();
   subtract_outer(worker, tail.as_const(), false, a.row(k).from(k + 1).as_const(),
                  a.from(k + 1, k + 1));
@@ -32,12 +32,11 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
 
 /// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty. With a `favour`,
 /// the diagonal entry is the pivot unless another is more than so many times as large.
-template <Worker W, Number T>
-KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b,
-                                       Vector<Index<T>> pivots,
+template <Worker W, Number T, class P = Index<T>>
+KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b, Vector<P> pivots,
                                        [[maybe_unused]] Float<T> favour = 0) {
   Elimination<T> result;
-  in_order(worker, smaller(a.rows, a.cols), [&](int k) {
+  in_order(worker, smaller(a.rows, a.cols), [&](int k) KOBALT_BODY {
     Index<T> place = find_pivot(worker, a.col(k), k);
     if constexpr (!Packed<T>) {
       if (favour > 0 && !(pivot_size(a(place, k)) > Real<T>(favour) * pivot_size(a(k, k))))
@@ -48,7 +47,7 @@ KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b
     worker.sync();
     exchange_rows(worker, a, k, place);
     if (!b.empty()) exchange_rows(worker, b, k, place);
-    if (pivots.size > 0) worker.once([&] { pivots[k] = place; });
+    if (pivots.size > 0) worker.once([&] { pivots[k] = static_cast<P>(place); });
     worker.sync();
     const Mask<T> usable = lu_step(worker, a, b, k);
     result.regular = result.regular && usable;
@@ -62,8 +61,8 @@ KOBALT_INLINE Outcome<T> lu_outcome(const W& worker, Matrix<T> lu, const Mask<T>
   return direct_outcome<T>(is_finite(worker, lu), regular, Status::singular);
 }
 
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<Index<T>> pivots) {
+template <Worker W, Number T, class P>
+KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<P> pivots) {
   return lu_outcome(worker, a, eliminate(worker, a, Matrix<T>{}, pivots).regular);
 }
 
@@ -71,7 +70,7 @@ KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<Index<T
 template <Worker W, Scalar T>
 KOBALT_INLINE Outcome<T> unpivoted_lu(const W& worker, Matrix<T> a, Real<T> nudge) {
   bool regular = true;
-  in_order(worker, smaller(a.rows, a.cols), [&](int k) {
+  in_order(worker, smaller(a.rows, a.cols), [&](int k) KOBALT_BODY {
     if (nudge != 0) worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
     worker.sync();  // for any nudge, since matrices that share barriers may each have their own
     regular = lu_step(worker, a, Matrix<T>{}, k) && regular;

@@ -136,14 +136,13 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
 }
 
 /// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
-                                     Vector<Index<T>> columns, Arena<T> work,
-                                     const RankOptions& options) {
+template <Worker W, Number T, class P>
+KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau, Vector<P> columns,
+                                     Arena<T> work, const RankOptions& options) {
   using I = Index<T>;
   const ColumnNorms<Real<T>> norms{real_parts(work.vector(a.cols)), real_parts(work.vector(a.cols)),
                                    options.scale_columns};
-  worker.for_each(a.cols, [&](int j) { columns[j] = I(j); });
+  worker.for_each(a.cols, [&](int j) { columns[j] = static_cast<P>(j); });
   return pivoted_qr(
       worker, a, tau, norms, {rcond_for<T>(options, a.shape()), false},
       [&](int k, const I& place) { exchange_rows(Thread{}, as_column(columns), k, place); });

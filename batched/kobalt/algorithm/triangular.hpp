@@ -29,16 +29,75 @@ struct Substitutions {
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// b = a^-1 b by rows of a, which stores each unknown once.
-template <Number T>
-KOBALT_INLINE void substitute_by_rows(Matrix<const T> a, TriangleOf form, Vector<T> b) {
-  const auto place = [&](int step) KOBALT_BODY { return form.lower ? step : b.size - 1 - step; };
-  for (int step = 0; step < b.size; ++step) {
-    const int k = place(step);
-    T rest = b[k];
-    for (int t = 0; t < step; ++t)
-      rest = mul_add(-conjugate_if(form.conjugated, a(k, place(t))), b[place(t)], rest);
-    b[k] = form.unit ? rest : Divisor<T>(conjugate_if(form.conjugated, a(k, k)))(rest);
+/// Finds the `Height` unknowns that follow the first `known`, in the order of the substitution.
+/// Their sums stay in registers.
+template <int Height, bool Lower, template <class> class By, Number T>
+KOBALT_INLINE void substitute_strip(Matrix<const T> a, TriangleOf form, Vector<T> b, int known) {
+  using Strip = Run<T, Height>;
+  const int top = Lower ? known : b.size - known - Height;
+  Strip sums = Strip::load(&b[top], b.stride);
+  for (int t = 0; t < known; ++t) {
+    const int k = Lower ? t : b.size - 1 - t;
+    Strip column = Strip::load(&a(top, k), a.row_stride);
+    if constexpr (ComplexNumber<T>)
+      column =
+          Strip::of([&](int r) KOBALT_BODY { return conjugate_if(form.conjugated, column[r]); });
+    sums.add(-b[k], column);
+  }
+  const auto entry = [&](int i, int j) KOBALT_BODY {
+    return conjugate_if<T>(form.conjugated, a(top + i, top + j));
+  };
+  T x[Height];
+  KOBALT_UNROLL
+  for (int step = 0; step < Height; ++step) {
+    const int i = Lower ? step : Height - 1 - step;
+    T rest = sums[i];
+    KOBALT_UNROLL
+    for (int t = 0; t < Height; ++t) {
+      const int j = Lower ? t : Height - 1 - t;
+      if (t < step) rest = mul_add(-x[j], entry(i, j), rest);
+    }
+    x[i] = form.unit ? rest : By<T>(entry(i, i))(rest);
+    b[top + i] = x[i];
+  }
+}
+
+/// One column, in strips of 4 rows, or of 1. The odd rows go first, where their sums are short.
+template <int Height, bool Lower, template <class> class By, Number T>
+KOBALT_INLINE void substitute_strips(Matrix<const T> a, TriangleOf form, Vector<T> b) {
+  int known = b.size & (Height - 1);
+  if constexpr (Height == 4) {
+    if ((known & 1) != 0) substitute_strip<1, Lower, By>(a, form, b, 0);
+    if (known == 2) substitute_strip<2, Lower, By>(a, form, b, 0);
+    if (known == 3) substitute_strip<2, Lower, By>(a, form, b, 1);
+  }
+  for (; known < b.size; known += Height) substitute_strip<Height, Lower, By>(a, form, b, known);
+}
+
+template <int Height, template <class> class By = Divisor, Number T>
+KOBALT_INLINE void substitute_column(Matrix<const T> a, TriangleOf form, Vector<T> b) {
+  form.lower ? substitute_strips<Height, true, By>(a, form, b)
+             : substitute_strips<Height, false, By>(a, form, b);
+}
+
+/// A thread that takes one column at a time, in its caller's own code. A triangle of the static
+/// size N is one strip.
+template <int N>
+struct ByColumn : Thread {
+  static constexpr int height = N;
+};
+
+template <int N, Number T>
+KOBALT_INLINE void substitute(const ByColumn<N>& /*worker*/, Matrix<const T> a, TriangleOf form,
+                              Matrix<T> b) {
+  if (form.transposed) a = a.transposed();
+  for (int j = 0; j < b.cols; ++j) {
+    if constexpr (N == 0) {
+      substitute_column<4, EarlyDivisor>(a, form, b.col(j));
+    } else {
+      form.lower ? substitute_strip<N, true, EarlyDivisor>(a, form, b.col(j), 0)
+                 : substitute_strip<N, false, EarlyDivisor>(a, form, b.col(j), 0);
+    }
   }
 }
 
@@ -48,15 +107,17 @@ KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf for
   if (form.transposed) a = a.transposed();
   if constexpr (TakesColumns<W>) {
     if (b.cols >= b.rows) {
-      worker.for_each(b.cols, [&](int j) { substitute_by_rows(a, form, b.col(j)); });
+      worker.for_each(b.cols, [&](int j) KOBALT_BODY { substitute_column<1>(a, form, b.col(j)); });
       return worker.sync();
     }
+  } else if constexpr (std::same_as<W, Thread> && std::floating_point<T>) {
+    if (b.cols == 1) return substitute_column<4>(a, form, b.col(0));
   }
-  in_order(worker, a.rows, [&](int step) {
+  in_order(worker, a.rows, [&](int step) KOBALT_BODY {
     const int k = form.lower ? step : a.rows - 1 - step;
     if (!form.unit) {
       const Divisor<T> divide(conjugate_if(form.conjugated, a(k, k)));
-      worker.for_each(b.cols, [&](int j) { b(k, j) = divide(b(k, j)); });
+      worker.for_each(b.cols, [&](int j) KOBALT_BODY { b(k, j) = divide(b(k, j)); });
       worker.sync();
     }
     const int top = form.lower ? k + 1 : 0;
@@ -68,26 +129,42 @@ KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf for
 }
 
 /// With alpha = 0, b becomes zero whatever a and b hold. A pivot that is no row of b makes b NaN.
-template <Worker W, KernelScalar S, Number T>
+template <Worker W, KernelScalar S, Number T, class P>
 KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan, Matrix<const T> a,
-                                  Vector<const Index<T>> pivots, Matrix<T> b) {
+                                  Vector<const P> pivots, Matrix<T> b) {
   using I = Index<T>;
   Mask<T> valid(true);
   const auto exchange = [&](int k) KOBALT_BODY {
-    valid = valid && !(pivots[k] < I(0)) && pivots[k] < I(b.rows);
-    exchange_rows(worker, b, k, select(valid, pivots[k], I(k)));
+    const I place = as_index(pivots[k]);
+    valid = valid && !(place < I(0)) && place < I(b.rows);
+    if constexpr (Sequential<W> && !Packed<T>) {
+      if (b.cols == 1) {  // A test for `place == k` would be mispredicted.
+        const T old = b(k, 0);
+        b(k, 0) = b(valid ? place : k, 0);
+        b(valid ? place : k, 0) = old;
+        return;
+      }
+    }
+    exchange_rows(worker, b, k, select(valid, place, I(k)));
     worker.sync();
   };
   for (int k = 0; !plan.exchanges_last && k < pivots.size; ++k) exchange(k);
   // Matrices that share barriers may each have their own alpha, so no barrier depends on it.
   const T factor = broadcast<T>(plan.alpha);
-  if (plan.alpha != S(1))
-    for_each_entry(worker, b.shape(), [&](int i, int j) { b(i, j) = product(factor, b(i, j)); });
+  if (!is_just(plan.alpha, 1))
+    for_each_entry(worker, b.shape(),
+                   [&](int i, int j) KOBALT_BODY { b(i, j) = product(factor, b(i, j)); });
   worker.sync();
-  for (int pass = 0; pass < (plan.twice ? 2 : 1); ++pass)
-    substitute(worker, a, pass == 0 ? plan.first : plan.second, b);
+  if constexpr (requires { W::height; }) {  // Each of these knows its form at compile time.
+    substitute(worker, a, plan.first, b);
+    if (plan.twice) substitute(worker, a, plan.second, b);
+  } else {
+    for (int pass = 0; pass < (plan.twice ? 2 : 1); ++pass)
+      substitute(worker, a, pass == 0 ? plan.first : plan.second, b);
+  }
   for (int k = pivots.size - 1; plan.exchanges_last && k >= 0; --k) exchange(k);
-  if (plan.alpha == S(0)) for_each_entry(worker, b.shape(), [&](int i, int j) { b(i, j) = T(0); });
+  if (is_just(plan.alpha, 0))
+    for_each_entry(worker, b.shape(), [&](int i, int j) KOBALT_BODY { b(i, j) = T(0); });
   if (!all(valid)) fill_nan_if(worker, !valid, b);
 }
 

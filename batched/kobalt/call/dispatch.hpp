@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
+#include "kobalt/worker/team.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -9,18 +10,36 @@ template <class Entry, class K>
 inline constexpr bool suits_outputs =
     Entry::matrix_out == Wanted::either || Entry::matrix_out == K::matrix_out;
 
+template <class W>
+concept PassesReports = requires(const W& worker, Report (*f)()) { once_for_all(worker, f); };
+
+/// Whether a team should leave a tiny problem to one of its threads. On a GPU, that pays only if it
+/// need not learn the outcome.
+template <class W, class R>
+inline constexpr bool delegates =
+    !OneGroup<W> && (!R::reports || (TakesStrips<W> && PassesReports<W> && !R::gives_numbers));
+
+template <class R, Worker W, class F>
+KOBALT_INLINE Report by_one_thread(const W& worker, const F& f) {
+  if constexpr (R::reports) {
+    return once_for_all(worker, f);
+  } else {
+    worker.once([&]() KOBALT_BODY { f(); });
+    return {};
+  }
+}
+
 /// Runs a `OneThread` kernel on its own copy of the M x N matrix `a`.
 template <class Entry, int M, int N, Worker W, class R, class X, class T>
 KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Work<T> /*lent*/) {
-  Report report{};
-  worker.once([&]() KOBALT_BODY {
+  return by_one_thread<R>(worker, [&]() KOBALT_BODY {
     const Entries moved = R::lower_only ? Entries::lower : Entries::all;
     const auto given = x.a.block(0, 0, M, N);
     T own[M][N];
     T spare[N];
-    copy_matrix(Thread{}, given.as_const(), slice(own), moved);
+    copy_matrix(Unrolled<larger(M, N)>{}, given.as_const(), slice(own), moved);
     x.a = {slice(own).data, M, N, N, 1};
-    report = Entry::template run<larger(M, N)>(routine, x, CopyWork<T>(Arena<T>(&spare[0])));
+    Report report = Entry::template run<larger(M, N)>(routine, x, CopyWork<T>(Arena<T>(&spare[0])));
     if constexpr (R::tries_twice) {
       if (!report.converged) {
         T again[M][N];
@@ -30,14 +49,13 @@ KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Wo
             routine.general(OnCopies<N>{}, x, Work<T>{Arena<T>(nullptr), Ownership::overwritten});
       }
     }
-    if constexpr (!std::is_const_v<std::remove_pointer_t<decltype(given.data)>>)
-      copy_matrix(Thread{}, slice(own).as_const(), given, moved);
+    if constexpr (std::same_as<decltype(x.a), Matrix<T>>)
+      copy_matrix(Unrolled<larger(M, N)>{}, slice(own).as_const(), given, moved);
+    return report;
   });
-  return report;
 }
 
-/// Whether the worker gives a matrix of this static shape to one thread. A team has too little to
-/// share at the smallest sizes, but could not learn that thread's outcome.
+/// Whether the worker gives a matrix of this static shape to one thread.
 template <class Entry, class K, class W, class R>
 KOBALT_INLINE constexpr bool suits_registers() {
   if constexpr (std::derived_from<Entry, OneThread>) {
@@ -46,7 +64,7 @@ KOBALT_INLINE constexpr bool suits_registers() {
     const int entries = known.rows * known.cols;
     const bool fits = Entry::oblong ? tall(known).rows <= 16 && entries <= most * most
                                     : known.rows == known.cols && known.rows <= most;
-    return entries > 0 && fits && (Sequential<W> || (!R::reports && !OneGroup<W> && entries <= 16));
+    return entries > 0 && fits && (Sequential<W> || (delegates<W, R> && entries <= 16));
   } else {
     return false;
   }
@@ -62,7 +80,7 @@ KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
                                    [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
                                    [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
   if constexpr (!HasCommonSizeFrom<Entry, N> || !suits_outputs<Entry, K> ||
-                !(Sequential<W> || (TakesStrips<W> && !R::reports))) {
+                !(Sequential<W> || (TakesStrips<W> && delegates<W, R>))) {
     return false;
   } else {
     if constexpr ((Entry::common >> N & 1) != 0) {
@@ -75,10 +93,25 @@ KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
   }
 }
 
+/// A closed form with run-time extents. On a GPU, the registers for 4 x 4 would slow other sizes.
+template <class Entry, int N = 2, class R, class X>
+KOBALT_INLINE bool try_closed_form([[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
+                                   [[maybe_unused]] Report& report) {
+  if constexpr (is_closed_form<Entry> && N <= (on_device ? 3 : 4)) {
+    if constexpr (Entry::template suits<Known<N, N>, typename R::Value>()) {
+      if (x.a.shape() == Shape{N, N})
+        return Entry::template attempt<Known<N, N>>(routine, x, report);
+      return try_closed_form<Entry, N + 1>(routine, x, report);
+    }
+  }
+  return false;
+}
+
 template <class Entry, class K, class F, class T>
 KOBALT_INLINE constexpr bool suits_lanes() {
   if constexpr (std::derived_from<Entry, OnLanes> && Scalar<T>) {
-    return suits_outputs<Entry, K> && Entry::template holds<T, F>();
+    return suits_outputs<Entry, K> && Entry::template holds<T, F>() &&
+           (K::has_work || !Entry::template needs_work<T, F>);
   } else {
     return false;
   }
@@ -142,22 +175,33 @@ KOBALT_INLINE bool try_lanes(const W& worker, const R& routine, const X& x, Work
   }
 }
 
+/// Whether the worker has groups of lanes, and they solved the problem.
+template <class K, Worker W, class R, class X, class T>
+KOBALT_INLINE bool done_on_lanes([[maybe_unused]] const W& worker,
+                                 [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
+                                 [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
+  if constexpr (GroupsOf<W>::width > 0) {
+    if (try_lanes<K>(worker, routine, x, work, report)) {
+      if constexpr (R::reports) report = from_first_group(worker, report);
+      if (R::tries_twice ? report.converged : routine.accepts(report, routine.size(x))) return true;
+      if constexpr (R::tries_twice) worker.sync();
+    }
+  }
+  return false;
+}
+
 /// All but the smallest static sizes. One copy of this serves calls on any type of operand.
 template <class K, class... Entries, Worker W, class R, class X, class T>
 KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker, const R& routine,
                                       const X& x, Work<T> work) {
   Report report{};
   if constexpr (!K::is_static) {
+    if constexpr (Sequential<W>) {
+      if ((try_closed_form<Entries>(routine, x, report) || ...)) return report;
+    }
     if ((try_common_size<Entries, K>(worker, routine, x, work, report) || ...)) return report;
   }
-  if constexpr (GroupsOf<W>::width > 0) {
-    if (try_lanes<K>(worker, routine, x, work, report)) {
-      if constexpr (R::reports) report = from_first_group(worker, report);
-      if (R::tries_twice ? report.converged : routine.accepts(report, routine.size(x)))
-        return report;
-      if constexpr (R::tries_twice) worker.sync();
-    }
-  }
+  if (done_on_lanes<K>(worker, routine, x, work, report)) return report;
   using Last = typename decltype((std::type_identity<Entries>{}, ...))::type;
   return Last::template run<K>(worker, routine, x, work);
 }

@@ -1,93 +1,194 @@
 // What every in-kernel call does around its kernel: the checks, and the two barriers.
 #pragma once
 
-#include "kobalt/call/dispatch.hpp"
+#include "kobalt/call/own_work.hpp"
+#include "kobalt/core/aligned_copy.hpp"
 #include "kobalt/lanes.hpp"
 #include "kobalt/step/stopping.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// For a routine that takes no workspace.
-struct NoWork {};
-
 template <class A, Wanted MatrixOut = Wanted::either>
 using KnownOf = Known<Traits<A>::static_shape.rows, Traits<A>::static_shape.cols, MatrixOut>;
 
-template <class A>
-inline constexpr Ownership ownership_of =
-    is_overwritten<std::remove_cvref_t<A>> ? Ownership::overwritten : Ownership::borrowed;
+/// Of a system whose solution is X.
+template <class A, class X>
+using KnownSystem = KnownOf<A, Traits<X>::rank == 1 ? Wanted::no : Wanted::yes>;
 
-template <class R>
-concept LosesDerivatives =
-    !R::differentiable && NumberTraits<typename R::Value>::carries_derivatives;
+template <Caller C>
+using WorkerOf = decltype(worker_for(std::declval<const C&>()));
 
-template <class T, class Lent>
-KOBALT_INLINE Work<T> work_in([[maybe_unused]] Lent& work, Ownership of_a) {
-  if constexpr (std::same_as<std::remove_const_t<Lent>, NoWork>) {
-    return {};
+/// Whether it is the caller's memory.
+template <class Lent>
+concept IsLent = Traits<Lent>::rank > 0 || PlainPointer<Lent>;
+
+template <class K, Worker W, class R, class X, std::size_t Size>
+KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x, ArrayWork<Size> /*work*/,
+                            Ownership /*of_a*/) {
+  return run_with_array<K, Size>(worker, routine, x);
+}
+
+template <class K, Worker W, class R, class X, class Lent>
+  requires(IsLent<Lent> || std::same_as<Lent, NoWork>)
+KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x,
+                            [[maybe_unused]] Lent& lent, [[maybe_unused]] Ownership of_a) {
+  Work<typename R::Value> work;
+  if constexpr (IsLent<Lent>) work = {arena_in(work_column(lent)), of_a};
+  if constexpr (Sequential<W>) {
+    return run_alone<K>(routine, x, work);
   } else {
-    return {arena(work), of_a};
+    return run_routine<K>(worker, routine, x, work);
   }
+}
+
+/// A `DynRankView` may have several columns where a vector is wanted.
+template <Form F, class T>
+KOBALT_INLINE bool is_too_wide(const Use<F>& /*use*/, Matrix<T> operand) {
+  return F == Form::vector && operand.cols > 1;
 }
 
 /// The call of a routine that reports, and so refuses with `Status::invalid_argument`.
 template <class K, Caller C, class R, class Lent = NoWork>
-  requires(R::reports && !LosesDerivatives<R>)
-KOBALT_INLINE Info call_in_kernel(const C& caller, const R& routine,
+  requires(R::reports)
+KOBALT_INLINE Info call_on_slices(const C& caller, const R& routine,
                                   const typename R::template Operands<Matrix>& x, Lent&& work = {},
                                   Ownership of_a = Ownership::borrowed) {
   Info info{Status::invalid_argument, 0, -1};
   if (!is_sound(caller)) return info;
   bool valid = !routine.misfit(x);
   if constexpr (requires { routine.options; }) valid = valid && is_valid(routine.options);
-  if constexpr (!std::same_as<Lent, NoWork>)
-    valid = valid && has_room(work, routine.workspace(x, of_a));
-  routine.each([&](const auto&, const auto& operand)
-                   KOBALT_BODY { valid = valid && !lacks_data(operand); },
-               x);
+  if constexpr (IsLent<Lent>) valid = valid && has_room(work, routine.workspace(x, of_a));
+  routine.each(
+      [&](const auto& use, const auto& operand)
+          KOBALT_BODY { valid = valid && !lacks_data(operand) && !is_too_wide(use, operand); },
+      x);
   const auto worker = worker_for(caller);
   worker.sync();
-  if (valid)
-    info = make_info(run_routine<K>(worker, routine, x, work_in<typename R::Value>(work, of_a)));
+  if (valid) info = make_info(run_on<K>(worker, routine, x, work, of_a));
   worker.sync();
   return info;
 }
 
 /// The call of one that does not, and so aborts.
 template <class K, Caller C, class R, class Lent = NoWork>
-  requires(!R::reports && !LosesDerivatives<R>)
-KOBALT_INLINE void call_in_kernel(const C& caller, const R& routine,
-                                  const typename R::template Operands<Matrix>& x,
-                                  Lent&& work = {}) {
+  requires(!R::reports)
+KOBALT_INLINE void call_on_slices(const C& caller, const R& routine,
+                                  const typename R::template Operands<Matrix>& x, Lent&& work = {},
+                                  Ownership of_a = Ownership::borrowed) {
   require_sound(caller);
   const auto worker = worker_for(caller);
   worker.sync();
+  routine.each(
+      [&](const auto& use, const auto& operand) KOBALT_BODY {
+        require_data(routine.name, use.name, operand);
+        if (is_too_wide(use, operand))
+          abort_call(routine.name, {use.name, operand.shape(), "a vector"});
+      },
+      x);
   require_fit(routine.name, routine.misfit(x));
-  if constexpr (!std::same_as<Lent, NoWork>)
-    require_room(routine.name, work, routine.workspace(x, Ownership::borrowed), routine.size(x));
-  routine.each([&](const auto& use, const auto& operand)
-                   KOBALT_BODY { require_data(routine.name, use.name, operand); },
-               x);
-  run_routine<K>(worker, routine, x, work_in<typename R::Value>(work, Ownership::borrowed));
+  if constexpr (IsLent<Lent>)
+    require_room(routine.name, work, routine.workspace(x, of_a), routine.size(x));
+  run_on<K>(worker, routine, x, work, of_a);
   worker.sync();
 }
 
-template <class K, Caller C, LosesDerivatives R, class... Rest>
-KOBALT_INLINE Info call_in_kernel(const C& /*caller*/, const R& /*routine*/,
-                                  const typename R::template Operands<Matrix>& /*x*/,
-                                  Rest&&... /*rest*/) {
-  static_assert(R::differentiable,
+/// It turns into the slice that a routine has for an operand.
+template <class X>
+struct SliceOf {
+  X& operand;
+
+  template <class T>
+  KOBALT_INLINE operator Matrix<T>() const {  // NOLINT(google-explicit-constructor)
+    if constexpr (IsNone<X>) {
+      return {};
+    } else {
+      const auto a = columns_of(operand);
+      return {a.data, a.rows, a.cols, a.row_stride, a.col_stride};
+    }
+  }
+};
+
+/// While it lives, memory may be read as another type than it was written as.
+template <bool Needed>
+struct AliasFence {
+  KOBALT_INLINE AliasFence() { pass(); }
+  KOBALT_INLINE ~AliasFence() { pass(); }
+  KOBALT_INLINE static void pass() {
+    if constexpr (Needed) asm volatile("" ::: "memory");
+  }
+};
+
+template <class X>
+concept NeedsFence = requires { typename X::IsOperand; } || PlainPointer<X> || OfStdComplex<X>;
+
+template <class K, Caller C, class R, class Lent, class A, class... Rest>
+KOBALT_INLINE auto call_on_operands(const C& caller, const R& routine, Lent&& work, A&& a,
+                                    Rest&&... rest) {
+  using std::remove_reference_t;
+  [[maybe_unused]] const AliasFence<ComplexNumber<typename R::Value> &&
+                                    (NeedsFence<remove_reference_t<A>> ||
+                                     (NeedsFence<remove_reference_t<Rest>> || ...))> fence;
+  typename R::template Operands<Matrix> x{SliceOf<remove_reference_t<A>>{a},
+                                          SliceOf<remove_reference_t<Rest>>{rest}...};
+  if constexpr (requires { routine.take_vector_as_row(x); }) {
+    bool last = false;
+    ((last = is_vector(rest)), ...);
+    if (last) routine.take_vector_as_row(x);
+  }
+  const bool given_up = R::may_overwrite && is_overwritten<std::remove_cvref_t<A>>;
+  return call_on_slices<K>(caller, routine, x, work,
+                           given_up ? Ownership::overwritten : Ownership::borrowed);
+}
+
+/// The routine on the user's operands, which stand in the order of its `each`.
+template <class K, Caller C, class R, class Lent, class... X>
+KOBALT_INLINE auto call_in_kernel(const C& caller, const R& routine, Lent&& work, X&&... operands) {
+  using Result = std::conditional_t<R::reports, Info, void>;
+  constexpr bool alone = Sequential<WorkerOf<C>>;
+  constexpr bool right = R::differentiable || !WithDerivatives<typename R::Value>;
+  static_assert(right,
                 "kobalt: this routine would give wrong derivatives, so it takes no number type "
                 "that carries them.");
-  return {};
+  if constexpr (!right) {
+    return Result();
+  } else if constexpr (is_own_work<std::remove_cvref_t<Lent>>) {
+    constexpr std::size_t size = own_work_size<R>(std::remove_cvref_t<Lent>{}, List<X...>{});
+    if constexpr (size > 0) {
+      return call_on_operands<K>(caller, routine, ArrayWork<size>{}, aligned<alone>(operands)...);
+    } else {
+      return Result();
+    }
+  } else {
+    return call_on_operands<K>(caller, routine, aligned<alone>(work), aligned<alone>(operands)...);
+  }
+}
+
+/// The same, with a copy of the kernels that knows the strides of these types of operand.
+template <class K, Caller C, class R, class... X>
+KOBALT_FLATTEN auto call_flattened(const C& caller, const R& routine, X&... x) {
+  return call_in_kernel<K>(caller, routine, x...);
+}
+
+/// For the entry point of a routine that has an `InLine` kernel, which is itself inlined.
+template <class K, Caller C, class R, class... X>
+KOBALT_INLINE auto call_in_line_or_flattened(const C& caller, const R& routine, X&&... x) {
+  if constexpr (starts_in_line<K, WorkerOf<C>, R>()) {
+    return call_in_kernel<K>(caller, routine, x...);
+  } else {
+    return call_flattened<K>(caller, routine, x...);
+  }
 }
 
 /// Hands a number that the call left in each lane's `own` to a place that a team may share.
-template <Caller C, class T>
-KOBALT_INLINE void return_number(const C& caller, const Info& info, const T& own, T& place) {
+template <Caller C, class T, class To>
+KOBALT_INLINE void return_number(const C& caller, const Info& info, const T& own, To& place) {
   if (info.status == Status::invalid_argument) return;
   const auto worker = worker_for(caller);
-  place = from_first_group(worker, own);
+  if constexpr (std::same_as<To, T>) {
+    place = from_first_group(worker, own);
+  } else {
+    NumberTraits<To>::assign(place, from_first_group(worker, own));
+  }
   worker.sync();
 }
 

@@ -22,6 +22,7 @@ struct Known {
   static constexpr int cols = Cols;
   static constexpr Wanted matrix_out = MatrixOut;
   static constexpr bool is_static = Rows > 0 && Cols > 0;
+  static constexpr bool has_work = true;
 };
 
 /// The same for the matrix or its transpose, whichever is at least as tall as it is wide.
@@ -56,6 +57,32 @@ KOBALT_INLINE constexpr int side_within(std::size_t bytes) {
   while (n < 8 && sizeof(T) * (n + 1) * (n + 1) <= bytes) ++n;
   return n;
 }
+
+/// Short code for one thread, mostly for tiny static shapes, which becomes part of its caller at
+/// any level of optimisation. It stands first in its list, and has `suits<K, T>()` and
+/// `attempt<K>(routine, x, report)`, which says whether it took the problem.
+struct InLine : Kernel {};
+
+/// Such a kernel for n x n. `Formula` has `has<T>` and `attempt_at<n>`. It declines where a cheap
+/// test cannot show it safe, and has then written nothing.
+template <class Formula>
+struct ClosedForm : InLine {
+  static constexpr int most = 4;
+
+  template <class K, class T>
+  KOBALT_INLINE static constexpr bool suits() {
+    return K::rows == K::cols && K::rows >= 2 && K::rows <= most && Formula::template has<T>;
+  }
+  template <class K, class R, class X>
+  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Report& report) {
+    return Formula::template attempt_at<K::rows>(routine, x, report);
+  }
+};
+
+template <class Entry>
+inline constexpr bool is_closed_form = false;
+template <class Formula>
+inline constexpr bool is_closed_form<ClosedForm<Formula>> = true;
 
 struct OneThread : Kernel {};
 
@@ -103,6 +130,8 @@ struct OnLanes : Kernel {
   static constexpr bool shares = false;
   /// Whether it takes matrices beyond the bound of its fit.
   static constexpr bool unbounded = false;
+  template <class T, class F>
+  static constexpr bool needs_work = false;
   /// Any condition on the operands that depends on the fit.
   template <class F, class X>
   KOBALT_INLINE static bool takes_on(const X& /*x*/) {
@@ -149,5 +178,7 @@ struct AlongColumns : Kernel {};
 struct InPhases : Kernel {};
 /// The batch level's SVD into workspace, and then the routine's `finish`.
 struct AfterBatchSvd : Kernel {};
+/// The batch level's `eigh`, and then the routine's `finish`.
+struct AfterBatchEigh : Kernel {};
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

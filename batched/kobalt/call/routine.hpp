@@ -39,10 +39,14 @@ struct Routine {
   static constexpr bool tries_twice = false;
   /// Whether every kernel of the batch level is right with an output in the very place of an input.
   static constexpr bool works_in_place = false;
+  /// Whether `overwrite(a)` means anything to it.
+  static constexpr bool may_overwrite = false;
+  /// Whether its results are numbers, of which each of a user's threads has its own.
+  static constexpr bool gives_numbers = false;
 
   /// The scalars of `work` that an in-kernel call needs, if it takes any.
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& /*x*/, Ownership /*of_a*/) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& /*x*/, Ownership /*of_a*/) {
     return 0;
   }
   /// The checked operands as the kernels want them.
@@ -57,6 +61,8 @@ struct Routine {
   }
   /// Whether a tuned kernel's outcome stands. If not, the last kernel of the list starts afresh.
   KOBALT_INLINE static bool accepts(const Report& /*report*/, Shape /*size*/) { return true; }
+  /// For an SVD that it starts from.
+  KOBALT_INLINE static IterationOptions iteration() { return {}; }
   /// The lanes that `general` can keep busy.
   template <class X>
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
@@ -71,11 +77,6 @@ struct Job {
   typename R::template Operands<Batch> x;
   Batch<Info> info{};
 };
-
-/// Checks the job and enqueues it. Compiled into the library for each routine, scalar type and
-/// execution space.
-template <class Space, class R>
-void run_batch(const Space& space, Job<R> job);
 
 inline namespace KOBALT_ABI {
 

@@ -44,11 +44,19 @@ inline namespace KOBALT_ABI {
 template <class X>
 concept Ragged = requires { typename std::remove_cvref_t<X>::IsRagged; };
 
-/// A batch of vectors: a rank-2 View, or a ragged batch of single columns.
-template <class X, class T>
-concept InputVectors = InputOf<X, (Ragged<X> ? 3 : 2), T>;
-template <class X, class T>
-concept OutputVectors = Output<X, (Ragged<X> ? 3 : 2), T>;
+/// That of a batch's matrices, as its A has it: 3, or more for each further leading index.
+template <class A>
+inline constexpr int batch_rank = larger(Traits<A>::rank, 3);
+
+/// A batch of vectors has one index less than its matrices, or is a ragged batch of single columns.
+template <class X, int Rank>
+inline constexpr int vectors_rank = Ragged<X> ? Rank : Rank - 1;
+template <class X, int Rank, class T>
+concept InputVectors = InputOf<X, vectors_rank<X, Rank>, T>;
+template <class X, int Rank, class T>
+concept OutputVectors = Output<X, vectors_rank<X, Rank>, T>;
+template <class X, int Rank>
+concept InfoList = Output<X, Rank - 2, Info>;
 
 template <class V, class Space>
 concept ReachableFrom =
@@ -79,7 +87,7 @@ KOBALT_INLINE Matrix<T> transpose_each(Matrix<T> one) {
 /// The operand of a product from the left or the right, where a vector is a row. In a kernel, the
 /// entry point has seen to that.
 template <class X>
-KOBALT_INLINE X seen_from([[maybe_unused]] bool right, const X& x) {
+KOBALT_INLINE constexpr X seen_from([[maybe_unused]] bool right, const X& x) {
   if constexpr (std::derived_from<X, Layout>) {
     return right && x.rank == 2 ? transpose_each(x) : x;
   } else {
@@ -103,14 +111,14 @@ Batch<T> describe(const V& view) {
     return V::exchanged ? transpose_each(describe<T>(view.view)) : describe<T>(view.view);
   } else if constexpr (Ragged<V>) {
     const auto own = descriptor_of(view);
-    batch = {own, own.data};
+    batch = {own, reinterpret_cast<T*>(own.data)};
   } else if constexpr (Kokkos::is_view_v<V>) {
     const auto extent = [&](int r) { return static_cast<std::int64_t>(view.extent(r)); };
     const auto stride = [&](int r) { return static_cast<std::int64_t>(view.stride(r)); };
     constexpr int rank = Traits<V>::rank;
     batch = {{extent(0), rank > 1 ? extent(1) : 1, rank > 2 ? extent(2) : 1, stride(0),
               rank > 1 ? stride(1) : 0, rank > 2 ? stride(2) : 0, rank},
-             view.data()};
+             reinterpret_cast<T*>(view.data())};
   }
   if (batch.count == 1 && std::is_const_v<T>) batch.batch_stride = 0;
   return batch;

@@ -22,7 +22,7 @@ template <class To, class From>
 KOBALT_INLINE To bits_as(const From& from) {
   const From loaded = from;  // A GPU would copy from memory byte by byte.
   To to;
-  memcpy(&to, &loaded, sizeof to);
+  memcpy(static_cast<void*>(&to), &loaded, sizeof to);
   return to;
 }
 

@@ -47,6 +47,8 @@
 #define KOBALT_BODY __attribute__((always_inline))
 #endif
 
+#define KOBALT_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
+
 // For loops over arrays that must stay in registers.
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define KOBALT_UNROLL _Pragma("unroll")
@@ -54,6 +56,13 @@
 #define KOBALT_UNROLL
 #else
 #define KOBALT_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// For short loops that other compilers, and GCC at -O3, unroll by themselves.
+#if defined(__CUDACC__) || defined(__clang__)
+#define KOBALT_UNROLL_AT_O2
+#else
+#define KOBALT_UNROLL_AT_O2 _Pragma("GCC unroll 8")
 #endif
 
 // The lane kernels need their registers only on a GPU. On a host they run in the tests alone.

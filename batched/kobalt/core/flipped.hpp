@@ -7,33 +7,28 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// One matrix, whose strides are exchanged already.
 template <class T, int Rows, int Cols, bool Conjugated, class Memory>
-struct FlippedMatrix {
+struct FlippedMatrix : Sliced<const T, 2, Rows, Cols> {
   using memory_space = Memory;  // NOLINT(readability-identifier-naming): as a View has it
-  using IsOperand = void;
-  using Element = const T;
-  static constexpr int rank = 2;
-  static constexpr Shape static_shape{Rows, Cols};
   static constexpr bool conjugated = Conjugated;
-  Matrix<const T> matrix;
 };
 
+/// A batch, or a `DynRankView`, which may turn out to be one matrix.
 template <class V, bool Exchanged, bool Conjugated>
 struct FlippedBatch {
   using memory_space = typename V::memory_space;  // NOLINT(readability-identifier-naming): likewise
   using IsOperand = void;
   using Element = typename V::const_value_type;
-  static constexpr int rank = 3;
+  static constexpr int rank = Traits<V>::rank;
   static constexpr Shape static_shape{0, 0};
   static constexpr bool exchanged = Exchanged;
   static constexpr bool conjugated = Conjugated;
   V view;
-};
 
-template <class T, int Rows, int Cols, bool Conjugated, class Memory>
-KOBALT_INLINE Matrix<const T> slice(
-    const FlippedMatrix<T, Rows, Cols, Conjugated, Memory>& operand) {
-  return operand.matrix;
-}
+  KOBALT_INLINE auto columns() const {
+    const auto a = columns_of(view).as_const();
+    return Exchanged ? a.transposed() : a;
+  }
+};
 
 /// A C array is wherever its caller runs.
 template <class X>
@@ -51,12 +46,11 @@ template <bool Conjugate, class X>
 KOBALT_INLINE auto flip(const X& x) {
   constexpr int rank = Traits<const X>::rank;
   constexpr bool conjugated = Conjugate != is_conjugated<X>;
-  static_assert(rank == 2 || rank == 3,
-                "kobalt::transposed and adjoint take a matrix, or a batch of matrices.");
+  static_assert(rank >= 2, "kobalt::transposed and adjoint take a matrix, or a batch of matrices.");
   if constexpr (rank == 2) {
     constexpr Shape known = Traits<const X>::static_shape;
     return FlippedMatrix<Value<const X>, known.cols, known.rows, conjugated,
-                         typename MemoryOf<X>::type>{slice(x).as_const().transposed()};
+                         typename MemoryOf<X>::type>{{columns_of(x).as_const().transposed()}};
   } else if constexpr (Flipped<X>) {
     return FlippedBatch<decltype(x.view), !X::exchanged, conjugated>{x.view};
   } else {

@@ -16,7 +16,8 @@ concept IntegerList = ListOf<V, Value<V>> && std::integral<Value<V>>;
 /// Row-major. It waits for all work in flight.
 template <class V>
 auto host_copy(const V& view) {
-  using Data = std::conditional_t<Traits<V>::rank == 1, Value<V>*, Value<V>**>;
+  using T = typename V::non_const_value_type;
+  using Data = std::conditional_t<Traits<V>::rank == 1, T*, T**>;
   Kokkos::LayoutRight extents(view.extent(0));
   if constexpr (Traits<V>::rank == 2) extents.dimension[1] = view.extent(1);
   // Only contiguous Views cross between memory spaces.

@@ -8,13 +8,19 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// A number whose parts may lie apart in memory has a class for a pointer; see sacado.hpp.
+template <class T>
+struct PointerTo : std::type_identity<T*> {};
+template <class T>
+using Pointer = typename PointerTo<T>::type;
+
 template <class T>
 struct Vector {
-  T* data = nullptr;
+  Pointer<T> data = nullptr;
   int size = 0;
   std::int64_t stride = 1;
 
-  KOBALT_INLINE T& operator[](int i) const { return data[i * stride]; }
+  KOBALT_INLINE decltype(auto) operator[](int i) const { return data[i * stride]; }
   KOBALT_INLINE Vector from(int i) const { return {data + i * stride, size - i, stride}; }
   KOBALT_INLINE Vector first(int count) const { return {data, count, stride}; }
   KOBALT_INLINE Vector<const T> as_const() const { return {data, size, stride}; }
@@ -29,13 +35,15 @@ KOBALT_INLINE T pick(Vector<T> x, int i) {
 /// The default, 0 x 0, also stands for an output that is not wanted.
 template <class T>
 struct Matrix {
-  T* data = nullptr;
+  Pointer<T> data = nullptr;
   int rows = 0;
   int cols = 0;
   std::int64_t row_stride = 0;
   std::int64_t col_stride = 0;
 
-  KOBALT_INLINE T& operator()(int i, int j) const { return data[i * row_stride + j * col_stride]; }
+  KOBALT_INLINE decltype(auto) operator()(int i, int j) const {
+    return data[i * row_stride + j * col_stride];
+  }
   KOBALT_INLINE Shape shape() const { return {rows, cols}; }
   KOBALT_INLINE bool empty() const { return rows == 0 || cols == 0; }
   KOBALT_INLINE Vector<T> row(int i) const { return {data + i * row_stride, cols, col_stride}; }
@@ -62,6 +70,8 @@ KOBALT_INLINE Shape shape_of(Matrix<T> a) {
   return a.shape();
 }
 
+KOBALT_INLINE constexpr Shape shape_of(Shape a) { return a; }
+
 template <class T>
 KOBALT_INLINE Matrix<T> as_column(Vector<T> x) {
   return {x.data, x.size, 1, x.stride, 0};
@@ -70,7 +80,12 @@ KOBALT_INLINE Matrix<T> as_column(Vector<T> x) {
 /// For an input that is known to be a copy, or to be given up.
 template <class T>
 KOBALT_INLINE Matrix<std::remove_const_t<T>> writable(Matrix<T> a) {
-  return {const_cast<std::remove_const_t<T>*>(a.data), a.rows, a.cols, a.row_stride, a.col_stride};
+  if constexpr (std::is_pointer_v<Pointer<T>>) {
+    return {const_cast<std::remove_const_t<T>*>(a.data), a.rows, a.cols, a.row_stride,
+            a.col_stride};
+  } else {
+    return {a.data, a.rows, a.cols, a.row_stride, a.col_stride};
+  }
 }
 
 template <class T, int Rows, int Cols>
@@ -87,7 +102,26 @@ KOBALT_INLINE Vector<T> slice(T (&array)[Size]) {
 /// The real parts of `x`, as storage for real numbers.
 template <Number T>
 KOBALT_INLINE Vector<Real<T>> real_parts(Vector<T> x) {
-  return {real_storage(x.data), x.size, x.stride * parts<T>};
+  if constexpr (RealNumber<T>) {
+    return x;
+  } else {
+    return {real_storage(x.data), x.size, x.stride * parts<T>};
+  }
+}
+
+/// The start of each entry of a vector, as storage for anything that is no larger than its value.
+struct Bytes {
+  void* data;
+  std::int64_t stride;
+};
+
+template <Number T>
+KOBALT_INLINE Bytes bytes_of(Vector<T> x) {
+  if constexpr (std::is_pointer_v<Pointer<T>>) {
+    return {x.data, x.stride * std::int64_t{sizeof(T)}};
+  } else {
+    return x.data.bytes(x.stride);
+  }
 }
 
 /// Hands out consecutive pieces of a strided workspace, whose length the caller has checked.
@@ -96,7 +130,7 @@ class Arena {
  public:
   /// With `lanes`, each row of 64 entries or more ends on a whole SIMD register of that many, and
   /// matrices take up to twice their `matrix_size`.
-  KOBALT_INLINE explicit Arena(T* data, std::int64_t stride = 1, int lanes = 0)
+  KOBALT_INLINE explicit Arena(Pointer<T> data, std::int64_t stride = 1, int lanes = 0)
       : next_(data), stride_(stride), lanes_(lanes) {}
 
   /// Scalars that `matrix` takes. Rows are padded to an odd length, so that the threads of a GPU
@@ -108,7 +142,8 @@ class Arena {
   KOBALT_INLINE Matrix<T> matrix(int rows, int cols) {
     if (lanes_ > 0 && rows > 0 && cols >= 64) {
       const std::size_t pitch = static_cast<std::size_t>(((cols - 1) / lanes_ + 1) | 1) * lanes_;
-      take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);
+      if constexpr (std::is_pointer_v<Pointer<T>>)
+        take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);
       return {take(rows * pitch), rows, cols, static_cast<std::int64_t>(pitch), 1};
     }
     if constexpr (Packed<T>) {  // Packs move fastest without gaps.
@@ -120,13 +155,13 @@ class Arena {
   KOBALT_INLINE Vector<T> vector(int size) { return {take(size), size, stride_}; }
 
  private:
-  KOBALT_INLINE T* take(std::size_t count) {
-    T* const piece = next_;
-    next_ += static_cast<std::int64_t>(count) * stride_;
+  KOBALT_INLINE Pointer<T> take(std::size_t count) {
+    const Pointer<T> piece = next_;
+    next_ = next_ + static_cast<std::int64_t>(count) * stride_;
     return piece;
   }
 
-  T* next_;
+  Pointer<T> next_;
   std::int64_t stride_;
   int lanes_;
 };

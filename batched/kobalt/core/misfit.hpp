@@ -16,17 +16,17 @@ struct Misfit {
   const char* reference = nullptr;
   Shape reference_shape{};
 
-  KOBALT_INLINE explicit operator bool() const { return operand != nullptr; }
+  KOBALT_INLINE constexpr explicit operator bool() const { return operand != nullptr; }
 };
 
 KOBALT_INLINE constexpr Shape of_length(int length) { return {length, -1}; }
 
-KOBALT_INLINE Misfit square_misfit(const char* name, Shape a) {
+KOBALT_INLINE constexpr Misfit square_misfit(const char* name, Shape a) {
   return a.rows == a.cols ? Misfit{} : Misfit{name, a, "square"};
 }
 
 /// Of A X = B, for an A of any shape.
-KOBALT_INLINE Misfit system_misfit(Shape a, Shape b, Shape x) {
+KOBALT_INLINE constexpr Misfit system_misfit(Shape a, Shape b, Shape x) {
   if (b.rows != a.rows) return {"B", b, "as tall as A", "A", a};
   if (x.rows != a.cols) return {"X", x, "as tall as A is wide", "A", a};
   if (x.cols != b.cols) return {"X", x, "as wide as B", "B", b};
@@ -34,9 +34,16 @@ KOBALT_INLINE Misfit system_misfit(Shape a, Shape b, Shape x) {
 }
 
 /// A vector with an entry for each step of a factorisation of `a`.
-KOBALT_INLINE Misfit steps_misfit(const char* name, int length, const char* of, Shape a) {
+KOBALT_INLINE constexpr Misfit steps_misfit(const char* name, int length, const char* of, Shape a) {
   if (length == (a.rows < a.cols ? a.rows : a.cols)) return {};
   return {name, of_length(length), "min(m, n) long", of, a};
+}
+
+/// A list of places below `count`, in integers that hold up to `largest`.
+KOBALT_INLINE constexpr Misfit places_misfit(const char* name, int length, int count, int largest,
+                                             Shape a) {
+  if (count - 1 <= largest) return {};
+  return {name, of_length(length), "of an integer type that holds every index", "A", a};
 }
 
 /// A message that device code can build too.
@@ -72,7 +79,7 @@ class Message {
     return shape.cols < 0 ? *this << " long" : *this << " x " << shape.cols;
   }
 
-  static constexpr int capacity = 192;
+  static constexpr int capacity = 224;
   char text_[capacity];
   int length_ = 0;
 };

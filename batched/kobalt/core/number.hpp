@@ -7,6 +7,7 @@
 
 #include <Kokkos_Complex.hpp>
 #include <cmath>
+#include <complex>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -37,6 +38,31 @@ struct NumberTraits<R> {
 template <class R>
 struct NumberTraits<Kokkos::complex<R>> : NumberTraits<R> {};
 
+/// A type with a `Working` type is worked on as that one.
+template <std::floating_point R>
+struct NumberTraits<std::complex<R>> {
+  using Working = Kokkos::complex<R>;
+
+  KOBALT_INLINE static void assign(std::complex<R>& place, const Working& x) {
+    reinterpret_cast<R(&)[2]>(place)[0] = x.real();
+    reinterpret_cast<R(&)[2]>(place)[1] = x.imag();
+  }
+};
+
+namespace impl {
+
+template <class T>
+struct WorkingOf : std::type_identity<T> {};
+template <class T>
+  requires requires { typename NumberTraits<T>::Working; }
+struct WorkingOf<T> : std::type_identity<typename NumberTraits<T>::Working> {};
+template <class T>
+struct WorkingOf<const T> : std::type_identity<const typename WorkingOf<T>::type> {};
+template <class T>
+using Working = typename WorkingOf<T>::type;
+
+}  // namespace impl
+
 /// The base of a specialisation for a real type T, whose range and precision are those of F.
 template <class T, std::floating_point F>
 struct RealNumberTraits : NumberTraits<F> {
@@ -52,7 +78,7 @@ concept CustomNumber =
 
 /// What a matrix in a kernel may hold.
 template <class T>
-concept KernelScalar = Scalar<T> || CustomNumber<T>;
+concept KernelScalar = Scalar<impl::Working<T>> || CustomNumber<T>;
 
 }  // namespace kobalt
 
@@ -82,6 +108,24 @@ concept ComplexNumber = Number<T> && !RealNumber<T>;
 template <class T>
 concept Packed = Number<T> && !std::same_as<Mask<T>, bool>;
 
+/// What a list of places holds: the user's integers I, or a pack's.
+template <class T, std::integral I>
+using Place = std::conditional_t<Packed<T>, Index<T>, I>;
+
+/// An entry of such a list as an `Index`, which is negative if it is too large for one.
+template <class P>
+KOBALT_INLINE auto as_index(const P& place) {
+  if constexpr (std::integral<P> && !std::same_as<P, int>) {
+    constexpr std::uint64_t most = std::numeric_limits<int>::max();
+    return static_cast<std::uint64_t>(place) > most ? -1 : static_cast<int>(place);
+  } else {
+    return place;
+  }
+}
+
+template <class T>
+concept WithDerivatives = CustomNumber<T> && NumberTraits<T>::carries_derivatives;
+
 template <Number T>
 inline constexpr Float<T> epsilon = std::numeric_limits<Float<T>>::epsilon();
 
@@ -94,6 +138,7 @@ KOBALT_INLINE constexpr bool all(bool mask) { return mask; }
 /// The largest over the matrices.
 KOBALT_INLINE constexpr int highest(int index) { return index; }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): a reference would keep a constant from a GPU
 template <class T>
 KOBALT_INLINE constexpr T select(bool mask, T yes, T no) {
   return mask ? yes : no;
@@ -108,6 +153,7 @@ template <class T>
 KOBALT_INLINE constexpr T smaller(T a, T b) {
   return select(a < b, a, b);
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 template <std::floating_point R>
 KOBALT_INLINE R magnitude(R x) {
@@ -149,10 +195,32 @@ KOBALT_INLINE T square_root(const T& x) {
   return NumberTraits<T>::sqrt(x);
 }
 
-/// Of its value alone.
+/// As a built-in number.
+template <KernelScalar T>
+KOBALT_INLINE auto value_of(const T& x) {
+  if constexpr (CustomNumber<T>) {
+    return static_cast<Float<T>>(NumberTraits<T>::value(x));
+  } else {
+    return x;
+  }
+}
+
+/// The derivatives of x, beside a value of 0.
+template <CustomNumber T>
+KOBALT_INLINE T slope_of(const T& x) {
+  return x - T(value_of(x));
+}
+
+/// 0, whose derivatives are NaN: they mark a result that has none.
+template <CustomNumber T>
+KOBALT_INLINE T undefined_slope(const T& x) {
+  return square_root(slope_of(x) - slope_of(x));
+}
+
 template <CustomNumber T>
 KOBALT_INLINE T logarithm(const T& x) {
-  return T(std::log(NumberTraits<T>::value(x)));
+  const T plain(std::log(value_of(x)));
+  return plain + (x == T(0) ? undefined_slope(x) : slope_of(x) / T(value_of(x)));
 }
 
 template <RealNumber R>
@@ -169,17 +237,29 @@ KOBALT_INLINE T mul_add(const T& a, const T& b, const T& c) {
   return a * b + c;
 }
 
-/// A caller's alpha or beta as a T. Beside a custom number it must be plain: the tests for 0 and 1
-/// would lose a derivative.
+template <class T>
+concept TellsConstants = requires(const T& x) { NumberTraits<T>::is_constant(x); };
+
+/// A caller's alpha or beta as a T.
 template <class T, class X>
 KOBALT_INLINE T coefficient(const X& x) {
-  if constexpr (CustomNumber<T>) {
+  if constexpr (CustomNumber<T> && (std::is_arithmetic_v<X> || !TellsConstants<T>)) {
     static_assert(std::is_arithmetic_v<X>,
-                  "kobalt: with a custom number type, alpha and beta must be built-in numbers.");
+                  "kobalt: with a custom number type, alpha and beta must be built-in numbers, "
+                  "unless its traits have is_constant.");
     return T(static_cast<Float<T>>(x));
   } else {
     return static_cast<T>(x);
   }
+}
+
+/// Whether such a coefficient is that number, and has no derivative that a shortcut would lose.
+template <class T>
+KOBALT_INLINE bool is_just(const T& x, int number) {
+  if constexpr (TellsConstants<T>) {
+    if (!NumberTraits<T>::is_constant(x)) return false;
+  }
+  return x == T(number);
 }
 
 template <RealNumber R>
@@ -191,7 +271,7 @@ struct Roots {
 /// The square root of a positive, normal x, and its reciprocal. `Hurried` spends one more rounding
 /// so that a CPU's division need not wait for the root.
 template <bool Hurried = false, RealNumber R>
-KOBALT_INLINE Roots<R> roots(R x) {
+KOBALT_INLINE Roots<R> roots(R x) {  // NOLINT(performance-unnecessary-value-param): as `select`
 #ifdef __CUDA_ARCH__
   // The hardware's estimate and one correction: no division, and no branch for special values.
   if constexpr (std::same_as<R, double>) {
@@ -251,7 +331,7 @@ KOBALT_INLINE T broadcast(const S& x) {
 }
 
 template <Number T>
-KOBALT_INLINE Real<T> abs2(T x) {
+KOBALT_INLINE Real<T> abs2(T x) {  // NOLINT(performance-unnecessary-value-param): as `select`
   if constexpr (ComplexNumber<T>) {
     return mul_add(x.real(), x.real(), x.imag() * x.imag());
   } else {
@@ -275,7 +355,7 @@ KOBALT_INLINE T mul_add(const Real<T>& a, const T& b, const T& c) {
 }
 
 template <class T>
-KOBALT_INLINE T product(const T& a, const T& b) {
+KOBALT_INLINE auto product(const T& a, const T& b) {
   if constexpr (ComplexNumber<T>) {
     return mul_add(a.real(), b, a.imag() * T(-b.imag(), b.real()));
   } else {

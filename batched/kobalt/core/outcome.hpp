@@ -40,6 +40,11 @@ KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank =
   return {converged ? Status::success : otherwise, sweeps, rank};
 }
 
+KOBALT_INLINE Report report_of(const Info& info) {
+  return {info.sweeps, info.status == Status::success, info.status != Status::non_finite, info.rank,
+          info.status};
+}
+
 KOBALT_INLINE Info make_info(const Report& outcome) {
   return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank,
                    outcome.otherwise);

@@ -22,6 +22,13 @@ struct [[nodiscard]] Info {
   int rank;    ///< -1 where the routine finds none
 };
 
+// NOLINTBEGIN(performance-enum-size): the sizes are part of the interface
+enum class Side { left, right };
+enum class Op { none, adjoint };
+enum class Triangle { lower, upper };
+enum class Diagonal { unit, non_unit };
+// NOLINTEND(performance-enum-size)
+
 struct IterationOptions {
   double tolerance = 0;  ///< relative; 0 asks for full accuracy
   int max_sweeps = 0;    ///< 0 asks for a cap that convergence does not reach
@@ -37,15 +44,9 @@ struct SolveOptions {
 };
 
 struct PolarOptions {
-  bool proper = false;  ///< for a real square matrix: det R = +1
+  bool proper = false;      ///< for a real square matrix: det R = +1
+  Side side = Side::right;  ///< of P: for `left`, A = P R
 };
-
-// NOLINTBEGIN(performance-enum-size): the sizes are part of the interface
-enum class Side { left, right };
-enum class Op { none, adjoint };
-enum class Triangle { lower, upper };
-enum class Diagonal { unit, non_unit };
-// NOLINTEND(performance-enum-size)
 
 struct Shape {
   int rows;

@@ -130,34 +130,40 @@ WorkspaceSize scan_workspace(const char* routine, const Space& space, const Shap
 /// - `name<T>(space, shapes)`: their sum and the largest over a `View<Shape*>`. It waits.
 /// - `name<T>(space, shapes, offsets)`: the same, and it enqueues the scan that fills `offsets`.
 #define KOBALT_WORKSPACE_QUERY(name, Query)                                              \
-  template <KernelScalar T>                                                              \
+  template <KernelScalar Given>                                                          \
   KOBALT_FUNCTION constexpr std::size_t name(int m, int n) {                             \
+    using T [[maybe_unused]] = impl::Working<Given>;                                     \
     impl::require_extents(m, n);                                                         \
     return Query{}(Shape{m, n});                                                         \
   }                                                                                      \
-  template <KernelScalar T, ExecutionSpace Space, class Shapes>                          \
+  template <KernelScalar Given, ExecutionSpace Space, class Shapes>                      \
   WorkspaceSize name(const Space& space, const Shapes& shapes) {                         \
+    using T [[maybe_unused]] = impl::Working<Given>;                                     \
     return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{});             \
   }                                                                                      \
-  template <KernelScalar T, ExecutionSpace Space, class Shapes, class Offsets>           \
+  template <KernelScalar Given, ExecutionSpace Space, class Shapes, class Offsets>       \
   WorkspaceSize name(const Space& space, const Shapes& shapes, const Offsets& offsets) { \
+    using T [[maybe_unused]] = impl::Working<Given>;                                     \
     return impl::scan_workspace("kobalt::" #name, space, shapes, offsets, Query{});      \
   }
 
 /// The same for a routine with right-hand sides, whose number follows the extents or `shapes`.
 #define KOBALT_SYSTEM_WORKSPACE_QUERY(name, Query)                                                 \
-  template <KernelScalar T>                                                                        \
+  template <KernelScalar Given>                                                                    \
   KOBALT_FUNCTION constexpr std::size_t name(int m, int n, int nrhs) {                             \
+    using T [[maybe_unused]] = impl::Working<Given>;                                               \
     impl::require_extents(m, n, nrhs);                                                             \
     return Query{nrhs}(Shape{m, n});                                                               \
   }                                                                                                \
-  template <KernelScalar T, ExecutionSpace Space, class Shapes>                                    \
+  template <KernelScalar Given, ExecutionSpace Space, class Shapes>                                \
   WorkspaceSize name(const Space& space, const Shapes& shapes, int nrhs) {                         \
+    using T [[maybe_unused]] = impl::Working<Given>;                                               \
     impl::require_extents(nrhs);                                                                   \
     return impl::reduce_workspace("kobalt::" #name, space, shapes, Query{nrhs});                   \
   }                                                                                                \
-  template <KernelScalar T, ExecutionSpace Space, class Shapes, class Offsets>                     \
+  template <KernelScalar Given, ExecutionSpace Space, class Shapes, class Offsets>                 \
   WorkspaceSize name(const Space& space, const Shapes& shapes, int nrhs, const Offsets& offsets) { \
+    using T [[maybe_unused]] = impl::Working<Given>;                                               \
     impl::require_extents(nrhs);                                                                   \
     return impl::scan_workspace("kobalt::" #name, space, shapes, offsets, Query{nrhs});            \
   }

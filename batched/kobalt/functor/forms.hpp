@@ -63,23 +63,4 @@ KOBALT_INLINE constexpr bool is_first() {
   return std::same_as<Tag, First>;
 }
 
-/// A View as it is, and a DynRankView as a View of the given rank. One of a higher rank comes
-/// out with no data, which every routine refuses.
-template <int Rank, class X>
-KOBALT_INLINE decltype(auto) with_rank(const X& x) {
-  if constexpr (Kokkos::is_dyn_rank_view_v<X>) {
-    using T = typename X::value_type;
-    using Plain = Kokkos::View<std::conditional_t<Rank == 1, T*, T**>, Kokkos::LayoutStride,
-                               Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
-    T* const data = static_cast<int>(x.rank()) <= Rank ? x.data() : nullptr;
-    if constexpr (Rank == 1) {
-      return Plain(data, Kokkos::LayoutStride(x.extent(0), x.stride(0)));
-    } else {
-      return Plain(data, Kokkos::LayoutStride(x.extent(0), x.stride(0), x.extent(1), x.stride(1)));
-    }
-  } else {
-    return (x);
-  }
-}
-
 }  // namespace kobalt::impl::inline KOBALT_ABI

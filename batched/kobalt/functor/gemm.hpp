@@ -11,12 +11,9 @@ struct GemmFunctor {
   template <Worker W, class Alpha, class A, class B, class Beta, class C>
   KOBALT_INLINE static int run(const W& worker, const Alpha& alpha, const A& a, const B& b,
                                const Beta& beta, const C& c) {
-    const auto& plain_a = with_rank<2>(a);
-    const auto& plain_b = with_rank<2>(b);
-    const auto& op_a = as_tagged<TransA>(plain_a);
-    const auto& op_b = as_tagged<TransB>(plain_b);
-    const auto& target = with_rank<2>(c);
-    kobalt::gemm(worker, alpha, op_a, op_b, beta, target);
+    const auto& op_a = as_tagged<TransA>(a);
+    const auto& op_b = as_tagged<TransB>(b);
+    kobalt::gemm(worker, alpha, op_a, op_b, beta, c);
     return 0;
   }
 };

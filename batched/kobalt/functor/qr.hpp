@@ -24,23 +24,23 @@ KOBALT_INLINE void to_upstream_format(const W& worker, Matrix<T> qr, Vector<T> t
 /// The first min(m, n) entries of x: callers often pass a longer vector.
 template <class X>
 KOBALT_INLINE auto one_a_step(const char* routine, const char* name, const X& x, Shape a) {
-  const auto whole = slice(with_rank<1>(x));
+  const auto whole = columns_of(x).col(0);
   const int k = smaller(a.rows, a.cols);
   if (whole.size < k)
     abort_call(routine, {name, of_length(whole.size), "at least min(m, n) long", "A", a});
-  require_data(routine, name, as_column(whole));
+  require_data(routine, name, columns_of(x));
+  if (columns_of(x).cols > 1) abort_call(routine, {name, columns_of(x).shape(), "a vector"});
   return whole.first(k);
 }
 
 struct QrFunctor {
   template <Worker W, class A, class Taus, class Work>
-  KOBALT_INLINE static int run(const W& worker, const A& given, const Taus& t, const Work& w) {
+  KOBALT_INLINE static int run(const W& worker, const A& a, const Taus& t, const Work& w) {
     const char* const routine = "kobalt's QR functor";
-    const auto& a = with_rank<2>(given);
-    const auto tau = one_a_step(routine, "t", t, slice(a).shape());
-    call_in_kernel<KnownOf<decltype(a)>>(worker, Qr<Value<decltype(a)>>{{}, routine},
-                                         {slice(a), as_column(tau)}, with_rank<1>(w));
-    to_upstream_format(worker, slice(a), tau);
+    const auto tau = one_a_step(routine, "t", t, columns_of(a).shape());
+    call_on_slices<KnownOf<const A>>(worker, Qr<Value<const A>>{{}, routine},
+                                     {columns_of(a), as_column(tau)}, w);
+    to_upstream_format(worker, columns_of(a), tau);
     return 0;
   }
 };
@@ -55,15 +55,13 @@ struct ApplyQFunctor {
         is_first<ArgSide, KokkosBatched::Side::Left, KokkosBatched::Side::Right>();
     const QSide side = QSide::of(left ? Side::left : Side::right,
                                  is_transposed<ArgTrans>() ? Op::adjoint : Op::none);
-    const auto qr = slice(with_rank<2>(a)).as_const();
+    const auto qr = columns_of(a).as_const();
     const auto ts = one_a_step(routine, "t", t, qr.shape());
-    const auto& target = with_rank<2>(b);
-    const bool as_row = !left && static_cast<int>(b.rank()) == 1;
-    using T = typename B::value_type;
-    call_in_kernel<KnownTarget<A, B>>(
+    const bool as_row = !left && is_vector(b);
+    using T = Value<const B>;
+    call_on_slices<KnownTarget<A, B>>(
         worker, MultiplyByQ<T, true>{{}, routine, side},
-        {qr, as_column(ts).as_const(),
-         as_row ? columns_of(target).transposed() : columns_of(target)});
+        {qr, as_column(ts).as_const(), as_row ? columns_of(b).transposed() : columns_of(b)});
     return 0;
   }
 };
@@ -72,16 +70,15 @@ struct PivotedQrFunctor {
   template <Worker W, class A, class Taus, class P, class Work>
   KOBALT_INLINE static int run(const W& worker, const A& given, const Taus& t, const P& p,
                                const Work& w, int& rank) {
-    using T = typename A::value_type;
+    using T = Value<const A>;
     const char* const routine = "kobalt's QR_WithColumnPivoting functor";
-    const Matrix<T> a = slice(with_rank<2>(given));
-    const auto& work = with_rank<1>(w);
+    const Matrix<T> a = columns_of(given);
     const Vector<T> tau = one_a_step(routine, "t", t, a.shape());
     const auto swaps = one_a_step(routine, "p", p, a.shape());
-    require_room(routine, work, 2 * static_cast<std::size_t>(a.cols), a.shape());
+    require_room(routine, w, 2 * static_cast<std::size_t>(a.cols), a.shape());
     require_data(routine, "A", a);
     worker.sync();
-    Arena<T> spare = arena(work);
+    Arena<T> spare = arena_in(columns_of(w));
     const ColumnNorms<Real<T>> norms{real_parts(spare.vector(a.cols)),
                                      real_parts(spare.vector(a.cols))};
     // The barriers inside come between every thread's reading of a shared `rank` and its writing.

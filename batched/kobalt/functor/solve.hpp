@@ -31,8 +31,8 @@ struct UnpivotedLu : Lu<T> {
 struct LuFunctor {
   template <Worker W, class A, class Tiny = int>
   KOBALT_INLINE static int run(const W& worker, const A& given, const Tiny& tiny = 0) {
-    using T = typename A::value_type;
-    const Matrix<T> a = slice(with_rank<2>(given));
+    using T = Value<const A>;
+    const Matrix<T> a = columns_of(given);
     require_data("kobalt's LU functor", "A", a);
     const UnpivotedLu<T> routine{{}, magnitude(static_cast<Real<T>>(tiny))};
     worker.sync();
@@ -46,16 +46,15 @@ template <class ArgTrans>
 struct SolveLuFunctor {
   template <Worker W, class A, class B>
   KOBALT_INLINE static int run(const W& worker, const A& a, const B& b) {
-    using T = typename B::value_type;
+    using T = Value<const B>;
     auto routine = Substitute<T>::for_lu("kobalt's SolveLU functor", "A", false);
     if constexpr (is_transposed<ArgTrans>()) {
       [[maybe_unused]] constexpr bool conjugated =
           std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
       routine.plan = {{true, false, true, conjugated}, {false, true, true, conjugated}, true};
     }
-    const auto& target = with_rank<2>(b);
-    call_in_kernel<KnownOf<A>>(worker, routine,
-                               {slice(with_rank<2>(a)).as_const(), {}, columns_of(target)});
+    call_on_slices<KnownSystem<A, B>>(worker, routine,
+                                      {columns_of(a).as_const(), {}, columns_of(b)});
     return 0;
   }
 };
@@ -69,10 +68,8 @@ struct TrsmFunctor {
     constexpr bool lower =
         is_first<ArgUplo, tags::Uplo::Lower, tags::Uplo::Upper>() != is_transposed<ArgTrans>();
     constexpr bool unit = is_first<ArgDiag, tags::Diag::Unit, tags::Diag::NonUnit>();
-    const auto& plain = with_rank<2>(a);
     trsm(worker, left ? Side::left : Side::right, lower ? Triangle::lower : Triangle::upper,
-         unit ? Diagonal::unit : Diagonal::non_unit, alpha, as_tagged<ArgTrans>(plain),
-         with_rank<2>(b));
+         unit ? Diagonal::unit : Diagonal::non_unit, alpha, as_tagged<ArgTrans>(a), b);
     return 0;
   }
 };

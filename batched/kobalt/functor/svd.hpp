@@ -21,9 +21,7 @@ struct SvdFunctor {
       worker.sync();
       return static_cast<int>(Status::invalid_argument);
     }
-    const Info info =
-        svd_in_kernel(worker, overwrite(with_rank<2>(a)), with_rank<2>(u), with_rank<1>(s),
-                      with_rank<2>(vt), with_rank<1>(work), {}, tol, max_iters);
+    const Info info = svd_in_kernel(worker, overwrite(a), u, s, vt, work, {}, tol, max_iters);
     return static_cast<int>(info.status);
   }
 

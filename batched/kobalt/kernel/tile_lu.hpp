@@ -43,14 +43,15 @@ class TileLu {
   }
 
   /// As `pivoted_lu`.
-  KOBALT_LANE Outcome<T> factor(Matrix<T> a, Vector<int> pivots) {
+  template <std::integral P = int>
+  KOBALT_LANE Outcome<T> factor(Matrix<T> a, Vector<P> pivots) {
     int own = 0;
     const auto note = [&](int k, int from, const T&, const PivotRow&, const Column&) {
       // A lane each, so that they are stored together.
       const int turn = k & (G::width - 1);
       own = group_.lane() == turn ? from : own;
       if (Pivoted && (turn == G::width - 1 || k == pivots.size - 1) && group_.lane() <= turn)
-        pivots[k - turn + group_.lane()] = own;
+        pivots[k - turn + group_.lane()] = static_cast<P>(own);
     };
     int top = 0;
     each_strip<L>(a.cols, [&](int first) {

@@ -44,7 +44,7 @@ struct Cholesky : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return square_misfit("A", shape_of(x.a));
   }
 

@@ -10,7 +10,10 @@ namespace kobalt::impl {
 template <KernelScalar T>
 struct Determinant : Routine {
   using Value = T;
+  static constexpr bool differentiable = true;
   static constexpr bool tries_twice = true;
+  static constexpr bool may_overwrite = true;
+  static constexpr bool gives_numbers = true;
   const char* name;
   bool logarithmic;
 
@@ -30,11 +33,11 @@ struct Determinant : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return square_misfit("A", shape_of(x.a));
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     return square_workspace<T>(shape_of(x.a), of_a);
   }
 
@@ -54,6 +57,15 @@ struct Determinant : Routine {
     return Lent::is_copy ? first_try<X>(pivots.range.is_narrow() && result.finite)
                          : direct_outcome<X>(result.finite);
   }
+  template <int N>
+  KOBALT_INLINE bool by_cofactors(const Operands<Matrix>& x) const {
+    T d(0);
+    if (!determinant_by_cofactors<N>(x.a, d)) return false;
+    PivotProduct<T> only;
+    only.multiply(d);
+    store(logarithmic ? conclude(only) : Result<T>{d, Real<T>(0), true}, x);
+    return true;
+  }
   KOBALT_INLINE static int sides(const Operands<Matrix>& /*x*/) { return 0; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& /*x*/) { return false; }
   template <class Tile>
@@ -64,7 +76,8 @@ struct Determinant : Routine {
     return first_try<T>(pivots.range.is_narrow() && result.finite);
   }
 
-  using Kernels = List<InRegisters<T, 3, 3>, StagedRows, SystemOnTile<false>, General>;
+  using Kernels =
+      List<ClosedForm<ByCofactors>, InRegisters<T, 3, 3>, StagedRows, SystemOnTile<false>, General>;
 
  private:
   template <Number X>

@@ -57,6 +57,8 @@ struct EighOnLanes : OnLanes {
 /// The same on blocks of columns in memory.
 struct EighInBlocks : OnLanes {
   static constexpr bool shares = true;
+  template <class T, class F>
+  static constexpr bool needs_work = true;
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -97,14 +99,18 @@ struct Eigh : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape a = shape_of(x.a);
     if (a.rows != a.cols) return square_misfit("A", a);
     if (x.w.rows != a.rows) return {"w", of_length(shape_of(x.w).rows), "n long", "A", a};
     return wants_v && shape_of(x.v) != a ? Misfit{"V", shape_of(x.v), "n x n", "A", a} : Misfit{};
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  static constexpr bool can_fit(const X& x) {
+    return !Eigh{{}, nullptr, {}, x.v.rows > 0}.misfit(x);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     return of_a == Ownership::staged ? x.a.rows : EighQuery<T>{}(shape_of(x.a));
   }
 

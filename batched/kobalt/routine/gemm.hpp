@@ -4,18 +4,40 @@
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
+#include "kobalt/core/argument.hpp"
 #include "kobalt/kernel/tile_product.hpp"
 #include "kobalt/step/product.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-KOBALT_INLINE Misfit gemm_misfit(Shape a, Shape b, Shape c) {
+KOBALT_INLINE constexpr Misfit gemm_misfit(Shape a, Shape b, Shape c) {
   if (b.rows != a.cols) return {"B", b, "as tall as A is wide", "A", a};
   if (c.rows != a.rows) return {"C", c, "as tall as A", "A", a};
   if (c.cols != b.cols) return {"C", c, "as wide as B", "B", b};
   return {};
 }
+
+/// What the types say of C, and of A's number of columns.
+template <int Rows, int Cols, int Terms>
+struct KnownProduct : Known<Rows, Cols> {
+  static constexpr int terms = Terms;
+};
+
+/// C as one tile.
+struct GemmInLine : InLine {
+  template <class K, class T>
+  KOBALT_INLINE static constexpr bool suits() {
+    return K::is_static && K::terms > 0 && K::terms <= 16 && K::rows * K::cols * K::terms <= 64 &&
+           !CustomNumber<T>;
+  }
+  template <class K, class R, class X>
+  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Report& /*report*/) {
+    const auto same = [](int i) KOBALT_BODY { return i; };
+    routine.product(x).template tile<K::rows, K::cols, false, K::terms>(same, same);
+    return true;
+  }
+};
 
 /// C in tiles of up to 32 x 32, a group each.
 struct GemmOnTiles : OnLanes {
@@ -82,7 +104,7 @@ struct Gemm : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c));
   }
   template <class X>
@@ -94,7 +116,7 @@ struct Gemm : Routine {
     return {x.a, x.b, x.c, {alpha, beta}};
   }
 
-  using Kernels = List<GemmOnTiles, GemmOnThreads>;
+  using Kernels = List<GemmInLine, GemmOnTiles, GemmOnThreads>;
 };
 
 /// A batch of products, as it crosses into the compiled library.
@@ -110,8 +132,8 @@ struct GemmBatch {
   bool conjugate_b;
 };
 
-/// Compiled into the library for each input type and execution space.
+/// Compiled into the library for each input type and execution space. It fills in x's operands.
 template <class Space, class In>
-void gemm_batch(const Space& space, GemmBatch<In> x);
+void gemm_batch(const Space& space, GemmBatch<In> x, const Arguments& arguments);
 
 }  // namespace kobalt::impl

@@ -28,13 +28,13 @@ struct Inverse : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     const Shape a = shape_of(x.a);
     if (a.rows != a.cols) return square_misfit("A", a);
     return shape_of(x.x) == a ? Misfit{} : Misfit{"X", shape_of(x.x), "n x n", "A", a};
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     return square_workspace<T>(shape_of(x.a), of_a);
   }
 
@@ -49,6 +49,10 @@ struct Inverse : Routine {
       return solve_with(work, worker, lu, x.x, KnownSides::identity, options);
     }
   }
+  template <int N>
+  KOBALT_INLINE static bool by_cofactors(const Operands<Matrix>& x) {
+    return inverse_by_cofactors<N>(x.a, x.x);
+  }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.a.data == x.x.data; }
   template <class Tile>
@@ -57,7 +61,8 @@ struct Inverse : Routine {
     return tile.solve(x.a, lu, identity, x.x);
   }
 
-  using Kernels = List<InRegisters<T, 3, 3, 4>, LightStagedLanes<T>, SystemOnTile<true>, General>;
+  using Kernels = List<ClosedForm<ByCofactors>, InRegisters<T, 3, 3, 4>, LightStagedLanes<T>,
+                       SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

@@ -40,11 +40,11 @@ struct Lstsq : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return system_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.x));
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership /*of_a*/) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
     return LstsqQuery<T>{shape_of(x.b).cols}(shape_of(x.a));
   }
   template <class X>

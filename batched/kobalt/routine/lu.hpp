@@ -23,16 +23,17 @@ struct LuOnTile : OnLanes {
 
 }  // namespace KOBALT_ABI
 
-template <KernelScalar T>
+template <KernelScalar T, std::integral I = int>
 struct Lu : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::lu";
   static constexpr bool differentiable = true;
+  int largest_pivot = std::numeric_limits<int>::max();
 
   template <template <class> class Of, class X = T>
   struct Operands {
     Of<X> a;
-    Of<Index<X>> pivots;
+    Of<Place<X, I>> pivots;
   };
 
   template <class F, class... X>
@@ -42,8 +43,11 @@ struct Lu : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
-    return steps_misfit("pivots", shape_of(x.pivots).rows, "A", shape_of(x.a));
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+    const Shape a = shape_of(x.a);
+    const int length = shape_of(x.pivots).rows;
+    const Misfit steps = steps_misfit("pivots", length, "A", a);
+    return steps ? steps : places_misfit("pivots", length, a.rows, largest_pivot, a);
   }
 
   template <Worker W, Number X>

@@ -43,6 +43,7 @@ template <KernelScalar T, bool Reciprocal = false>
 struct MultiplyByQ : Routine {
   using Value = T;
   static constexpr bool reports = false;
+  static constexpr bool differentiable = true;
   static constexpr bool factors = false;
   const char* name;
   QSide side;
@@ -62,7 +63,7 @@ struct MultiplyByQ : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape qr = shape_of(x.a);
     const Shape c = shape_of(seen_from(side.from_right, x.c));
     if (side.how == QProduct::formed) {
@@ -74,8 +75,11 @@ struct MultiplyByQ : Routine {
     return steps_misfit("tau", shape_of(x.tau).rows, "QR", qr);
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& /*x*/, Ownership of_a) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& /*x*/, Ownership of_a) {
     return of_a == Ownership::staged ? 0 : 1;
+  }
+  KOBALT_INLINE void take_vector_as_row(Operands<Matrix>& x) const {
+    if (side.from_right) x.c = x.c.transposed();
   }
   /// With only the columns that hold reflectors, and as a product from the left.
   template <class X>
@@ -115,4 +119,19 @@ struct MultiplyByQ : Routine {
                        AlongColumns, General>;
 };
 
+inline namespace KOBALT_ABI {
+
+/// The rule of a call without work: `form_q`'s, or `apply_q`'s from either side.
+template <QProduct How>
+struct QRule {
+  template <class X>
+  static constexpr bool fits(const X& x) {
+    const auto from = [&](bool right) {
+      return !MultiplyByQ<double>{{}, nullptr, {right, How}}.misfit(x);
+    };
+    return from(false) || (How != QProduct::formed && from(true));
+  }
+};
+
+}  // namespace KOBALT_ABI
 }  // namespace kobalt::impl

@@ -1,15 +1,64 @@
-// A = R P.
+// A = R P, or P R.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
-#include "kobalt/routine/pinv.hpp"
+#include "kobalt/algorithm/newton_polar.hpp"
+#include "kobalt/algorithm/polar_derivative.hpp"
+#include "kobalt/call/after_svd.hpp"
 
 namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <KernelScalar T>
+struct PolarQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    const auto [m, k] = tall(a);
+    const std::size_t for_slopes = Arena<T>::matrix_size(m, k) + Arena<T>::matrix_size(k, k);
+    return ThinSvdQuery<T>{}(a) + (WithDerivatives<T> ? for_slopes : 0);
+  }
+};
+
+struct PolarByNewton {
+  template <class T>
+  static constexpr bool has = std::floating_point<T>;
+
+  template <int N, class R, class X>
+  KOBALT_INLINE static bool attempt_at(const R& routine, const X& x, Report& report) {
+    const bool left = routine.wanted.side == Side::left;
+    const int steps = polar_by_newton<N>(left ? x.a.transposed() : x.a,
+                                         left ? x.r.transposed() : x.r, x.p, routine.wanted.proper);
+    report = {steps, true, true};
+    return steps > 0;
+  }
+};
+
+/// The SVD of the values alone, on built-in numbers: one lies in each entry of the workspace.
+struct PolarAfterValues : Kernel {
+  template <class K, Worker W, class R, class X, WithDerivatives T>
+  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    using F = Float<T>;
+    const Shape size = tall(x.a.shape());
+    const Matrix<T> g = work.arena.matrix(size.rows, size.cols);
+    const Matrix<T> m = work.arena.matrix(size.cols, size.cols);
+    const Bytes rest = bytes_of(work.arena.vector(0));
+    Work<F> plain{Arena<F>(static_cast<F*>(rest.data), rest.stride / std::int64_t{sizeof(F)})};
+    ThinSvd<F> svd = AfterSvd::take_factors(plain.arena, x.a.shape());
+    const Matrix<F> values = AfterSvd::take_copy(plain, x.a.shape());
+    for_each_entry(worker, values.shape(),
+                   [&](int i, int j) { values(i, j) = value_of<T>(x.a(i, j)); });
+    worker.sync();
+    AfterSvd::factor<K>(worker, values.as_const(), svd, plain, {});
+    if (routine.wanted.proper) make_product_proper(worker, svd, values);
+    return polar_with_slopes(worker, svd, x.a, x.r, x.p, routine.wanted.side, g, m);
+  }
+};
+
+}  // namespace KOBALT_ABI
 
 template <KernelScalar T>
 struct Polar : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::polar";
+  static constexpr bool differentiable = true;
   static constexpr bool works_in_place = true;
   PolarOptions wanted;
 
@@ -28,17 +77,24 @@ struct Polar : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape p = shape_of(x.p);
     if (wanted.proper && (ComplexNumber<T> || a.rows != a.cols))
       return {"A", a, "real and square for a proper rotation"};
     if (shape_of(x.r) != a) return {"R", shape_of(x.r), "m x n", "A", a};
+    if (wanted.side == Side::left)
+      return p == Shape{a.rows, a.rows} ? Misfit{} : Misfit{"P", p, "m x m", "A", a};
+    if (wanted.side != Side::right) return {"P", p, "on a side that is an enumerator"};
     return p == Shape{a.cols, a.cols} ? Misfit{} : Misfit{"P", p, "n x n", "A", a};
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership /*of_a*/) {
-    return ThinSvdQuery<T>{}(shape_of(x.a));
+  static constexpr bool can_fit(const X& x) {
+    return !Polar{{}, {false, Side::left}}.misfit(x) || !Polar{{}, {false, Side::right}}.misfit(x);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
+    return PolarQuery<T>{}(shape_of(x.a));
   }
 
   KOBALT_INLINE static constexpr bool scales_columns() { return false; }
@@ -48,7 +104,8 @@ struct Polar : Routine {
     return polar_from(worker, svd, x.r, x.p, wanted);
   }
 
-  using Kernels = List<AfterBatchSvd, AfterSvd>;
+  using Kernels = List<ClosedForm<PolarByNewton>, AfterBatchSvd,
+                       std::conditional_t<WithDerivatives<T>, PolarAfterValues, AfterSvd>>;
 };
 
 }  // namespace kobalt::impl

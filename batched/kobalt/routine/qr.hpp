@@ -45,6 +45,7 @@ template <KernelScalar T>
 struct Qr : Routine {
   using Value = T;
   static constexpr bool reports = false;
+  static constexpr bool differentiable = true;
   /// Whether it makes the reflectors, so that the shape of A says all that it will do.
   static constexpr bool factors = true;
   const char* name = "kobalt::qr";
@@ -62,11 +63,11 @@ struct Qr : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return steps_misfit("tau", shape_of(x.tau).rows, "A", shape_of(x.a));
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership /*of_a*/) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
     return x.a.cols;
   }
   template <class X>

@@ -15,17 +15,18 @@ struct PivotedQrQuery {
 
 }  // namespace KOBALT_ABI
 
-template <KernelScalar T>
+template <KernelScalar T, std::integral I = int>
 struct QrPivoted : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::qr_pivoted";
   RankOptions options;
+  int largest_column = std::numeric_limits<int>::max();
 
   template <template <class> class Of, class X = T>
   struct Operands {
     Of<X> a;
     Of<X> tau;
-    Of<Index<X>> columns;
+    Of<Place<X, I>> columns;
   };
 
   template <class F, class... X>
@@ -36,14 +37,19 @@ struct QrPivoted : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape a = shape_of(x.a);
     const int columns = shape_of(x.columns).rows;
     if (columns != a.cols) return {"columns", of_length(columns), "n long", "A", a};
-    return steps_misfit("tau", shape_of(x.tau).rows, "A", a);
+    const Misfit steps = steps_misfit("tau", shape_of(x.tau).rows, "A", a);
+    return steps ? steps : places_misfit("columns", columns, columns, largest_column, a);
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership /*of_a*/) {
+  static constexpr bool can_fit(const X& x) {
+    return !QrPivoted{}.misfit(x);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
     return PivotedQrQuery{}(shape_of(x.a));
   }
   template <class X>

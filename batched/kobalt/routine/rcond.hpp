@@ -21,6 +21,7 @@ struct RcondQuery {
 template <KernelScalar T>
 struct Rcond : Routine {
   using Value = T;
+  static constexpr bool gives_numbers = true;
   static constexpr const char* name = "kobalt::rcond";
   static constexpr bool tries_twice = true;
 
@@ -37,11 +38,11 @@ struct Rcond : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return square_misfit("A", shape_of(x.a));
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     const Shape a = shape_of(x.a);
     return RcondQuery<T>{}(a) -
            (of_a == Ownership::staged ? Arena<T>::matrix_size(a.rows, a.cols) : 0);

@@ -1,6 +1,7 @@
 // A X = B, for a square A.
 #pragma once
 
+#include "kobalt/algorithm/cofactors.hpp"
 #include "kobalt/algorithm/linear_system.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/tile_lu.hpp"
@@ -19,7 +20,7 @@ struct SquareQuery {
 };
 
 template <KernelScalar T>
-KOBALT_INLINE std::size_t square_workspace(Shape a, Ownership of_a) {
+KOBALT_INLINE constexpr std::size_t square_workspace(Shape a, Ownership of_a) {
   if (of_a == Ownership::overwritten) return 0;
   return of_a == Ownership::borrowed ? SquareQuery<T>{}(a) : notes_size(a.rows);
 }
@@ -61,6 +62,8 @@ KOBALT_INLINE Outcome<X> solve_aside(Lent& work, const W& worker, Matrix<X> lu, 
 template <bool MatrixOut>
 struct SystemOnTile : OnLanes {
   static constexpr Wanted matrix_out = MatrixOut ? Wanted::either : Wanted::no;
+  template <class T, class F>
+  static constexpr bool needs_work = LuTiling<T, F, MatrixOut>::strips;
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -75,6 +78,18 @@ struct SystemOnTile : OnLanes {
       return first_try<T>(false);
     TileLu<T, G, L> lu(group.in_step({x.a.rows, R::sides(x)}), x.a.rows);
     return routine.on_tile(lu, x, work.place_for(x.a));
+  }
+};
+
+/// The routine's `by_cofactors<n>(x)`.
+struct ByCofactors {
+  template <class T>
+  static constexpr bool has = true;
+
+  template <int N, class R, class X>
+  KOBALT_INLINE static bool attempt_at(const R& routine, const X& x, Report& report) {
+    report = {0, true, true};
+    return routine.template by_cofactors<N>(x);
   }
 };
 
@@ -96,6 +111,7 @@ struct Solve : Routine {
   static constexpr bool differentiable = true;
   static constexpr bool tries_twice = true;
   static constexpr bool works_in_place = true;
+  static constexpr bool may_overwrite = true;
   SolveOptions options;
 
   template <template <class> class Of, class X = T>
@@ -113,12 +129,12 @@ struct Solve : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     if (x.a.rows != x.a.cols) return square_misfit("A", shape_of(x.a));
     return system_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.x));
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     return square_workspace<T>(shape_of(x.a), of_a);
   }
   template <class X>
@@ -154,6 +170,10 @@ struct Solve : Routine {
     }
     return solve_with(work, worker, lu, x.x, KnownSides::any, options);
   }
+  template <int N>
+  KOBALT_INLINE static bool by_cofactors(const Operands<Matrix>& x) {
+    return solve_by_cofactors<N>(x.a, x.b, x.x);
+  }
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.b.data == x.x.data; }
   template <class Tile>
@@ -162,8 +182,9 @@ struct Solve : Routine {
         x.a, lu, [&](auto& sides, int first) { sides.load(x.b.from(0, first)); }, x.x);
   }
 
-  using Kernels = List<WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
-                       LightStagedLanes<T>, SystemOnTile<false>, SystemOnTile<true>, General>;
+  using Kernels =
+      List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
+           LightStagedLanes<T>, SystemOnTile<false>, SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

@@ -22,6 +22,23 @@ struct WithOneColumn : Entry {
   }
 };
 
+/// A column at a time: for a vector, or a tiny triangle.
+struct SubstituteInLine : InLine {
+  template <class K>
+  static constexpr int strip = K::is_static && K::rows <= 8 ? K::rows : 0;
+
+  template <class K, class T>
+  KOBALT_INLINE static constexpr bool suits() {
+    return std::floating_point<T> &&
+           (K::matrix_out == Wanted::no || (strip<K> > 0 && strip<K> <= 3));
+  }
+  template <class K, class R, class X>
+  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Report& /*report*/) {
+    routine.general(ByColumn<strip<K>>{}, x, {});
+    return true;
+  }
+};
+
 struct SubstituteOnRows : OnLanes {
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -36,7 +53,7 @@ struct SubstituteOnRows : OnLanes {
 
 }  // namespace KOBALT_ABI
 
-template <KernelScalar T>
+template <KernelScalar T, std::integral I = int>
 struct Substitute : Routine {
   using Value = T;
   static constexpr bool reports = false;
@@ -70,13 +87,13 @@ struct Substitute : Routine {
   template <template <class> class Of, class X = T>
   struct Operands {
     Of<const X> a;
-    Of<const Index<X>> pivots;
+    Of<const Place<X, I>> pivots;
     Of<X> b;
   };
 
   template <class F, class... X>
   KOBALT_INLINE void each(const F& f, X&... x) const {
-    const bool reads = plan.alpha != T(0);
+    const bool reads = !is_just(plan.alpha, 0);
     f(Use<Form::matrix>{name_of_a, reads, false, part_of_a()}, x.a...);
     f(input<Form::vector>("pivots"), x.pivots...);
     f(Use<Form::columns>{"B", reads, true}, x.b...);
@@ -89,13 +106,16 @@ struct Substitute : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape b = shape_of(seen_from(from_right, x.b));
     if ((from_right ? b.cols : b.rows) != a.rows)
       return {"B", b, from_right ? "n wide" : "n tall", name_of_a, a};
     if (a.rows != a.cols || !pivoted) return square_misfit(name_of_a, a);
     return steps_misfit("pivots", shape_of(x.pivots).rows, name_of_a, a);
+  }
+  KOBALT_INLINE void take_vector_as_row(Operands<Matrix>& x) const {
+    if (from_right) x.b = x.b.transposed();
   }
   template <class X>
   KOBALT_INLINE X oriented(const X& x) const {
@@ -113,7 +133,7 @@ struct Substitute : Routine {
     return {};
   }
 
-  using Kernels = List<WithOneColumn<StagedRows>, LightStagedLanes<T>,
+  using Kernels = List<SubstituteInLine, WithOneColumn<StagedRows>, LightStagedLanes<T>,
                        WithOneColumn<SubstituteOnRows>, General>;
 };
 

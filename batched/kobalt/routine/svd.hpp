@@ -73,6 +73,8 @@ template <bool WithV>
 struct SvdInBlocks : OnLanes {
   static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
   static constexpr bool shares = true;
+  template <class T, class F>
+  static constexpr bool needs_work = true;
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -107,6 +109,7 @@ struct Svd : Routine {
   int max_steps = -1;   ///< and their cap, if it is not negative
   /// A batch is as long as A, unless one A serves all of it.
   static constexpr bool counted_by_a = true;
+  static constexpr bool may_overwrite = true;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -125,7 +128,7 @@ struct Svd : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape u = shape_of(x.u);
     const Shape vh = shape_of(x.vh);
@@ -138,7 +141,11 @@ struct Svd : Routine {
     return {};
   }
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership of_a) {
+  static constexpr bool can_fit(const X& x) {
+    return !Svd{{}, nullptr, {}, x.u.rows > 0, x.vh.rows > 0}.misfit(x);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     const Shape a = shape_of(x.a);
     return of_a == Ownership::overwritten ? tall(a).rows : SvdQuery<T>{}(a);
   }

@@ -54,7 +54,7 @@ struct SvdGraded : Svd<T> {
   using Batches = typename Svd<T>::template Operands<Batch>;
 
   template <class X>
-  KOBALT_INLINE static std::size_t workspace(const X& x, Ownership /*of_a*/) {
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
     return GradedQuery<T>{}(shape_of(x.a));
   }
   template <class X>

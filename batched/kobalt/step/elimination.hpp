@@ -28,6 +28,21 @@ struct Divisor<T> {
   }
 };
 
+/// Through the reciprocal where that is a normal number, at the cost of one rounding. It does not
+/// wait for the dividend, and so keeps the division out of a chain of substitutions.
+template <Number T>
+struct EarlyDivisor : Divisor<T> {
+  using Divisor<T>::Divisor;
+
+  KOBALT_INLINE T operator()(const T& x) const {
+    if constexpr (std::floating_point<T>) {
+      const int field = exponent_field(this->by);
+      if (KOBALT_LIKELY(field > 0 && field < Format<T>::special - 2)) return x * (1 / this->by);
+    }
+    return Divisor<T>::operator()(x);
+  }
+};
+
 template <Number T>
 KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
   return ComplexNumber<T> && wanted ? conjugate(x) : x;
@@ -44,20 +59,27 @@ KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conju
   const Vector<const T> down = transposed ? y : x;
   const Vector<const T> along = transposed ? x : y;
   if (transposed) a = a.transposed();
-  for_each_strip<strip_columns<T>>(worker, a.cols, [&](int first, auto width) {
+  for_each_strip<strip_columns<T>>(worker, a.cols, [=](int first, auto width) KOBALT_BODY {
     constexpr int count = decltype(width)::value;
     using Row = Run<T, count>;
-    const Row factors =
-        Row::of([&](int j) { return -conjugate_if(conjugated && transposed, along[first + j]); });
-    in_runs<run_length<T, count>>(0, a.rows, [&](int i, auto run) {
-      constexpr int length = decltype(run)::value;
-      Row rows[length];
-      unrolled<length>([&](int t) {
-        rows[t] = Row::load(&a(i + t, first), a.col_stride);
-        rows[t].add(conjugate_if(conjugated && !transposed, down[i + t]), factors);
-      });
-      unrolled<length>([&](int t) { rows[t].store(&a(i + t, first), a.col_stride); });
+    const Row factors = Row::of([&](int j) KOBALT_BODY {
+      return -conjugate_if(conjugated && transposed, along[first + j]);
     });
+    const auto updated = [&](int i) KOBALT_BODY {
+      Row row = Row::load(&a(i, first), a.col_stride);
+      row.add(conjugate_if(conjugated && !transposed, down[i]), factors);
+      return row;
+    };
+    if constexpr (run_length<T, count> == 1) {
+      for (int i = 0; i < a.rows; ++i) updated(i).store(&a(i, first), a.col_stride);
+    } else {
+      in_runs<run_length<T, count>>(0, a.rows, [&](int i, auto run) KOBALT_BODY {
+        constexpr int length = decltype(run)::value;
+        Row rows[length];
+        unrolled<length>([&](int t) KOBALT_BODY { rows[t] = updated(i + t); });
+        unrolled<length>([&](int t) KOBALT_BODY { rows[t].store(&a(i + t, first), a.col_stride); });
+      });
+    }
   });
 }
 
@@ -65,11 +87,13 @@ KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conju
 template <Worker W, Number T>
 KOBALT_INLINE void gaxpy(const W& worker, Matrix<T> a, Vector<const T> x, const Real<T>& scale) {
   const int j = a.cols - 1;
-  for_each_strip<(bound_of<W> > 0 ? 1 : 4)>(worker, a.rows, [&](int i, auto height) {
+  for_each_strip<(bound_of<W> > 0 ? 1 : 4)>(worker, a.rows, [&](int i, auto height) KOBALT_BODY {
     using Column = Run<T, decltype(height)::value>;
     Column sum = Column::load(&a(i, j), a.row_stride);
-    for (int k = 0; k < j; ++k) sum.add(-conjugate(x[k]), Column::load(&a(i, k), a.row_stride));
-    Column::of([&](int t) { return scale * sum[t]; }).store(&a(i, j), a.row_stride);
+    in_order(worker, j, [&](int k) KOBALT_BODY {
+      sum.add(-conjugate(x[k]), Column::load(&a(i, k), a.row_stride));
+    });
+    Column::of([&](int t) KOBALT_BODY { return scale * sum[t]; }).store(&a(i, j), a.row_stride);
   });
 }
 

@@ -22,12 +22,12 @@ KOBALT_INLINE Index<T> find_pivot(const W& worker, Vector<T> x, int k) {
   using R = Real<T>;
   const auto lanes = worker.inner();
   if constexpr (Sequential<std::remove_const_t<decltype(lanes)>>) {
-    return place_of_largest(x.size, k, [&](int i) { return pivot_size(x[i]); });
+    return place_of_largest(x.size, k, [&](int i) KOBALT_BODY { return pivot_size(x[i]); });
   } else {
     const int count = x.size - k;
     const R top = lanes.template largest<R>(
-        count, [&](int i, R& most) { most = larger(pivot_size(x[k + i]), most); });
-    const int from_end = lanes.template largest<int>(count, [&](int i, int& most) {
+        count, [&](int i, R& most) KOBALT_BODY { most = larger(pivot_size(x[k + i]), most); });
+    const int from_end = lanes.template largest<int>(count, [&](int i, int& most) KOBALT_BODY {
       most = larger(most, pivot_size(x[k + i]) == top ? count - i : 0);
     });
     return from_end == 0 ? k : x.size - from_end;

@@ -22,11 +22,11 @@ struct Blend {
   T beta;
 
   /// With alpha = 0, A and B are not read.
-  KOBALT_INLINE int terms(int k) const { return alpha == T(0) ? 0 : k; }
+  KOBALT_INLINE int terms(int k) const { return is_just(alpha, 0) ? 0 : k; }
   /// With beta = 0, C is not read.
-  KOBALT_INLINE bool reads_c() const { return beta != T(0); }
-  KOBALT_INLINE void into(T& c, const T& sum) const {
-    c = reads_c() ? mul_add(beta, c, alpha * sum) : alpha * sum;
+  KOBALT_INLINE bool reads_c() const { return !is_just(beta, 0); }
+  KOBALT_INLINE void into(Pointer<T> c, const T& sum) const {
+    c[0] = reads_c() ? mul_add(beta, c[0], alpha * sum) : alpha * sum;
   }
 };
 
@@ -39,39 +39,43 @@ struct Product {
   Blend<T> blend;
 
   /// The entries (row(r), col(s)) of C. `Edge` allows for places beyond it, which are not stored;
-  /// without it, the columns are neighbours.
-  template <int Rows, int Cols, bool Edge, class Row, class Col>
+  /// without it, the columns are neighbours. `Terms` is A's static number of columns, or 0.
+  template <int Rows, int Cols, bool Edge, int Terms = 0, class Row, class Col>
   KOBALT_INLINE void tile(const Row& row, const Col& col) const {
     using Line = Run<T, Cols>;
-    const auto row_of_b = [&](int k) {
-      if constexpr (!Edge && std::floating_point<In>) {
-        return Line::load(&b(k, col(0)), b.col_stride);
-      } else {
-        return Line::of([&](int s) {
-          return widened(b(k, Edge ? smaller(col(s), c.cols - 1) : col(s)), ConjugateB);
-        });
-      }
-    };
     Line sums[Rows] = {};
-    const int terms = blend.terms(a.cols);
-    for (int k = 0; k < terms; ++k) {
-      const Line right = row_of_b(k);
-      unrolled<Rows>([&](int r) {
-        sums[r].add(widened(a(Edge ? smaller(row(r), c.rows - 1) : row(r), k), ConjugateA), right);
-      });
-    }
-    unrolled<Rows>([&](int r) {
+    in_order<Terms>(blend.terms(a.cols), [&](int k) KOBALT_BODY {
+      const Line right = row_of_b<Cols, Edge>(k, col);
+      KOBALT_UNROLL
+      for (int r = 0; r < Rows; ++r)
+        sums[r].add(widened<In>(a(Edge ? smaller(row(r), c.rows - 1) : row(r), k), ConjugateA),
+                    right);
+    });
+    KOBALT_UNROLL
+    for (int r = 0; r < Rows; ++r) {
       if constexpr (Edge) {
-        unrolled<Cols>([&](int s) {
-          if (row(r) < c.rows && col(s) < c.cols) blend.into(c(row(r), col(s)), sums[r][s]);
-        });
+        KOBALT_UNROLL
+        for (int s = 0; s < Cols; ++s) {
+          if (row(r) < c.rows && col(s) < c.cols) blend.into(&c(row(r), col(s)), sums[r][s]);
+        }
       } else {
-        T* const place = &c(row(r), col(0));
+        const Pointer<T> place = &c(row(r), col(0));
         Line result = sums[r].times(blend.alpha);
         if (blend.reads_c()) result.add(blend.beta, Line::load(place, c.col_stride));
         result.store(place, c.col_stride);
       }
-    });
+    }
+  }
+
+  template <int Cols, bool Edge, class Col>
+  KOBALT_INLINE Run<T, Cols> row_of_b(int k, const Col& col) const {
+    if constexpr (!Edge && std::floating_point<In>) {
+      return Run<T, Cols>::load(&b(k, col(0)), b.col_stride);
+    } else {
+      return Run<T, Cols>::of([&](int s) KOBALT_BODY {
+        return widened<In>(b(k, Edge ? smaller(col(s), c.cols - 1) : col(s)), ConjugateB);
+      });
+    }
   }
 
   /// A tile a lane, its rows and columns spread out so that neighbouring lanes read neighbours.
@@ -98,7 +102,7 @@ struct Product {
   /// `Rows` and `Cols` are C's static extents, or 0.
   template <int Rows, int Cols, Worker W>
   KOBALT_INLINE void run(const W& worker) const {
-    constexpr int side = sizeof(T) <= 8 ? 4 : 2;
+    constexpr int side = WithDerivatives<T> ? 1 : (sizeof(T) <= 8 ? 4 : 2);
     const std::int64_t entries = static_cast<std::int64_t>(c.rows) * c.cols;
     if constexpr (TakesStrips<W> && Rows > 0 && Cols > 0 &&
                   Rows * Cols * sizeof(T) <= register_bytes) {

@@ -17,13 +17,15 @@ struct Reflector {
 };
 
 /// `tail2` is the squared norm of x. The matrix must be scaled: a column whose squares underflow
-/// is taken to have a zero tail.
+/// is taken to have a zero tail. With `always`, a zero tail is reflected as any other would be.
 template <Number T>
-KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2) {
+KOBALT_INLINE Reflector<T> make_reflector(const T& alpha, const Real<T>& tail2,
+                                          bool always = false) {
   using R = Real<T>;
   const R norm2 = add_abs2(alpha, tail2);
   const R off_axis2 = ComplexNumber<T> ? add_abs2(im(alpha), tail2) : tail2;
-  const Mask<T> needed = !(off_axis2 == R(0) || norm2 < R(safe_square<T>));  // so NaN spreads
+  const Mask<T> needed =
+      !((Mask<T>(!always) && off_axis2 == R(0)) || norm2 < R(safe_square<T>));  // so NaN spreads
   const Roots<R> norm = roots(select(needed, norm2, R(1)));
   const Mask<T> negative = re(alpha) < R(0);
   const R beta = negate_if(!negative, norm.root);
@@ -98,7 +100,12 @@ KOBALT_INLINE T reduce_column(const W& worker, Vector<T> x, const Keep& keep) {
     return long_sum<Real<T>, decltype(may_be_long)::value>(
         worker.inner(), tail.size, [&](int i, Real<T>& sum) { sum = add_abs2(tail[i], sum); });
   });
-  const Reflector<T> h = make_reflector(x[0], tail2);
+  // A tail of zeros may have derivatives, and a column of zeros has no reflector that is near
+  // others.
+  Reflector<T> h = make_reflector<T>(x[0], tail2, WithDerivatives<T> && tail.size > 0);
+  if constexpr (WithDerivatives<T>) {
+    if (tail.size > 0 && h.tau == T(0)) h.beta = h.beta + undefined_slope(h.beta);
+  }
   worker.sync();
   worker.for_each(tail.size, [&](int i) { tail[i] = product(h.scale, tail[i]); });
   worker.once([&] { keep(h.beta, h.tau); });

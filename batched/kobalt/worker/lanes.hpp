@@ -3,6 +3,7 @@
 // CPU.
 #pragma once
 
+#include "kobalt/core/bits.hpp"
 #include "kobalt/worker/loops.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -102,6 +103,17 @@ struct LaneWorker {
 template <Lanes G>
 KOBALT_LANE bool any_at_work(const LaneWorker<G>& worker, bool mask) {
   return worker.group.any_together(mask);
+}
+
+template <Lanes G, class F>
+KOBALT_LANE auto once_for_all(const LaneWorker<G>& worker, const F& f) {
+  using Result = decltype(f());
+  struct Words {
+    int at[sizeof(Result) / sizeof(int)];
+  } words{};
+  worker.once([&] { words = bits_as<Words>(f()); });
+  for (int& word : words.at) word = worker.group.from(0, word);
+  return bits_as<Result>(words);
 }
 
 /// The groups of lanes that a worker is made of: `count()` of them, which may be 0, each `width`

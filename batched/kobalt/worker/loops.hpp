@@ -28,12 +28,16 @@ KOBALT_INLINE void in_order(const W& /*worker*/, int n, const F& f) {
 /// f(i, j) for each entry of a matrix of the given shape.
 template <Worker W, class F>
 KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
-  if constexpr (Sequential<W>) {
+  if constexpr (bound_of<W> > 0) {
+    worker.for_each(shape.rows, [&](int i) KOBALT_BODY {
+      worker.for_each(shape.cols, [&](int j) KOBALT_BODY { f(i, j); });
+    });
+  } else if constexpr (Sequential<W>) {
     for (int i = 0; i < shape.rows; ++i) {
       for (int j = 0; j < shape.cols; ++j) f(i, j);
     }
   } else if constexpr (TakesStrips<W>) {
-    worker.for_each(shape.rows, [&](int i) {
+    worker.for_each(shape.rows, [&](int i) KOBALT_BODY {
       for (int j = 0; j < shape.cols; ++j) f(i, j);
     });
   } else if constexpr (requires { worker.each_entry(shape, f); }) {
@@ -44,8 +48,9 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {
     const int band = larger((1 << 30) / shape.cols, 1);
     for (std::int64_t top = 0; top < shape.rows; top += band) {
       const int height = static_cast<int>(smaller<std::int64_t>(band, shape.rows - top));
-      worker.for_each(height * shape.cols,
-                      [&](int t) { f(static_cast<int>(top) + t / shape.cols, t % shape.cols); });
+      worker.for_each(height * shape.cols, [&](int t) KOBALT_BODY {
+        f(static_cast<int>(top) + t / shape.cols, t % shape.cols);
+      });
     }
   }
 }
@@ -54,7 +59,7 @@ enum class Entries : bool { all, lower };
 
 template <Worker W, class F>
 KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, Entries which, const F& f) {
-  for_each_entry(worker, shape, [&](int i, int j) {
+  for_each_entry(worker, shape, [&](int i, int j) KOBALT_BODY {
     if (which == Entries::all || j <= i) f(i, j);
   });
 }
@@ -62,7 +67,8 @@ KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, Entries which, c
 template <Worker W, class T>
 KOBALT_INLINE void copy_matrix(const W& worker, Matrix<const T> from, Matrix<T> to,
                                Entries which = Entries::all) {
-  for_each_entry(worker, to.shape(), which, [&](int i, int j) { to(i, j) = from(i, j); });
+  for_each_entry(worker, to.shape(), which,
+                 [&](int i, int j) KOBALT_BODY { to(i, j) = from(i, j); });
 }
 
 /// Whether a loop over all entries, in any order, should take a's transpose, to run along memory.
@@ -96,7 +102,8 @@ KOBALT_INLINE void in_runs(int first, int last, const F& f) {
 /// Steps of an update, on `Width` entries each, whose loads should all come before their stores.
 /// A GPU thread issues in order, and no compiler moves a load past a store that may alias it.
 template <class T, int Width>
-inline constexpr int run_length = !on_device ? 1 : (Width == 1 ? 4 : (sizeof(T) <= 8 ? 2 : 1));
+inline constexpr int run_length =
+    !on_device || CustomNumber<T> ? 1 : (Width == 1 ? 4 : (sizeof(T) <= 8 ? 2 : 1));
 
 /// Covers 0 <= i < n with calls f(i, width), where the width is a compile-time constant. A thread
 /// that `TakesStrips` has `Width` at a time, to overlap their chains of dependent operations.
@@ -105,11 +112,11 @@ KOBALT_INLINE void for_each_strip(const W& worker, int n, const F& f) {
   if constexpr (Sequential<W>) {
     in_runs<Width>(0, n, f);
   } else if constexpr (TakesStrips<W>) {
-    worker.for_each(n / Width + 1, [&](int strip) {
+    worker.for_each(n / Width + 1, [&](int strip) KOBALT_BODY {
       in_runs<Width>(strip * Width, strip * Width + smaller(Width, n - strip * Width), f);
     });
   } else {
-    worker.for_each(n, [&](int i) { f(i, std::integral_constant<int, 1>{}); });
+    worker.for_each(n, [&](int i) KOBALT_BODY { f(i, std::integral_constant<int, 1>{}); });
   }
 }
 
@@ -124,13 +131,13 @@ KOBALT_INLINE bool shares_columns(const W& worker, Shape shape) {
 template <Worker W, class F>
 KOBALT_INLINE void for_each_column(const W& worker, Shape shape, const F& f) {
   if constexpr (bound_of<W> > 0) {
-    in_order(worker, shape.cols, [&](int j) { f(worker, j); });
+    in_order(worker, shape.cols, [&](int j) KOBALT_BODY { f(worker, j); });
   } else if constexpr (Sequential<decltype(worker.inner())>) {
-    worker.for_each(shape.cols, [&](int j) { f(worker.inner(), j); });
+    worker.for_each(shape.cols, [&](int j) KOBALT_BODY { f(worker.inner(), j); });
   } else if (shares_columns(worker, shape)) {
-    worker.split(shape.cols, [&](int j) { f(worker.inner(), j); });
+    worker.split(shape.cols, [&](int j) KOBALT_BODY { f(worker.inner(), j); });
   } else {
-    worker.for_each(shape.cols, [&](int j) { f(Thread{}, j); });
+    worker.for_each(shape.cols, [&](int j) KOBALT_BODY { f(Thread{}, j); });
   }
 }
 
@@ -138,33 +145,34 @@ template <Worker W, Number T>
 KOBALT_INLINE void set_identity(const W& worker, Matrix<T> a) {
   if constexpr (ColumnOriented<W>) {
     if (goes_by_columns<W>(a)) a = a.transposed();
-    for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) = T(0); });
-    worker.for_each(a.diagonal().size, [&](int i) { a(i, i) = T(1); });
+    for_each_entry(worker, a.shape(), [&](int i, int j) KOBALT_BODY { a(i, j) = T(0); });
+    worker.for_each(a.diagonal().size, [&](int i) KOBALT_BODY { a(i, i) = T(1); });
   } else {
-    for_each_entry(worker, a.shape(), [&](int i, int j) { a(i, j) = i == j ? T(1) : T(0); });
+    for_each_entry(worker, a.shape(),
+                   [&](int i, int j) KOBALT_BODY { a(i, j) = i == j ? T(1) : T(0); });
   }
   worker.sync();
 }
 
 template <class Inner, Number T>
 KOBALT_INLINE Real<T> squared_norm(const Inner& inner, Vector<T> x) {
-  return inner.template sum<Real<T>>(x.size,
-                                     [&](int i, Real<T>& sum) { sum = add_abs2(x[i], sum); });
+  return inner.template sum<Real<T>>(
+      x.size, [&](int i, Real<T>& sum) KOBALT_BODY { sum = add_abs2(x[i], sum); });
 }
 
 /// What `find()` returns to one thread, for all of them. It passes through `place`.
 template <Worker W, class T, class Find>
-KOBALT_INLINE T found_once(const W& worker, T& place, const Find& find) {
+KOBALT_INLINE T found_once(const W& worker, Vector<T> place, const Find& find) {
   worker.sync();
-  worker.once([&] { place = find(); });
+  worker.once([&] { place[0] = find(); });
   worker.sync();
-  return place;
+  return place[0];
 }
 
 /// Exchanges two columns of the matrices that `mask` picks.
 template <Worker W, class M, class T>
 KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, int i, int j) {
-  worker.for_each(a.rows, [&](int r) {
+  worker.for_each(a.rows, [&](int r) KOBALT_BODY {
     const T x = a(r, i);
     const T y = a(r, j);
     a(r, i) = select(mask, y, x);
@@ -172,12 +180,19 @@ KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, 
   });
 }
 
-/// Exchanges row k with each matrix's own row `place`. An `Unrolled` thread picks no row by a
-/// run-time index, and its `place` must not be before k.
+/// Exchanges row k with each matrix's own row `place`. On a GPU or a pack, an `Unrolled` thread
+/// picks no row by a run-time index, and its `place` must not be before k.
 template <Worker W, class T, class I>
 KOBALT_INLINE void exchange_rows(const W& worker, Matrix<T> a, int k, const I& place) {
-  if constexpr (bound_of<W> > 0) {
-    in_order(worker, a.rows, [&](int i) {
+  if constexpr (bound_of<W> > 0 && std::integral<I> && !on_device) {
+    // A CPU would branch on each comparison, and mispredict it.
+    worker.for_each(a.cols, [&](int j) KOBALT_BODY {
+      const T old = a(k, j);
+      a(k, j) = a(place, j);
+      a(place, j) = old;
+    });
+  } else if constexpr (bound_of<W> > 0) {
+    in_order(worker, a.rows, [&](int i) KOBALT_BODY {
       if (i > k) swap_columns_if(worker, place == I(i), a.transposed(), k, i);
     });
   } else if constexpr (std::integral<I>) {
@@ -202,7 +217,7 @@ KOBALT_INLINE auto place_of_largest(int n, int first, const Size& size) {
 
 template <RealNumber R>
 KOBALT_INLINE Index<R> place_of_largest(Vector<R> x, int first) {
-  return place_of_largest(x.size, first, [&](int j) { return x[j]; });
+  return place_of_largest(x.size, first, [&](int j) KOBALT_BODY { return x[j]; });
 }
 
 /// f(mask, j) for each j in (first, n) that is some matrix's `place`.

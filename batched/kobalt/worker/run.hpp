@@ -16,8 +16,10 @@ inline constexpr int block_aspect = on_device ? 1 : 2;
 /// Columns that one thread updates together: their factors must fit in its registers.
 template <Number T>
 inline constexpr int strip_columns =
-    !on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2);
+    WithDerivatives<T> ? 1
+                       : (!on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2));
 
+// These have loops and no lambdas, which GCC would leave as calls at -O2.
 template <class T, int N>
 struct Run {
   T at[N];
@@ -26,22 +28,31 @@ struct Run {
   template <class F>
   KOBALT_INLINE static Run of(const F& f) {
     Run run;
-    unrolled<N>([&](int j) { run.at[j] = f(j); });
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) run.at[j] = f(j);
     return run;
   }
-  KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
-    return of([&](int j) { return from[j * stride]; });
+  KOBALT_INLINE static Run load(Pointer<const T> from, std::int64_t stride) {
+    Run run;
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) run.at[j] = from[j * stride];
+    return run;
   }
-  KOBALT_INLINE void store(T* to, std::int64_t stride) const {
-    unrolled<N>([&](int j) { to[j * stride] = at[j]; });
+  KOBALT_INLINE void store(Pointer<T> to, std::int64_t stride) const {
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) to[j * stride] = at[j];
   }
   KOBALT_INLINE T operator[](int j) const { return at[j]; }
   KOBALT_INLINE Run times(const T& factor) const {
-    return of([&](int j) { return product(factor, at[j]); });
+    Run run;
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) run.at[j] = product(factor, at[j]);
+    return run;
   }
   /// Adds factor x.
   KOBALT_INLINE void add(const T& factor, const Run& x) {
-    unrolled<N>([&](int j) { at[j] = mul_add(factor, x.at[j], at[j]); });
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) at[j] = mul_add(factor, x.at[j], at[j]);
   }
 };
 
@@ -62,34 +73,43 @@ struct Run<T, N> {
   template <class F>
   KOBALT_INLINE static Run of(const F& f) {
     Run run{};
-    unrolled<N>([&](int j) { run.parts[j / lanes][j % lanes] = f(j); });
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) run.parts[j / lanes][j % lanes] = f(j);
     return run;
   }
   KOBALT_INLINE static Run load(const T* from, std::int64_t stride) {
-    if (stride != 1) return of([&](int j) { return from[j * stride]; });
+    if (stride != 1) return of([&](int j) KOBALT_BODY { return from[j * stride]; });
     Run run;
-    unrolled<N / lanes>([&](int p) {
+    KOBALT_UNROLL
+    for (int p = 0; p < N / lanes; ++p) {
       Part part;
       memcpy(&part, from + p * lanes, sizeof part);
       run.parts[p] = part;
-    });
+    }
     return run;
   }
   KOBALT_INLINE void store(T* to, std::int64_t stride) const {
-    if (stride != 1) return unrolled<N>([&](int j) { to[j * stride] = (*this)[j]; });
-    unrolled<N / lanes>([&](int p) {
+    if (stride != 1) {
+      KOBALT_UNROLL
+      for (int j = 0; j < N; ++j) to[j * stride] = (*this)[j];
+      return;
+    }
+    KOBALT_UNROLL
+    for (int p = 0; p < N / lanes; ++p) {
       const Part part = parts[p];
       memcpy(to + p * lanes, &part, sizeof part);
-    });
+    }
   }
   KOBALT_INLINE T operator[](int j) const { return parts[j / lanes][j % lanes]; }
   KOBALT_INLINE Run times(const T& factor) const {
     Run run;
-    unrolled<N / lanes>([&](int p) { run.parts[p] = factor * parts[p]; });
+    KOBALT_UNROLL
+    for (int p = 0; p < N / lanes; ++p) run.parts[p] = factor * parts[p];
     return run;
   }
   KOBALT_INLINE void add(const T& factor, const Run& x) {
-    unrolled<N / lanes>([&](int p) { parts[p] += factor * x.parts[p]; });
+    KOBALT_UNROLL
+    for (int p = 0; p < N / lanes; ++p) parts[p] += factor * x.parts[p];
   }
 };
 #endif

@@ -104,6 +104,13 @@ KOBALT_INLINE T from_first_group([[maybe_unused]] const WholeTeam<Member>& team,
   return value;
 }
 
+template <class Member, class F>
+KOBALT_INLINE auto once_for_all(const WholeTeam<Member>& team, const F& f) {
+  decltype(f()) result{};
+  Kokkos::single(Kokkos::PerTeam(team.member), [&](decltype(f())& own) { own = f(); }, result);
+  return result;
+}
+
 /// A GPU's team is a block, so its whole warps are groups of lanes, however Kokkos splits it.
 template <class Member>
   requires(on_device && !runs_on_host<Member>)

@@ -61,7 +61,13 @@ concept Sequential = std::derived_from<W, Thread>;
 /// A thread on a matrix of at most `Most` rows and columns. Its loops over them are unrolled, so
 /// that the matrix can stay in registers.
 template <int Most>
-struct Unrolled : Thread {};
+struct Unrolled : Thread {
+  template <class F>
+  KOBALT_INLINE void for_each(int n, const F& f) const {
+    KOBALT_UNROLL_AT_O2
+    for (int i = 0; i < n; ++i) f(i);
+  }
+};
 
 /// The bound of an `Unrolled` thread, and 0 for every other worker.
 template <class W>
@@ -79,6 +85,12 @@ template <class W>
 inline constexpr int side_of = bound_of<W>;
 template <int Side>
 inline constexpr int side_of<OnCopies<Side>> = Side;
+
+/// f() on one thread, and its result for all. A worker that can pass it on overloads this.
+template <Sequential W, class F>
+KOBALT_INLINE auto once_for_all(const W& /*worker*/, const F& f) {
+  return f();
+}
 
 /// A thread whose matrices are best laid out by columns, and walked along them.
 template <class W>

@@ -31,7 +31,7 @@ KOBALT_INLINE void householder_qr(const W& worker, Matrix<T> a, Vector<T> tau) {
     for (int k = 0; k < steps; ++k) {
       // Within a pair, a reflector goes at once only to the pair's own columns.
       const bool paired = RealNumber<T> && is_paired(k, steps, a.rows);
-      if (k >= first) reduce_column(worker, a.col(k).from(k), KeepStep<T>{a(k, k), tau[k]});
+      if (k >= first) reduce_column(worker, a.col(k).from(k), KeepStep<T>{&a(k, k), &tau[k]});
       const int j = larger(first, k + 1);
       const int end = paired ? larger(first, (k | 1) + 1) : last;
       if (j < end)

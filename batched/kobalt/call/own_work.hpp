@@ -1,0 +1,77 @@
+// Calls without `work`: their shapes are checked at compile time, and their workspace is an array
+// of one thread.
+#pragma once
+
+#include "kobalt/call/in_line.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class X>
+inline constexpr Shape static_shape_of{Traits<X>::static_shape.rows,
+                                       Traits<X>::rank == 1 ? 1 : Traits<X>::static_shape.cols};
+
+template <class X>
+concept HasStaticShape = IsNone<X> || (static_shape_of<X>.rows > 0 && static_shape_of<X>.cols > 0);
+
+/// A routine whose rule depends on its data has `can_fit`, which asks whether any would do.
+template <class R, class Rule, class X>
+constexpr bool can_fit(const X& shapes) {
+  if constexpr (!std::is_void_v<Rule>) {
+    return Rule::fits(shapes);
+  } else if constexpr (requires { R::can_fit(shapes); }) {
+    return R::can_fit(shapes);
+  } else {
+    return !R::misfit(shapes);
+  }
+}
+
+/// The scalars of workspace for operands of these types, or 0 if the call does not compile.
+template <class R, class Rule, class... X>
+constexpr std::size_t own_work_size(OwnWork<Rule> /*work*/, List<X...> /*operands*/) {
+  constexpr bool known = (HasStaticShape<X> && ...);
+  static_assert(known, "kobalt: a call without work needs static extents for all its operands.");
+  constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
+  constexpr bool fit = known && can_fit<R, Rule>(shapes);
+  static_assert(fit || !known,
+                "kobalt: the static extents of this call's operands do not fit each other.");
+  return fit ? larger(R::workspace(shapes, Ownership::borrowed), std::size_t{1}) : 0;
+}
+
+/// In place of `work`, once it is known to be so long.
+template <std::size_t Size>
+struct ArrayWork {};
+
+template <class K>
+struct WithoutWork : K {
+  static constexpr bool has_work = false;
+};
+
+/// One thread's run of the routine.
+template <class K, class R, class X, class T>
+KOBALT_INLINE Report run_alone(const R& routine, const X& x, Work<T> work) {
+  if constexpr (starts_in_line<K, Thread, R>()) {
+    return run_in_line<K>(routine, x, work);
+  } else {
+    return run_routine<K>(Thread{}, routine, x, work);
+  }
+}
+
+/// Lanes and teams cannot share the array, so they work together only in kernels that need none.
+template <class K, std::size_t Size, Worker W, class R, class X>
+KOBALT_INLINE Report run_with_array(const W& worker, const R& routine, const X& x) {
+  using T = typename R::Value;
+  Report report{};
+  if (done_on_lanes<WithoutWork<K>>(worker, routine, routine.oriented(x), Work<T>{}, report))
+    return report;
+  const auto alone = [&]() KOBALT_BODY {
+    T own[Size];
+    return run_alone<K>(routine, x, Work<T>{Arena<T>(&own[0])});
+  };
+  if constexpr (R::gives_numbers) {
+    return alone();
+  } else {
+    return by_one_thread<R>(worker, alone);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,36 @@
+// A = V diag(w) V^T, where V is a rotation.
+#pragma once
+
+#include "kobalt/algorithm/orientation.hpp"
+#include "kobalt/call/dispatch.hpp"
+#include "kobalt/routine/eigh.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+/// `eigh`'s own choice of kernel, and then the routine's `finish` in the same workspace.
+struct AfterEigh : Kernel {
+  template <class K, Worker W, class R, class X, class T>
+  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    const Report report = run_routine<K>(worker, static_cast<const Eigh<T>&>(routine), x, work);
+    worker.sync();
+    R::finish(worker, x.v, work.arena.matrix(x.v.rows, x.v.cols));
+    return report;
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+/// It has the operands and options of the plain `eigh`.
+template <KernelScalar T>
+struct EighProper : Eigh<T> {
+  /// `spare` is as for `is_reflection`.
+  template <Worker W>
+  KOBALT_INLINE static void finish(const W& worker, Matrix<T> v, Matrix<T> spare) {
+    if (is_reflection(worker, v.as_const(), spare)) negate_last_column(worker, v);
+  }
+
+  using Kernels = std::conditional_t<RealNumber<T>, List<AfterBatchEigh, AfterEigh>, List<>>;
+};
+
+}  // namespace kobalt::impl
