@@ -53,6 +53,7 @@ KOBALT_INLINE Report hand_over(const R& routine, const typename R::template Oper
             KOBALT_BODY { batch = {{1, a.rows, a.cols, 0, a.row_stride, a.col_stride}, a.data}; },
         x, one);
     KOKKOS_IF_ON_HOST((return report_of(run_declined_in_library(R(routine), one));))
+    KOKKOS_IF_ON_DEVICE((return run_declined(routine, x);))  // on another kind of device
   } else {
     return run_declined(routine, x);
   }

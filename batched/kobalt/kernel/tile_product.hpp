@@ -34,7 +34,7 @@ KOBALT_LANE void tile_product(const G& group, const Product<T, ConjugateA, Conju
   const Matrix<T> c = x.c.from(top, left);
   sums.each_entry([&](int r, int j) {
     if (sums.row(r) < c.rows && sums.col(j) < c.cols)
-      x.blend.into(c(sums.row(r), sums.col(j)), sums(r, j));
+      x.blend.into(&c(sums.row(r), sums.col(j)), sums(r, j));
   });
 }
 

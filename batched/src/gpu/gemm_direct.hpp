@@ -60,7 +60,7 @@ class DirectGemmKernel {
         });
       }
       unrolled<together>([&](int u) {
-        if (c[u] != nullptr) Blend<T>{batch_.alpha, batch_.beta}.into(*c[u], sums[u]);
+        if (c[u] != nullptr) Blend<T>{batch_.alpha, batch_.beta}.into(c[u], sums[u]);
       });
     }
   }

@@ -220,7 +220,7 @@ class TiledGemmKernel {
       each_pair(1, [&](T* entry, int, const T* sum) {
         Pair pair = {};
         if (blend.reads_c()) pair = *reinterpret_cast<Pair*>(entry);
-        unrolled<2>([&](int t) { blend.into(pair.at[t], sum[t]); });
+        unrolled<2>([&](int t) { blend.into(&pair.at[t], sum[t]); });
         *reinterpret_cast<Pair*>(entry) = pair;
       });
     } else if (own.col_stride == 1 && !blend.reads_c()) {
@@ -230,8 +230,8 @@ class TiledGemmKernel {
       });
     } else {
       each_pair(own.col_stride, [&](T* entry, int j, const T* sum) {
-        blend.into(entry[0], sum[0]);
-        if (j + 4 < own.cols) blend.into(entry[4 * own.col_stride], sum[1]);
+        blend.into(&entry[0], sum[0]);
+        if (j + 4 < own.cols) blend.into(&entry[4 * own.col_stride], sum[1]);
       });
     }
   }

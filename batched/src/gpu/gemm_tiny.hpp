@@ -58,7 +58,7 @@ struct TinyGemmKernel {
     }
     __syncthreads();
     each_entry([&](std::int64_t index, int entry, int place) {
-      Blend<T>{batch.alpha, batch.beta}.into(start(batch.c, index)[entry], a[place]);
+      Blend<T>{batch.alpha, batch.beta}.into(&start(batch.c, index)[entry], a[place]);
     });
   }
 };
