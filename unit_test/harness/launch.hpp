@@ -49,7 +49,7 @@ struct Shuffled {
     static std::minstd_rand own;
     return own;
   }
-  static std::vector<int> permutation(int n) {
+  [[gnu::noinline]] static std::vector<int> permutation(int n) {
     std::vector<int> order(std::max(n, 0));
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), engine());

@@ -90,9 +90,14 @@ KOBALT_INLINE void gaxpy(const W& worker, Matrix<T> a, Vector<const T> x, const 
   for_each_strip<(bound_of<W> > 0 ? 1 : 4)>(worker, a.rows, [&](int i, auto height) KOBALT_BODY {
     using Column = Run<T, decltype(height)::value>;
     Column sum = Column::load(&a(i, j), a.row_stride);
-    in_order(worker, j, [&](int k) KOBALT_BODY {
+    const auto subtract = [&](int k) KOBALT_BODY {
       sum.add(-conjugate(x[k]), Column::load(&a(i, k), a.row_stride));
-    });
+    };
+    if constexpr (bound_of<W> > 0) {
+      in_order(worker, j, subtract);
+    } else {  // GCC 12 sees an overflow in this loop if it counts in an int.
+      for (std::int64_t k = 0; k < j; ++k) subtract(static_cast<int>(k));
+    }
     Column::of([&](int t) KOBALT_BODY { return scale * sum[t]; }).store(&a(i, j), a.row_stride);
   });
 }
