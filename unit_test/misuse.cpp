@@ -5,6 +5,12 @@ struct Marked {};
 template <>
 struct kobalt::NumberTraits<Marked> : RealNumberTraits<Marked, double> {};
 
+/// nvcc would stop at an error outside a template, before it met the others.
+template <class Mask>
+void call_where(const Mask& mask) {
+  kobalt::where(Kokkos::DefaultExecutionSpace{}, mask);
+}
+
 void misuse() {
   using Kokkos::View;
   const Kokkos::DefaultExecutionSpace space;
@@ -32,7 +38,7 @@ void misuse() {
   static_cast<void>(kobalt::inverse(kobalt::ThisThread{}, square, larger));
   static_cast<void>(kobalt::polar(kobalt::ThisThread{}, View<double**>(), square, square));
   kobalt::inverse(space, View<double****>(), View<double****>(), info);
-  kobalt::where(space, View<double*>());
+  call_where(View<double*>());
   kobalt::svd_proper(space, View<Kokkos::complex<double>***>(), kobalt::none, View<double**>(),
                      kobalt::none, info);
 }
