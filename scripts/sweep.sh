@@ -78,7 +78,7 @@ for _ in $(seq "$passes"); do
     --jobs=lu_solve,inverse,determinant,slogdet,rcond,cholesky_solve,trsm,pinv,polar,eigh_values
   table solvers_graded "batch|floor" --sizes=2,3,4,5,8,9,16,17,24,32 --jobs=svd_graded
   table inside . --sizes=6,8,16,32,64 --jobs=all
-  table solvers_where batch --sizes=3,8,32 --jobs=masked_solve
+  table solvers_where . --sizes=3,8,32 --jobs=masked_solve
   for program in "$build"/perf_test/perf_hand*; do
     hand=${program##*/perf_}
     table "${hand}_tiny" . --sizes=2:4 --jobs=inverse,determinant,gemm,polar,solve,lu,cholesky,lu_solve,trsm

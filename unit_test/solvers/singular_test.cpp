@@ -196,7 +196,7 @@ TEST_P(SolverSingular, NorAreHilbertsOrAMatrixThatOnlyLooksBalanced) {
   for (int n = 2; n <= (is_single(kind) ? 5 : 10); ++n) {
     all.emplace_back(n, n);
     for (int e = 0; e < n * n; ++e)
-      all.back().entries[e] = 1 / static_cast<double>(1 + e % n + (e - e % n) / n);
+      all.back().entries[e] = 1 / (1 + e % n + std::floor(static_cast<double>(e) / n));
   }
   for (const Dense& a : all) {
     for (const SolverCall& call : forms)

@@ -56,6 +56,7 @@ KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus
                                  QProduct how) {
   in_order(worker, tau.size, [&](int step) {
     const int k = how == QProduct::adjoint ? step : tau.size - 1 - step;
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the loop may write its place
     const T t = tau[k];
     reflect_left(worker, qr.col(k).from(k + 1), how == QProduct::adjoint ? conjugate(t) : t,
                  c.from(k, how == QProduct::formed ? k : 0));

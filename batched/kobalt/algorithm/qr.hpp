@@ -18,6 +18,7 @@ KOBALT_INLINE void scaled_qr(const W& worker, Matrix<T> a, Vector<T> tau, Vector
   worker.sync();
   householder_qr(worker, a, tau);
   for_each_column(worker, a.shape(), [&](const auto& inner, int j) {
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the loop may write its place
     const Real<T> up = factors[j];
     if (all(up == Real<T>(1))) return;
     inner.for_each(smaller(j + 1, a.rows), [&](int i) { a(i, j) = up * a(i, j); });

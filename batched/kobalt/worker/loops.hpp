@@ -173,8 +173,10 @@ KOBALT_INLINE T found_once(const W& worker, Vector<T> place, const Find& find) {
 template <Worker W, class M, class T>
 KOBALT_INLINE void swap_columns_if(const W& worker, const M& mask, Matrix<T> a, int i, int j) {
   worker.for_each(a.rows, [&](int r) KOBALT_BODY {
+    // NOLINTBEGIN(performance-unnecessary-copy-initialization): both places change
     const T x = a(r, i);
     const T y = a(r, j);
+    // NOLINTEND(performance-unnecessary-copy-initialization)
     a(r, i) = select(mask, y, x);
     a(r, j) = select(mask, x, y);
   });

@@ -66,6 +66,7 @@ KOBALT_INLINE void multiply_by_q(const W& worker, Matrix<const T> qr, const Taus
           continue;
         }
       }
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the loop may write its place
       const T t = tau[k];
       reflect_left(worker, qr.col(k).from(k + 1), adjoint ? conjugate(t) : t, rest);
     }
