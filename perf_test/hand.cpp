@@ -11,7 +11,7 @@
 
 #include "by_hand.hpp"
 #include "in_kernel.hpp"
-#include "solvers.hpp"
+#include "problem_views.hpp"
 
 namespace perf::hand {
 
@@ -38,27 +38,15 @@ using kobalt::ThisThread;
 
 /// N is the static size, or 0. With `OnStack`, the operands are copied to C arrays and back.
 template <Job J, By Who, int N, bool OnStack = false>
-struct Kernel {
-  static constexpr int side = N > 0 ? N : 1;
-  template <class Data>
-  using View = Kokkos::View<Data, ThreadLayout, Kokkos::MemoryUnmanaged>;
-  using Matrices = std::conditional_t<N == 0, double***, double* [side][side]>;
-  template <class T>
-  using Vectors = std::conditional_t<N == 0, T**, T* [side]>;
+struct Kernel : solvers::Views<ThreadLayout, N> {
+  using Views = solvers::Views<ThreadLayout, N>;
+  using Views::all_a, Views::all_b, Views::all_pivots, Views::all_w, Views::all_x, Views::all_y;
 
-  View<Matrices> all_a, all_x, all_y;
-  View<Vectors<double>> all_b, all_w;
-  View<Vectors<int>> all_pivots;
   Kokkos::View<double**, ThreadLayout> all_work;
   Kokkos::View<int> failed{"failed"};
 
   explicit Kernel(const solvers::Problem<>& p)
-      : all_a(p.a.as<ThreadLayout, Matrices>()),
-        all_x(p.x.as<ThreadLayout, Matrices>()),
-        all_y((J == Job::gemm ? p.original : p.p).template as<ThreadLayout, Matrices>()),
-        all_b(p.b.as<ThreadLayout, Vectors<double>>()),
-        all_w((J == Job::solve ? p.x : p.w).template as<ThreadLayout, Vectors<double>>()),
-        all_pivots(p.pivots.as<ThreadLayout, Vectors<int>>()),
+      : Views(p),
         all_work("work", J == Job::solve ? p.count : 0,
                  kobalt::solve_workspace<double>(p.c.n, p.c.n, 1)) {}
 
@@ -86,7 +74,7 @@ struct Kernel {
       if constexpr (J == Job::gemm) kobalt::gemm(ThisThread{}, 1, raw(a), raw(y), 0, raw(x));
       if constexpr (J == Job::polar) check(kobalt::polar(ThisThread{}, raw(a), raw(x), raw(y)));
     } else {
-      [[maybe_unused]] by_hand::Local<side> unused;
+      [[maybe_unused]] by_hand::Local<Views::side> unused;
       if constexpr (J == Job::inverse) by_hand::inverse<N>(a, x);
       if constexpr (J == Job::determinant) number = by_hand::adjugate<N>(a, unused);
       if constexpr (J == Job::gemm) by_hand::multiply(n, a, y, x);
@@ -138,9 +126,9 @@ struct Kernel {
     if constexpr (J > Job::polar) {
       on_systems(i, subview(all_a, i, ALL, ALL));
     } else if constexpr (OnStack) {
-      by_hand::Local<side> a;
-      by_hand::Local<side> x;
-      by_hand::Local<side> y;
+      by_hand::Local<Views::side> a;
+      by_hand::Local<Views::side> x;
+      by_hand::Local<Views::side> y;
       KOBALT_UNROLL
       for (int t = 0; t < N * N; ++t) {
         a(t / N, t % N) = all_a(i, t / N, t % N);

@@ -3,6 +3,7 @@
 
 #include "in_kernel.hpp"
 #include "inside.hpp"
+#include "problem_views.hpp"
 
 namespace perf::inside {
 
@@ -12,27 +13,15 @@ using Member = Kokkos::TeamPolicy<>::member_type;
 
 /// N is the static size, or 0. `Width` is that of the lanes, or 0 for a team or a thread.
 template <Job J, class Layout, int N, int Width = 0>
-struct Kernel {
-  static constexpr int side = N > 0 ? N : 1;
-  template <class Data>
-  using View = Kokkos::View<Data, Layout, Kokkos::MemoryUnmanaged>;
-  using Matrices = std::conditional_t<N == 0, double***, double* [side][side]>;
-  template <class T>
-  using Vectors = std::conditional_t<N == 0, T**, T* [side]>;
+struct Kernel : solvers::Views<Layout, N> {
+  using Views = solvers::Views<Layout, N>;
+  using Views::all_a, Views::all_b, Views::all_pivots, Views::all_w, Views::all_x, Views::all_y;
 
-  View<Matrices> all_a, all_x, all_y;
-  View<Vectors<double>> all_b, all_w;
-  View<Vectors<int>> all_pivots;
   Kokkos::View<double**, Layout> all_work;
   Kokkos::View<kobalt::Info*> info;
 
   explicit Kernel(const solvers::Problem<>& p)
-      : all_a(p.a.as<Layout, Matrices>()),
-        all_x(p.x.as<Layout, Matrices>()),
-        all_y((J == Job::gemm ? p.original : p.p).template as<Layout, Matrices>()),
-        all_b(p.b.as<Layout, Vectors<double>>()),
-        all_w((J == Job::solve ? p.x : p.w).template as<Layout, Vectors<double>>()),
-        all_pivots(p.pivots.as<Layout, Vectors<int>>()),
+      : Views(p),
         all_work("work", p.count,
                  J == Job::svd || J == Job::eigh || J == Job::solve
                      ? kobalt::svd_workspace<double>(p.c.n, p.c.n)
