@@ -24,6 +24,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)
 
 add_subdirectory(batched)
+include(cmake/DropIn.cmake)
 include(cmake/Install.cmake)
 
 if(KOBALT_BUILD_TESTS)

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kobalt)
-install(TARGETS kobalt EXPORT kobalt_targets)
+install(TARGETS kobalt kobalt_drop_in EXPORT kobalt_targets)
 install(EXPORT kobalt_targets FILE kobaltTargets.cmake NAMESPACE kobalt:: DESTINATION ${config_folder})
 if(KOBALT_HAS_FUNCTORS)
   install(TARGETS kobalt_kokkos_kernels EXPORT kobalt_functor_targets)
@@ -10,6 +10,13 @@ if(KOBALT_HAS_FUNCTORS)
 endif()
 install(DIRECTORY batched/kobalt TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
+
+install(DIRECTORY ${KOBALT_DROP_IN_FOLDER}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kobalt/drop_in/include)
+# The version is that of kobalt/drop_in/config.hpp.
+write_basic_package_version_file(DropInConfigVersion.cmake VERSION 5.1.2 COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/DropInConfig.cmake DESTINATION ${config_folder}/drop_in RENAME KokkosKernelsConfig.cmake)
+install(FILES ${PROJECT_BINARY_DIR}/DropInConfigVersion.cmake DESTINATION ${config_folder}/drop_in
+  RENAME KokkosKernelsConfigVersion.cmake)
 
 configure_package_config_file(cmake/kobaltConfig.cmake.in kobaltConfig.cmake
   INSTALL_DESTINATION ${config_folder})

@@ -6,7 +6,7 @@
 #include <KokkosBatched_SolveUTV_Decl.hpp>
 #include <KokkosBatched_Trsv_Decl.hpp>
 #include <KokkosBatched_UTV_Decl.hpp>
-#include <kobalt/functor/solve.hpp>
+#include <kobalt/functor/triangular.hpp>
 #include <kobalt/kobalt.hpp>
 
 #include "by_hand.hpp"

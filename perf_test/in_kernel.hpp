@@ -9,12 +9,12 @@ namespace perf {
 
 /// Runs `kernel(member)` on a team a matrix, in whichever shape of team is fastest for it.
 template <class Kernel>
-Trial on_best_teams(Trial trial, const Kernel& kernel) {
+Trial on_best_teams(Trial trial, const Kernel& kernel, bool uses_lanes = true) {
   using Policy = Kokkos::TeamPolicy<>;
   using Shapes = std::vector<std::pair<int, int>>;
-  const Shapes shapes =
-      on_gpu ? Shapes{{1, 32}, {32, 1}, {4, 8}, {1, 8}, {2, 32}, {4, 32}, {8, 16}, {8, 32}}
-             : Shapes{{1, 1}};
+  Shapes shapes{{1, 32}, {32, 1}, {4, 8}, {1, 8}, {2, 32}, {4, 32}, {8, 16}, {8, 32}};
+  if (!uses_lanes) shapes = {{8, 1}, {32, 1}, {64, 1}, {128, 1}};
+  if (!on_gpu) shapes = {{1, 1}};
   double best = std::numeric_limits<double>::max();
   for (const auto& [threads, lanes] : shapes) {
     Policy policy(static_cast<int>(trial.count), 1, lanes);

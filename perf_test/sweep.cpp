@@ -253,7 +253,7 @@ std::vector<std::int64_t> Case::checked(std::int64_t length) {
 }
 
 bool offer(ScalarKind kind, Routine routine) {
-  return routines().emplace(kind, std::move(routine)).second;
+  return routines().insert_or_assign(kind, std::move(routine)).second;
 }
 
 }  // namespace perf

@@ -99,6 +99,26 @@ kobalt_test_program(solvers
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
   SUITES SolverShapes SolverLarge SolverHard Solvers SolverRank SolverSingular)
+kobalt_test_program(banded SOURCES banded/banded_test.cpp banded/interface_test.cpp banded/run.cpp
+  SUITES BandShapes)
+# One source of calls, against kobalt::drop_in in each type and against the real library in double.
+function(kobalt_drop_in_sources target)
+  kobalt_test_sources(${target})
+  target_link_libraries(${target} PRIVATE kobalt::drop_in)
+  target_compile_definitions(${target} PRIVATE KOBALT_OUTLINE)
+endfunction()
+kobalt_test_program(functors SOURCES functors/calls_test.cpp)
+target_link_libraries(test_functors PRIVATE kobalt_functor_cases)
+kobalt_add_per_scalar(test_functors calls kobalt_drop_in_sources functors/run.cpp)
+if(KOBALT_HAS_FUNCTORS)
+  add_library(test_functors_upstream OBJECT functors/run.cpp)
+  kobalt_test_sources(test_functors_upstream)
+  target_include_directories(test_functors_upstream PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/scalar_d)
+  target_link_libraries(test_functors PRIVATE test_functors_upstream)
+endif()
+kobalt_test_program(drop_in SOURCES functors/drop_in_test.cpp functors/simd_test.cpp)
+kobalt_drop_in_sources(test_drop_in)
+
 kobalt_test_program(overlap SOURCES overlap_test.cpp)
 kobalt_test_program(ragged SOURCES ragged/interface_test.cpp ragged/routines_test.cpp)
 kobalt_test_program(numerics SOURCES numerics/check_test.cpp numerics/modes_test.cpp numerics/stencil_test.cpp)

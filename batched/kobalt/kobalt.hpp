@@ -1,6 +1,7 @@
 // All of Kobalt, except the Kokkos Kernels functors in <kobalt/kokkos_kernels.hpp>.
 #pragma once
 
+#include "kobalt/band.hpp"
 #include "kobalt/check_numerics.hpp"
 #include "kobalt/cholesky.hpp"
 #include "kobalt/determinant.hpp"
@@ -20,5 +21,6 @@
 #include "kobalt/svd.hpp"
 #include "kobalt/svd_graded.hpp"
 #include "kobalt/svd_proper.hpp"
+#include "kobalt/tridiagonal.hpp"
 #include "kobalt/trsm.hpp"
 #include "kobalt/where.hpp"

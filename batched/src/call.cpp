@@ -122,6 +122,30 @@ Overlap Call::overlap(const Layout& input) const {
   return std::ranges::find(operands_, &input, &Operand::layout)->overlap;
 }
 
+/// Each diagonal by itself, since the corners of band storage may hold anything.
+NumericsReport Call::inspect_band(const Operand& x, bool as_output, bool subnormals) const {
+  NumericsReport all;
+  Layout group = *x.layout;
+  for_each_group({&group}, [&](std::int64_t) {
+    const auto [lower, upper] = x.rows.band;
+    const std::int64_t main = lower < 0 ? 0 : lower + upper;
+    const std::int64_t end = lower < 0 ? group.rows : main + lower + 1;
+    for (std::int64_t row = x.rows.fills && !as_output ? lower : 0; row < end; ++row) {
+      const std::int64_t col = std::max<std::int64_t>(main - row, 0);
+      Layout line = group;
+      line.rows = 1;
+      line.cols = group.cols - std::abs(main - row);
+      if (line.cols <= 0) continue;
+      const std::int64_t offset = row * group.row_stride + col * group.col_stride;
+      const void* data = static_cast<const char*>(x.given->data) + offset * x.given->entry_bytes;
+      NumericsReport one = inspect_({line, data}, x.type, {Part::whole, subnormals});
+      one.first = {one.first.matrix, row, one.first.col + col};
+      all = joined(all, one);
+    }
+  });
+  return all;
+}
+
 void Call::inspect(bool outputs) {
   const NumericsSetting setting = numerics_setting();
   if (setting.check == NumericsCheck::off) return;
@@ -130,7 +154,9 @@ void Call::inspect(bool outputs) {
       const std::optional<Part> part = outputs ? x.written : x.read;
       if (!part || x.type == EntryType::other || x.layout->rank == 0) continue;
       act_on(setting.check, routine_ + std::string(outputs ? ": output " : ": input ") + x.name,
-             inspect_({*x.layout, x.given->data}, x.type, {*part, setting.subnormals}));
+             x.rows.is_band
+                 ? inspect_band(x, outputs, setting.subnormals)
+                 : inspect_({*x.layout, x.given->data}, x.type, {*part, setting.subnormals}));
     }
   };
   placement_.is_listed() ? placement_.for_each_selection(look) : look();

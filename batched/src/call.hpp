@@ -19,13 +19,19 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// Refuses negative extents, more entries than 64 bits can count, and null data.
 void require_entries(const char* routine, const char* name, const Batch<const void>& batch);
 
+/// Two parts of a batch as one. Within a matrix, the first part's bad entry comes first.
+inline NumericsReport joined(const NumericsReport& x, const NumericsReport& y) {
+  const bool second = !y.ok() && (x.ok() || y.first.matrix < x.first.matrix);
+  return {x.nan + y.nan, x.inf + y.inf, x.subnormal + y.subnormal, x.zero + y.zero,
+          second ? y.first : x.first};
+}
+
 class Call {
  public:
   template <ExecutionSpace Space>
   Call(const char* routine, const Space& space, const Arguments& arguments)
       : region_(routine),
         routine_(routine),
-        leading_(arguments.operands.front().rank - 2),
         placement_(routine, space, arguments),
         inspect_([&space](const auto&... asked) { return inspect_batch(space, asked...); }) {
     operands_.reserve(arguments.operands.size());
@@ -40,6 +46,8 @@ class Call {
       return touched ? std::optional(use.part) : std::nullopt;
     };
     const Argument& given = placement_.add(use.name, F, use.written, batch);
+    if (operands_.empty())
+      leading_ = given.rank - (F == Form::vector && given.ragged.rank == 0 ? 1 : 2);
     const auto point_at = [&batch](const void* data) {
       batch.data = static_cast<T*>(const_cast<void*>(data));
     };
@@ -47,7 +55,7 @@ class Call {
     const bool converted = given.given && given.entry_bytes != sizeof(T);
     operands_.push_back({use.name, &batch, &given, point_at, converted ? 1 : alignof(T), converted,
                          entry_type_of<std::remove_const_t<T>>(), part_if(use.read),
-                         part_if(use.written), F == Form::vector});
+                         part_if(use.written), F == Form::vector, use.rows});
   }
 
   /// Fills in and checks all operands. The batch is as long as the first output; or `by_a` as A,
@@ -80,6 +88,7 @@ class Call {
     std::optional<Part> read;
     std::optional<Part> written;
     bool vectors = false;
+    BandRows rows;
     Overlap overlap = Overlap::none;  ///< of an input, the worst with any output
   };
 
@@ -87,11 +96,13 @@ class Call {
   void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
   void find_overlaps();
   void inspect(bool outputs);
+  [[nodiscard]] NumericsReport inspect_band(const Operand& x, bool as_output,
+                                            bool subnormals) const;
   void with_plain_integers(const std::function<void()>& launch);
 
   Kokkos::Profiling::ScopedRegion region_;
   const char* routine_;
-  int leading_;
+  int leading_ = 0;  // the indices that pick a matrix
   Placement placement_;
   std::int64_t count_ = 0;
   std::function<NumericsReport(const Batch<const void>&, EntryType, const NumericsOptions&)>

@@ -2,9 +2,9 @@
 // a copy that is staged nearer to the arithmetic.
 //
 // A *mover* knows which matrices are at hand, and how to carry them: `load(batch, to)`,
-// `store(from, batch)` and `report(outcome, info)`. For a second try it also has `any(mask)`,
-// `store_if(mask, from, batch)`, and `each_of(mask, f)`, which calls f(a worker that waits for no
-// other matrix, b).
+// `store(from, batch)` and `report(outcome, info)`; and `loaded()`, if its loads do not wait. For a
+// second try it also has `any(mask)`, `store_if(mask, from, batch)`, and `each_of(mask, f)`, which
+// calls f(a worker that waits for no other matrix, b).
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
@@ -152,6 +152,7 @@ struct Staged : Job<R> {
           if (use.read) mover.load(all, writable(own), use.moved);
         },
         this->x, one);
+    if constexpr (requires { mover.loaded(); }) mover.loaded();
     const Outcome<X> outcome = routine.general(worker, one, CopyWork<X>(arena));
     if constexpr (R::reports) mover.report(outcome, this->info);
     worker.sync();

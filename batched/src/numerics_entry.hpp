@@ -84,10 +84,7 @@ NumericsReport inspect_batch(const Space& space, const Batch<const void>& batch,
   NumericsReport all;
   Batch<const void> group = batch;
   for_each_group({&group}, [&](std::int64_t) {
-    const NumericsReport one = inspect_one_shape(space, group, type, options);
-    const bool earlier = !one.ok() && (all.ok() || one.first.matrix < all.first.matrix);
-    all = {all.nan + one.nan, all.inf + one.inf, all.subnormal + one.subnormal, all.zero + one.zero,
-           earlier ? one.first : all.first};
+    all = joined(all, inspect_one_shape(space, group, type, options));
   });
   return all;
 }

@@ -35,7 +35,7 @@ class NumericsKernel {
         axes_{{batch.count, batch.batch_stride, batch.rows * batch.cols, 0},
               {batch.rows, batch.row_stride, batch.cols, -1},
               {batch.cols, batch.col_stride, 1, 1}},
-        band_(Band::of(options.part)),
+        band_(Stripe::of(options.part)),
         subnormals_(options.subnormals),
         whole_(options.part == Part::whole),
         flat_(batch.indices == nullptr) {
@@ -139,7 +139,7 @@ class NumericsKernel {
 
   Batch<const void> batch_;
   Axes axes_;
-  Band band_;
+  Stripe band_;
   bool subnormals_;
   bool whole_;
   bool flat_;  // the entries fill one stretch of memory

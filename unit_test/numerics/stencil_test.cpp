@@ -9,12 +9,12 @@ namespace test {
 namespace {
 
 using kobalt::impl::Axes;
-using kobalt::impl::Band;
+using kobalt::impl::Stripe;
 using kobalt::impl::gpu::DeviceScreen;
 
 constexpr int runs = 4;
 
-bool holds(const Axes& axes, const Band& band, std::int64_t index) {
+bool holds(const Axes& axes, const Stripe& band, std::int64_t index) {
   std::int64_t lean = 0;
   for (int r = 2; r >= 0; index /= axes[r--].extent) lean += index % axes[r].extent * axes[r].slope;
   return band.holds(0, lean);
@@ -25,7 +25,7 @@ void expect_masks(const Axes& axes, kobalt::Part part) {
   using E = decltype(kobalt::impl::encoding_of<T>());
   constexpr int length = DeviceScreen::run_bytes / sizeof(T);
   constexpr int step = DeviceScreen::abreast * length;
-  const Band band = Band::of(part);
+  const Stripe band = Stripe::of(part);
   std::vector<typename E::Bits> room;
   const DeviceScreen::Stencil<E> stencil(axes, band, step, room);
   ASSERT_TRUE(stencil.is_cut());
@@ -64,7 +64,7 @@ TEST(DeviceStencil, TakesAnyNumberOfMatricesButNoLineThatOutgrowsAnInt) {
   expect_masks<float>({{many, 0, 0, 0}, {5, 0, 0, -1}, {7, 0, 0, 1}}, kobalt::Part::lower);
   std::vector<std::uint32_t> room;
   const DeviceScreen::Stencil<decltype(kobalt::impl::encoding_of<float>())> across(
-      {{5, 0, 0, -1}, {7, 0, 0, 1}, {many, 0, 0, 0}}, Band::of(kobalt::Part::lower), 128, room);
+      {{5, 0, 0, -1}, {7, 0, 0, 1}, {many, 0, 0, 0}}, Stripe::of(kobalt::Part::lower), 128, room);
   EXPECT_FALSE(across.is_cut());
 }
 

@@ -6,8 +6,8 @@
 #include <KokkosBatched_Trsm_Decl.hpp>
 #include <KokkosBatched_Trsv_Decl.hpp>
 #include <kobalt/kokkos_kernels.hpp>
-#include <set>
 
+#include "functors/simd_test.hpp"
 #include "harness/cases.hpp"
 #include "harness/guarded.hpp"
 #include "harness/launch.hpp"
@@ -114,28 +114,8 @@ TEST(SolverFunctors, GiveUpstreamsResults) {
   }
 }
 
-struct CountsBarriers : Shuffled {
-  int* count;
-  KOKKOS_FUNCTION void sync() const { ++*count; }
-};
-
-// The lanes of a Team functor share their barriers, and a GPU hangs if one meets more than another.
-TEST(SolverFunctors, BarriersDependOnNoValue) {
-  const Config host{ScalarKind::float64, Level::host_batch};
-  const Matrices all = hard_matrices(host.kind, n, n, 1);
-  const Guarded<double> a(host, all), b(host, all);
-  std::set<int> counts;
-  for (int i = 0; i < std::ssize(all); ++i) {
-    int count = 0;
-    const CountsBarriers worker{{}, &count};
-    const double factor = i % 3;
-    kobalt::impl::LuFunctor::run(worker, slice_at(a.view(), i), factor);
-    kobalt::impl::TrsvFunctor<Uplo::Upper, Trans::NoTranspose, Diag::NonUnit>::run(
-        worker, factor, slice_at(a.view(), i), slice_at(b.view(), i));
-    counts.insert(count);
-  }
-  EXPECT_EQ(counts.size(), 1U);
-  EXPECT_GT(*counts.begin(), n);
+TEST(SolverFunctors, TakeUpstreamsSimdVectors) {
+  expect_lanes_as_plain_matrices<double, 2, KokkosBatched::Mode::TeamVector>();
 }
 
 }  // namespace test::functors

@@ -54,13 +54,6 @@ KOBALT_INLINE void level_equations(const W& worker, Matrix<T> r, Matrix<T> c) {
   worker.sync();
 }
 
-/// The same entries, in the reverse order of rows, and of columns too if that is asked for.
-template <class T>
-KOBALT_INLINE Matrix<T> reversed(Matrix<T> a, bool columns) {
-  return {a.from(a.rows - 1, columns ? a.cols - 1 : 0).data, a.rows, a.cols, -a.row_stride,
-          columns ? -a.col_stride : a.col_stride};
-}
-
 /// Solves r x = c for the x of least norm, where r is upper trapezoidal and zero from row
 /// `pivots.rank` on. Returns its rank, which is lower where the pivots hide a value up to `rcond`.
 template <Worker W, Number T>

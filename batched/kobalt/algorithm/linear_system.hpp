@@ -75,6 +75,22 @@ KOBALT_INLINE Report solve_system(const W& worker, Matrix<T> a, Matrix<T> x, Vec
   return direct_outcome<T>(finite, regular, Status::singular);
 }
 
+/// For a worker whose barriers take in other matrices: the first try, and then only the verdict on
+/// what that leaves in doubt. It says whether x is the solution, and not NaN.
+template <Worker W, Scalar T>
+KOBALT_INLINE bool solve_in_step(const W& worker, Matrix<T> a, Matrix<T> x) {
+  const bool sure = try_system(worker, a, x, KnownSides::any).converged;
+  worker.sync();
+  worker.once([&] {
+    if (!sure && !(is_finite(Thread{}, a) && is_finite(Thread{}, x) && !has_noise_pivot(a)))
+      fill_nan_if(Thread{}, true, x);
+  });
+  worker.sync();
+  const bool solved = is_finite(worker, x);
+  worker.sync();
+  return solved;
+}
+
 /// One copy of it serves all small sizes.
 template <KernelScalar T>
 KOBALT_RARE Report solve_small_system(Matrix<T> a, Matrix<T> x, SolveOptions options) {

@@ -18,7 +18,7 @@ struct Elimination {
 template <Worker W, Number T>
 KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) {
   const Mask<T> usable = !is_zero(a(k, k));
-  const Divisor<T> divide(select(usable, a(k, k), T(1)));
+  const Divisor<T> divide(one_for_zero(T(a(k, k))));
   const Vector<T> tail = a.col(k).from(k + 1);
   worker.for_each(tail.size, [&](int i) KOBALT_BODY { tail[i] = divide(tail[i]); });
   worker.sync();
@@ -66,16 +66,16 @@ KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<P> pivo
   return lu_outcome(worker, a, eliminate(worker, a, Matrix<T>{}, pivots).regular);
 }
 
-/// Without exchanges. Each pivot first moves away from zero by `nudge`.
-template <Worker W, Scalar T>
-KOBALT_INLINE Outcome<T> unpivoted_lu(const W& worker, Matrix<T> a, Real<T> nudge) {
+/// Without exchanges. Each pivot first moves away from zero by `nudge`. Says whether none was zero.
+template <Worker W, Number T>
+KOBALT_INLINE bool unpivoted_lu(const W& worker, Matrix<T> a, Float<T> nudge) {
   bool regular = true;
   in_order(worker, smaller(a.rows, a.cols), [&](int k) KOBALT_BODY {
-    if (nudge != 0) worker.once([&] { a(k, k) += re(a(k, k)) < 0 ? -nudge : nudge; });
+    if (nudge != 0) worker.once([&] { a(k, k) = nudged(a(k, k), nudge); });
     worker.sync();  // for any nudge, since matrices that share barriers may each have their own
     regular = lu_step(worker, a, Matrix<T>{}, k) && regular;
   });
-  return lu_outcome(worker, a, regular);
+  return regular;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -92,12 +92,12 @@ struct Glance {
 };
 
 /// The entries of a part are those with low <= column - row <= high.
-struct Band {
+struct Stripe {
   static constexpr std::int64_t open = std::int64_t{1} << 62;
   std::int64_t low = -open;
   std::int64_t high = open;
 
-  KOBALT_INLINE static Band of(Part part) {
+  KOBALT_INLINE static Stripe of(Part part) {
     if (part == Part::lower || part == Part::strictly_lower)
       return {-open, part == Part::lower ? 0 : -1};
     if (part == Part::whole) return {};
@@ -114,7 +114,7 @@ KOBALT_INLINE bool is_valid(const NumericsOptions& options) {
 
 template <class T>
 KOBALT_INLINE NumericsReport inspect_matrix(Matrix<const T> a, const NumericsOptions& options) {
-  const Band band = Band::of(options.part);
+  const Stripe band = Stripe::of(options.part);
   NumericsTally tally;
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) {

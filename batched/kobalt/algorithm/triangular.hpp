@@ -6,14 +6,6 @@
 
 namespace kobalt::impl {
 
-/// Which triangular matrix a square operand stands for.
-struct TriangleOf {
-  bool lower;  ///< after any transposition
-  bool unit = false;
-  bool transposed = false;
-  bool conjugated = false;
-};
-
 /// `trsm`, `lu_solve` and `cholesky_solve` as one: exchange B's rows, scale it, and substitute once
 /// or twice. For the adjoint of an LU, the exchanges are undone at the end instead.
 template <KernelScalar T>
@@ -39,7 +31,7 @@ KOBALT_INLINE void substitute_strip(Matrix<const T> a, TriangleOf form, Vector<T
   for (int t = 0; t < known; ++t) {
     const int k = Lower ? t : b.size - 1 - t;
     Strip column = Strip::load(&a(top, k), a.row_stride);
-    if constexpr (ComplexNumber<T>)
+    if constexpr (has_conjugate<T>)
       column =
           Strip::of([&](int r) KOBALT_BODY { return conjugate_if(form.conjugated, column[r]); });
     sums.add(-b[k], column);

@@ -90,6 +90,13 @@ enum class Form : unsigned char {
   number
 };
 
+/// The rows of band storage that count.
+struct BandRows {
+  bool is_band = false;
+  Band band{-1, 0};    ///< of gbtrf's form; a negative `lower` stands for all rows of pbtrf's
+  bool fills = false;  ///< the rows for the fill-in are written, but not read
+};
+
 /// What a routine does with an operand.
 template <Form F>
 struct Use {
@@ -99,9 +106,14 @@ struct Use {
   bool written;
   Part part = Part::whole;       ///< that it touches
   Entries moved = Entries::all;  ///< that a kernel's copy takes in
+  BandRows rows{};
 
   KOBALT_INLINE Use only(Part touched) const { return {name, read, written, touched}; }
   KOBALT_INLINE Use lower() const { return {name, read, written, Part::lower, Entries::lower}; }
+  KOBALT_INLINE Use in_band(Band band, bool fills) const {
+    return {name, read, written, part, moved, {true, band, fills}};
+  }
+  KOBALT_INLINE Use in_lower_band() const { return {name, read, written, part, moved, {true}}; }
 };
 
 template <Form F = Form::matrix>

@@ -140,6 +140,11 @@ KOBALT_INLINE bool is_spaced_by(const Layout& batch, std::int64_t distance) {
   return batch.indices == nullptr && batch.batch_stride == distance;
 }
 
+/// Whether one matrix stands for each of the batch.
+KOBALT_INLINE bool serves_all(const Layout& batch) {
+  return batch.offsets == nullptr && batch.batch_stride == 0;
+}
+
 KOBALT_INLINE std::int64_t offset_at(const Layout& batch, std::int64_t b) {
   if (batch.indices == nullptr) return b * batch.batch_stride;
   b = batch.indices[b];

@@ -77,6 +77,13 @@ KOBALT_INLINE Matrix<T> as_column(Vector<T> x) {
   return {x.data, x.size, 1, x.stride, 0};
 }
 
+/// The same entries, in the reverse order of rows, and of columns too if that is asked for.
+template <class T>
+KOBALT_INLINE Matrix<T> reversed(Matrix<T> a, bool columns) {
+  return {a.from(a.rows - 1, columns ? a.cols - 1 : 0).data, a.rows, a.cols, -a.row_stride,
+          columns ? -a.col_stride : a.col_stride};
+}
+
 /// For an input that is known to be a copy, or to be given up.
 template <class T>
 KOBALT_INLINE Matrix<std::remove_const_t<T>> writable(Matrix<T> a) {

@@ -104,6 +104,10 @@ concept RealNumber = Number<T> && std::same_as<std::remove_const_t<T>, Real<T>>;
 template <class T>
 concept ComplexNumber = Number<T> && !RealNumber<T>;
 
+/// Whether `conjugate` changes it.
+template <class T>
+inline constexpr bool has_conjugate = ComplexNumber<T>;
+
 /// One entry of several matrices.
 template <class T>
 concept Packed = Number<T> && !std::same_as<Mask<T>, bool>;

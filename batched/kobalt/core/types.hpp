@@ -48,6 +48,12 @@ struct PolarOptions {
   Side side = Side::right;  ///< of P: for `left`, A = P R
 };
 
+/// The numbers of diagonals below and above the main one.
+struct Band {
+  int lower;
+  int upper;
+};
+
 struct Shape {
   int rows;
   int cols;

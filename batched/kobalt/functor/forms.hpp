@@ -1,66 +1,87 @@
-// What the functors share: their three forms, and their wider choice of operands.
+// A functor is written once, as a template on its tags, its `Mode`, and `Member...`, which is empty
+// in the Serial form. So its `invoke` starts with `const Member&... member`.
 #pragma once
 
-#include <KokkosBatched_Util.hpp>
-#include <Kokkos_DynRankView.hpp>
-
-#include "kobalt/core/flipped.hpp"
+#include "kobalt/functor/operands.hpp"
 #include "kobalt/worker/team.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-// A functor is written once, as a `Body` with `static int run(worker, arguments...)`.
-
-template <class Body>
-struct SerialForm {
-  template <class... Arguments>
-  KOBALT_INLINE static int invoke(Arguments&&... arguments) {
-    return Body::run(Thread{}, arguments...);
-  }
-};
-
-/// Uses threads only, so it can be invoked inside a vector loop, one matrix a lane.
-template <class Member, class Body>
-struct TeamForm {
-  template <class... Arguments>
-  KOBALT_INLINE static int invoke(const Member& member, Arguments&&... arguments) {
-    return Body::run(TeamThreads<std::remove_cvref_t<Member>>{member}, arguments...);
-  }
-};
-
-template <class Member, class Body>
-struct TeamVectorForm {
-  template <class... Arguments>
-  KOBALT_INLINE static int invoke(const Member& member, Arguments&&... arguments) {
-    return Body::run(WholeTeam<std::remove_cvref_t<Member>>{member}, arguments...);
-  }
-};
-
-template <class Tag>
-KOBALT_INLINE constexpr bool is_transposed() {
-  using Trans = KokkosBatched::Trans;
-  constexpr bool transposed =
-      std::same_as<Tag, Trans::Transpose> || std::same_as<Tag, Trans::ConjTranspose>;
-  static_assert(transposed || std::same_as<Tag, Trans::NoTranspose>,
-                "kobalt: this is not a Trans tag.");
-  return transposed;
-}
-
-template <class Tag, class X>
-KOBALT_INLINE decltype(auto) as_tagged(const X& x) {
-  if constexpr (is_transposed<Tag>()) {
-    return flip<std::same_as<Tag, KokkosBatched::Trans::ConjTranspose>>(x);
+/// A Team form uses threads only, so it can be invoked inside a vector loop, one matrix a lane.
+template <class Mode, class... Member>
+KOBALT_INLINE auto worker_of([[maybe_unused]] const Member&... member) {
+  if constexpr (std::same_as<Mode, tags::Mode::Serial>) {
+    return Thread{};
+  } else if constexpr ((Worker<Member> && ...)) {
+    return (member, ...);
+  } else if constexpr (is_first<Mode, tags::Mode::Team, tags::Mode::TeamVector>()) {
+    return TeamThreads<Member...>{member...};
   } else {
-    return (x);
+    return WholeTeam<Member...>{member...};
   }
 }
 
-/// Whether `Tag` is `First`. It must be that or `Second`.
-template <class Tag, class First, class Second>
-KOBALT_INLINE constexpr bool is_first() {
-  static_assert(std::same_as<Tag, First> || std::same_as<Tag, Second>,
-                "kobalt: a Side, Uplo or Diag tag is not of the kind that its place calls for.");
-  return std::same_as<Tag, First>;
+/// Whose return codes a functor gives: those of `kobalt::`, or under upstream's names upstream's.
+enum class Codes : bool { status, upstream };
+
+/// f(), in one function that knows the types of the operands.
+template <class F>
+KOBALT_FLATTEN int flattened(const F& f) {
+  return f();
+}
+
+/// f(), between two barriers.
+template <Worker W, class F>
+KOBALT_INLINE int between_barriers(const W& worker, const F& f) {
+  worker.sync();
+  f();
+  worker.sync();
+  return 0;
+}
+
+/// f(each column of b), by a thread each.
+template <Worker W, class T, class F>
+KOBALT_INLINE int for_each_side(const W& worker, Matrix<T> b, const F& f) {
+  return between_barriers(worker, [&]() KOBALT_BODY {
+    worker.for_each(b.cols, [&](int j) KOBALT_BODY { f(b.col(j)); });
+  });
+}
+
+/// LAPACK's info for a diagonal that may be `broken`: the place of its first zero, from 1, or 0.
+template <Worker W, class T>
+KOBALT_INLINE int info_of(const W& worker, Vector<T> diagonal, bool broken = true) {
+  int info = 0;
+  for (int k = diagonal.size; broken && k > 0; --k) info = is_zero(diagonal[k - 1]) ? k : info;
+  worker.sync();
+  return info;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
+
+#define KOBALT_LIST(...) __VA_ARGS__
+
+/// Declares SerialName, TeamName and TeamVectorName, which have these template parameters, as the
+/// functor with the further arguments.
+#define KOBALT_FORMS(Name, Parameters, Functor, ...)                                               \
+  template <KOBALT_LIST Parameters>                                                                \
+  struct Serial##Name                                                                              \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::Serial> {};       \
+  template <class Member, KOBALT_LIST Parameters>                                                  \
+  struct Team##Name                                                                                \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::Team, Member> {}; \
+  template <class Member, KOBALT_LIST Parameters>                                                  \
+  struct TeamVector##Name                                                                          \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::TeamVector,       \
+                                Member> {};
+
+/// The same without template parameters.
+#define KOBALT_PLAIN_FORMS(Name, Functor, ...)                                                     \
+  struct Serial##Name                                                                              \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::Serial> {};       \
+  template <class Member>                                                                          \
+  struct Team##Name                                                                                \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::Team, Member> {}; \
+  template <class Member>                                                                          \
+  struct TeamVector##Name                                                                          \
+      : ::kobalt::impl::Functor<__VA_ARGS__ __VA_OPT__(, )::KokkosBatched::Mode::TeamVector,       \
+                                Member> {};

@@ -4,8 +4,6 @@
 // has H = I, it reflects the diagonal entry's own axis: t = 1/2, and that row of R changes sign.
 #pragma once
 
-#include <KokkosBatched_Util.hpp>
-
 #include "kobalt/functor/forms.hpp"
 #include "kobalt/qr.hpp"
 
@@ -21,73 +19,82 @@ KOBALT_INLINE void to_upstream_format(const W& worker, Matrix<T> qr, Vector<T> t
   worker.sync();
 }
 
-/// The first min(m, n) entries of x: callers often pass a longer vector.
-template <class X>
-KOBALT_INLINE auto one_a_step(const char* routine, const char* name, const X& x, Shape a) {
-  const auto whole = columns_of(x).col(0);
-  const int k = smaller(a.rows, a.cols);
-  if (whole.size < k)
-    abort_call(routine, {name, of_length(whole.size), "at least min(m, n) long", "A", a});
-  require_data(routine, name, columns_of(x));
-  if (columns_of(x).cols > 1) abort_call(routine, {name, columns_of(x).shape(), "a vector"});
-  return whole.first(k);
+template <class Mode, class... Member>
+struct QrFunctor {
+  template <class A, class Taus, class Work>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& given, const Taus& t,
+                                  const Work& w) {
+    using T = Entry<A>;
+    const auto worker = worker_of<Mode>(member...);
+    Trimmer trim{"QR"};
+    const Matrix<T> a = trim.whole("A", given);
+    const Vector<T> tau = trim.vector("t", t, smaller(a.rows, a.cols));
+    const Sliced<T, 1> work{trim.matrix("w", w, {a.cols, 1})};
+    if (!trim.fits) return refused;
+    call_on_slices<KnownOf<const A>>(worker, Qr<T>{}, {a, as_column(tau)}, work);
+    to_upstream_format(worker, a, tau);
+    return 0;
+  }
+};
+
+template <class ArgSide, class Trans, class Mode, class... Member>
+struct ApplyQFunctor {
+  template <class A, class Taus, class B, class Work>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& a, const Taus& t, const B& b,
+                                  const Work& /*w*/) {
+    constexpr bool left = is_left<ArgSide>;
+    const QSide side =
+        QSide::of(left ? Side::left : Side::right, is_transposed<Trans>() ? Op::adjoint : Op::none);
+    Trimmer trim{"ApplyQ"};
+    auto c = trim.whole("B", b);
+    if (!left && is_vector(b)) c = c.transposed();
+    const int m = left ? c.rows : c.cols;
+    const auto qr = trim.matrix("A", a, {m, smaller(m, entries_of(a).cols)}).as_const();
+    const auto ts = trim.vector("t", t, qr.cols).as_const();
+    if (!trim.fits) return refused;
+    constexpr Shape known = static_shape_of<const B>;
+    using K = std::conditional_t<left || Traits<const B>::rank == 1, Known<known.rows, known.cols>,
+                                 Known<known.cols, known.rows>>;
+    call_on_slices<K>(worker_of<Mode>(member...),
+                      MultiplyByQ<Entry<B>, true>{{}, "kobalt's ApplyQ functor", side},
+                      {qr, as_column(ts), c});
+    return 0;
+  }
+};
+
+/// LAPACK's format, but for the exchanges: step k's is of columns k and k + `steps[k]`.
+template <Worker W, Scalar T, class P>
+KOBALT_INLINE Info qr_with_steps(const W& worker, Matrix<T> a, Vector<T> tau, Vector<P> steps,
+                                 Vector<T> now, Vector<T> computed, bool stop_at_rank) {
+  return make_info(pivoted_qr(worker, a, tau, {real_parts(now), real_parts(computed)},
+                              {10 * epsilon<T>, stop_at_rank},
+                              [&](int k, int place) { steps[k] = place - k; }));
 }
 
-struct QrFunctor {
-  template <Worker W, class A, class Taus, class Work>
-  KOBALT_INLINE static int run(const W& worker, const A& a, const Taus& t, const Work& w) {
-    const char* const routine = "kobalt's QR functor";
-    const auto tau = one_a_step(routine, "t", t, columns_of(a).shape());
-    call_on_slices<KnownOf<const A>>(worker, Qr<Value<const A>>{{}, routine},
-                                     {columns_of(a), as_column(tau)}, w);
-    to_upstream_format(worker, columns_of(a), tau);
-    return 0;
-  }
-};
-
-template <class ArgSide, class ArgTrans>
-struct ApplyQFunctor {
-  template <Worker W, class A, class Taus, class B, class Work>
-  KOBALT_INLINE static int run(const W& worker, const A& a, const Taus& t, const B& b,
-                               const Work& /*w*/) {
-    const char* const routine = "kobalt's ApplyQ functor";
-    constexpr bool left =
-        is_first<ArgSide, KokkosBatched::Side::Left, KokkosBatched::Side::Right>();
-    const QSide side = QSide::of(left ? Side::left : Side::right,
-                                 is_transposed<ArgTrans>() ? Op::adjoint : Op::none);
-    const auto qr = columns_of(a).as_const();
-    const auto ts = one_a_step(routine, "t", t, qr.shape());
-    const bool as_row = !left && is_vector(b);
-    using T = Value<const B>;
-    call_on_slices<KnownTarget<A, B>>(
-        worker, MultiplyByQ<T, true>{{}, routine, side},
-        {qr, as_column(ts).as_const(), as_row ? columns_of(b).transposed() : columns_of(b)});
-    return 0;
-  }
-};
-
+template <Codes Returns, class Mode, class... Member>
 struct PivotedQrFunctor {
-  template <Worker W, class A, class Taus, class P, class Work>
-  KOBALT_INLINE static int run(const W& worker, const A& given, const Taus& t, const P& p,
-                               const Work& w, int& rank) {
-    using T = Value<const A>;
-    const char* const routine = "kobalt's QR_WithColumnPivoting functor";
-    const Matrix<T> a = columns_of(given);
-    const Vector<T> tau = one_a_step(routine, "t", t, a.shape());
-    const auto swaps = one_a_step(routine, "p", p, a.shape());
-    require_room(routine, w, 2 * static_cast<std::size_t>(a.cols), a.shape());
-    require_data(routine, "A", a);
+  template <class A, class Taus, class P, class Work>
+  KOBALT_FLATTEN static int invoke(const Member&... member, const A& given, const Taus& t,
+                                   const P& p, const Work& w, int& rank) {
+    using T = Entry<A>;
+    const auto worker = worker_of<Mode>(member...);
+    Trimmer trim{"QR_WithColumnPivoting"};
+    const Matrix<T> a = trim.whole("A", given);
+    const Vector<T> tau = trim.vector("t", t, smaller(a.rows, a.cols));
+    const auto steps = trim.vector("p", p, tau.size);
+    const Vector<T> norms = trim.vector("w", w, 2 * a.cols);
+    if (!trim.fits) return refused;
     worker.sync();
-    Arena<T> spare = arena_in(columns_of(w));
-    const ColumnNorms<Real<T>> norms{real_parts(spare.vector(a.cols)),
-                                     real_parts(spare.vector(a.cols))};
     // The barriers inside come between every thread's reading of a shared `rank` and its writing.
-    const Info info = make_info(pivoted_qr(worker, a, tau, norms, {10 * epsilon<T>, rank == -1},
-                                           [&](int k, int place) { swaps[k] = place - k; }));
+    const Info info =
+        qr_with_steps(worker, a, tau, steps, norms.first(a.cols), norms.from(a.cols), rank == -1);
     rank = larger(info.rank, 0);
+    const auto listed = entries_of(p).col(0);
+    worker.for_each(smaller(listed.size, a.cols) - tau.size,
+                    [&](int k) { listed[tau.size + k] = 0; });
     worker.sync();
     to_upstream_format(worker, a, tau);
-    return static_cast<int>(info.status);
+    return Returns == Codes::status ? static_cast<int>(info.status) : 0;
   }
 };
 
@@ -95,27 +102,14 @@ struct PivotedQrFunctor {
 
 namespace kobalt {
 
-template <class Algo>
-struct SerialQR : impl::SerialForm<impl::QrFunctor> {};
-template <class Member, class Algo>
-struct TeamQR : impl::TeamForm<Member, impl::QrFunctor> {};
-template <class Member, class Algo>
-struct TeamVectorQR : impl::TeamVectorForm<Member, impl::QrFunctor> {};
+KOBALT_FORMS(QR, (class Algo), QrFunctor)
+template <class Member, class Mode, class Algo>
+struct QR : impl::QrFunctor<Mode, Member> {};
 
-template <class ArgSide, class ArgTrans, class Algo>
-struct SerialApplyQ : impl::SerialForm<impl::ApplyQFunctor<ArgSide, ArgTrans>> {};
-template <class Member, class ArgSide, class ArgTrans, class Algo>
-struct TeamApplyQ : impl::TeamForm<Member, impl::ApplyQFunctor<ArgSide, ArgTrans>> {};
-template <class Member, class ArgSide, class ArgTrans, class Algo>
-struct TeamVectorApplyQ : impl::TeamVectorForm<Member, impl::ApplyQFunctor<ArgSide, ArgTrans>> {};
+KOBALT_FORMS(ApplyQ, (class ArgSide, class Trans, class Algo), ApplyQFunctor, ArgSide, Trans)
+template <class Member, class ArgSide, class Trans, class Mode, class Algo>
+struct ApplyQ : impl::ApplyQFunctor<ArgSide, Trans, Mode, Member> {};
 
-// NOLINTBEGIN(readability-identifier-naming): upstream's names
-template <class Algo>
-struct SerialQR_WithColumnPivoting : impl::SerialForm<impl::PivotedQrFunctor> {};
-template <class Member, class Algo>
-struct TeamQR_WithColumnPivoting : impl::TeamForm<Member, impl::PivotedQrFunctor> {};
-template <class Member, class Algo>
-struct TeamVectorQR_WithColumnPivoting : impl::TeamVectorForm<Member, impl::PivotedQrFunctor> {};
-// NOLINTEND(readability-identifier-naming)
+KOBALT_FORMS(QR_WithColumnPivoting, (class Algo), PivotedQrFunctor, impl::Codes::status)
 
 }  // namespace kobalt

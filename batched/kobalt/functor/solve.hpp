@@ -1,10 +1,10 @@
-// The LU, SolveLU, Trsm and Trsv functors. This LU does not pivot, and `Uplo` is that of A as it is
-// stored.
+// The functors for square systems: LU, SolveLU and InverseLU, which do not pivot; Getrf and Getrs,
+// which do; and Gesv.
 #pragma once
 
-#include "kobalt/functor/forms.hpp"
+#include "kobalt/functor/triangular.hpp"
 #include "kobalt/routine/lu.hpp"
-#include "kobalt/trsm.hpp"
+#include "kobalt/solve.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -16,99 +16,178 @@ struct UnpivotedLuOnTile : LuOnTile {
   }
 };
 
-template <Scalar T>
+/// Only if it is `Checked` need it find NaN and Inf.
+template <KernelScalar T, bool Checked>
 struct UnpivotedLu : Lu<T> {
-  Real<T> nudge;
+  Float<T> nudge;
 
   template <Worker W, class X>
   KOBALT_INLINE Report general(const W& worker, const X& x, Work<T> /*work*/) const {
-    return unpivoted_lu(worker, x.a, nudge);
+    const bool regular = unpivoted_lu(worker, x.a, nudge);
+    if constexpr (Checked) {
+      return lu_outcome(worker, x.a, regular);
+    } else {
+      return direct_outcome<T>(true, regular, Status::singular);
+    }
   }
 
   using Kernels = List<EliminationInRegisters<T>, UnpivotedLuOnTile, General>;
 };
 
+template <Codes Returns, bool Nudges, class Mode, class... Member>
 struct LuFunctor {
-  template <Worker W, class A, class Tiny = int>
-  KOBALT_INLINE static int run(const W& worker, const A& given, const Tiny& tiny = 0) {
-    using T = Value<const A>;
-    const Matrix<T> a = columns_of(given);
-    require_data("kobalt's LU functor", "A", a);
-    const UnpivotedLu<T> routine{{}, magnitude(static_cast<Real<T>>(tiny))};
+  template <class A, class Tiny = int>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& given, Tiny tiny = 0) {
+    using T = Entry<A>;
+    constexpr bool checked = Returns == Codes::status && Scalar<T>;
+    const auto worker = worker_of<Mode>(member...);
+    Trimmer trim{"LU"};
+    const Matrix<T> a = trim.whole("A", given);
+    if (!trim.fits) return refused;
+    const UnpivotedLu<T, checked> routine{{}, Nudges ? magnitude(static_cast<Float<T>>(tiny)) : 0};
     worker.sync();
-    const Info info = make_info(run_routine<KnownOf<A>>(worker, routine, {a, {}}, Work<T>{}));
+    Report report = run_routine<KnownOf<A>>(worker, routine, {a, {}}, Work<T>{});
     worker.sync();
-    return static_cast<int>(info.status);
+    report.finite = report.finite || !checked;
+    return static_cast<int>(make_info(report).status);
   }
 };
 
-template <class ArgTrans>
+template <class Trans, class T, class I = int>
+KOBALT_INLINE Substitute<T, I> two_substitutions(bool pivoted) {
+  auto routine = Substitute<T, I>::for_lu("kobalt's SolveLU functor", "A", pivoted);
+  if constexpr (is_transposed<Trans>()) {
+    routine.plan = {{true, false, true, conjugates<Trans>},
+                    {false, true, true, conjugates<Trans>},
+                    true,
+                    T(1),
+                    true};
+  }
+  return routine;
+}
+
+template <class Trans, class Mode, class... Member>
 struct SolveLuFunctor {
-  template <Worker W, class A, class B>
-  KOBALT_INLINE static int run(const W& worker, const A& a, const B& b) {
-    using T = Value<const B>;
-    auto routine = Substitute<T>::for_lu("kobalt's SolveLU functor", "A", false);
-    if constexpr (is_transposed<ArgTrans>()) {
-      [[maybe_unused]] constexpr bool conjugated =
-          std::same_as<ArgTrans, KokkosBatched::Trans::ConjTranspose>;
-      routine.plan = {{true, false, true, conjugated}, {false, true, true, conjugated}, true};
+  template <class A, class B>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& a, const B& b) {
+    Trimmer trim{"SolveLU"};
+    const auto x = trim.whole("B", b);
+    const auto lu = trim.matrix("A", a, {x.rows, x.rows});
+    return substitute_trimmed<static_shape_of<const B>.rows, B>(
+        trim, worker_of<Mode>(member...), two_substitutions<Trans, Entry<B>>(false), lu, x);
+  }
+};
+
+template <class Mode, class... Member>
+struct InverseLuFunctor {
+  template <class A, class Work>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& given, const Work& w) {
+    const auto worker = worker_of<Mode>(member...);
+    const int n = entries_of(given).rows;
+    Trimmer trim{"InverseLU"};
+    const auto a = trim.matrix("A", given, {n, n});
+    const auto lu = trim.room("w", w, {n, n});
+    if (!trim.fits) return refused;
+    between_barriers(worker, [&]() KOBALT_BODY { copy_matrix(worker, a.as_const(), lu); });
+    set_identity(worker, a);
+    return substitute_trimmed<static_shape_of<const A>.rows, A>(
+        trim, worker, two_substitutions<tags::Trans::NoTranspose, Entry<A>>(false), lu, a);
+  }
+};
+
+template <Scalar T, std::integral I>
+struct UncheckedLu : Lu<T, I> {
+  template <Worker W, class X>
+  KOBALT_INLINE static Report general(const W& worker, const X& x, Work<T> /*work*/) {
+    const bool regular = eliminate(worker, x.a, Matrix<T>{}, x.pivots.col(0)).regular;
+    return direct_outcome<T>(true, regular, Status::singular);
+  }
+};
+
+template <class Mode, class... Member>
+struct GetrfFunctor {
+  template <class A, class Pivots>
+  KOBALT_FLATTEN static int invoke(const Member&... member, const A& given, const Pivots& piv) {
+    const auto worker = worker_of<Mode>(member...);
+    Trimmer trim{"Getrf"};
+    const auto a = trim.whole("A", given);
+    const auto pivots = trim.vector("piv", piv, smaller(a.rows, a.cols));
+    if (!trim.fits) return refused;
+    const Info info = call_on_slices<KnownOf<A>>(worker, UncheckedLu<Entry<A>, Entry<Pivots>>{},
+                                                 {a, as_column(pivots)});
+    return info_of(worker, a.diagonal(), info.status != Status::success);
+  }
+};
+
+template <class Trans, class Mode, class... Member>
+struct GetrsFunctor {
+  template <class A, class Pivots, class B>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& a, const Pivots& piv,
+                                  const B& b) {
+    const int n = entries_of(a).cols;
+    Trimmer trim{"Getrs"};
+    const auto lu = trim.matrix("A", a, {n, n});
+    const auto pivots = trim.vector("piv", piv, n);
+    const auto x = trim.sides("b", b, n);
+    return substitute_trimmed<static_shape_of<const A>.cols, B>(
+        trim, worker_of<Mode>(member...), two_substitutions<Trans, Entry<B>, Entry<Pivots>>(true),
+        lu, x, pivots);
+  }
+};
+
+/// `StaticPivoting` is `kobalt::solve`. A is destroyed, as upstream's is, so neither `tmp` nor any
+/// scratch is used.
+template <class Algo, class Mode, class... Member>
+struct GesvFunctor {
+  template <class A, class X, class Y, class... Unused>
+  KOBALT_INLINE static int invoke(const Member&... member, const A& given, const X& solution,
+                                  const Y& side, const Unused&... /*tmp*/) {
+    using T = Entry<A>;
+    constexpr int known = static_shape_of<const A>.rows;
+    const auto worker = worker_of<Mode>(member...);
+    const int n = entries_of(given).rows;
+    Trimmer trim{"Gesv"};
+    const Matrix<T> a = trim.matrix("A", given, {n, n});
+    const Matrix<T> x = trim.matrix("x", solution, {n, 1});
+    const auto y = trim.matrix("y", side, {n, 1}).as_const();
+    if (!trim.fits) return refused;
+    const Sliced<T, 2, known, known> square{a};
+    if constexpr (is_first<Algo, tags::Gesv::NoPivoting, tags::Gesv::StaticPivoting>()) {
+      const int code =
+          LuFunctor<Codes::upstream, false, Mode, Member...>::invoke(member..., square);
+      copy_matrix(worker, y, x);
+      SolveLuFunctor<tags::Trans::NoTranspose, Mode, Member...>::invoke(member..., square,
+                                                                        Sliced<T, 1, known>{x});
+      return code == 0 ? 0 : 1;
+    } else if constexpr (SharesBarriers<std::remove_const_t<decltype(worker)>>) {
+      between_barriers(worker, [&]() KOBALT_BODY { copy_matrix(worker, y, x); });
+      return solve_in_step(worker, a, x) ? 0 : 1;
+    } else {
+      const Info info =
+          kobalt::solve(worker, kobalt::overwrite(square), Sliced<const T, 1, known>{y},
+                        Sliced<T, 1, known>{x}, Sliced<T, 1>{{nullptr, 0, 1}});
+      return info.status == Status::success ? 0 : 1;
     }
-    call_on_slices<KnownSystem<A, B>>(worker, routine,
-                                      {columns_of(a).as_const(), {}, columns_of(b)});
-    return 0;
   }
 };
-
-template <class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag>
-struct TrsmFunctor {
-  template <Worker W, class Alpha, class A, class B>
-  KOBALT_INLINE static int run(const W& worker, const Alpha& alpha, const A& a, const B& b) {
-    namespace tags = KokkosBatched;
-    constexpr bool left = is_first<ArgSide, tags::Side::Left, tags::Side::Right>();
-    constexpr bool lower =
-        is_first<ArgUplo, tags::Uplo::Lower, tags::Uplo::Upper>() != is_transposed<ArgTrans>();
-    constexpr bool unit = is_first<ArgDiag, tags::Diag::Unit, tags::Diag::NonUnit>();
-    trsm(worker, left ? Side::left : Side::right, lower ? Triangle::lower : Triangle::upper,
-         unit ? Diagonal::unit : Diagonal::non_unit, alpha, as_tagged<ArgTrans>(a), b);
-    return 0;
-  }
-};
-
-template <class ArgUplo, class ArgTrans, class ArgDiag>
-using TrsvFunctor = TrsmFunctor<KokkosBatched::Side::Left, ArgUplo, ArgTrans, ArgDiag>;
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
 
 namespace kobalt {
 
-template <class Algo>
-struct SerialLU : impl::SerialForm<impl::LuFunctor> {};
-template <class Member, class Algo>
-struct TeamLU : impl::TeamForm<Member, impl::LuFunctor> {};
-template <class Member, class Algo>
-struct TeamVectorLU : impl::TeamVectorForm<Member, impl::LuFunctor> {};
+KOBALT_FORMS(LU, (class Algo), LuFunctor, impl::Codes::status, true)
+template <class Member, class Mode, class Algo>
+struct LU : impl::LuFunctor<impl::Codes::status, true, Mode, Member> {};
 
-template <class ArgTrans, class Algo>
-struct SerialSolveLU : impl::SerialForm<impl::SolveLuFunctor<ArgTrans>> {};
-template <class Member, class ArgTrans, class Algo>
-struct TeamSolveLU : impl::TeamForm<Member, impl::SolveLuFunctor<ArgTrans>> {};
-template <class Member, class ArgTrans, class Algo>
-struct TeamVectorSolveLU : impl::TeamVectorForm<Member, impl::SolveLuFunctor<ArgTrans>> {};
+KOBALT_FORMS(SolveLU, (class Trans, class Algo), SolveLuFunctor, Trans)
+template <class Member, class Trans, class Mode, class Algo>
+struct SolveLU : impl::SolveLuFunctor<Trans, Mode, Member> {};
 
-template <class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct SerialTrsm : impl::SerialForm<impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
-template <class Member, class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct TeamTrsm : impl::TeamForm<Member, impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
-template <class Member, class ArgSide, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct TeamVectorTrsm
-    : impl::TeamVectorForm<Member, impl::TrsmFunctor<ArgSide, ArgUplo, ArgTrans, ArgDiag>> {};
+KOBALT_FORMS(InverseLU, (class Algo), InverseLuFunctor)
+KOBALT_FORMS(Getrf, (class Algo), GetrfFunctor)
+KOBALT_FORMS(Getrs, (class Trans, class Algo), GetrsFunctor, Trans)
 
-template <class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct SerialTrsv : impl::SerialForm<impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
-template <class Member, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct TeamTrsv : impl::TeamForm<Member, impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
-template <class Member, class ArgUplo, class ArgTrans, class ArgDiag, class Algo>
-struct TeamVectorTrsv
-    : impl::TeamVectorForm<Member, impl::TrsvFunctor<ArgUplo, ArgTrans, ArgDiag>> {};
+using KokkosBatched::Gesv;
+KOBALT_FORMS(Gesv, (class Algo), GesvFunctor, Algo)
 
 }  // namespace kobalt

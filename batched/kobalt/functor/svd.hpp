@@ -1,35 +1,59 @@
-// SerialSVD, TeamSVD and TeamVectorSVD.
+// The SVD functors. A is destroyed, `tol` is absolute, and `max_iters` counts QR steps.
 #pragma once
-
-#include <KokkosBatched_SVD_Decl.hpp>
 
 #include "kobalt/functor/forms.hpp"
 #include "kobalt/svd.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// A is destroyed, `tol` is absolute, and `max_iters` counts QR steps. The result is the `Status`.
+template <Codes Returns, class Mode, class... Member>
 struct SvdFunctor {
   static constexpr int no_cap = std::numeric_limits<int>::max();
 
-  template <Worker W, class A, class U, class S, class Vt, class Work>
-  KOBALT_INLINE static int run(const W& worker, KokkosBatched::SVD_USV_Tag /*job*/, const A& a,
-                               const U& u, const S& s, const Vt& vt, const Work& work,
-                               double tol = 0, int max_iters = no_cap) {
-    if (!is_valid_tolerance(tol) || max_iters < 0) {
-      worker.sync();  // as any refused call does, twice
-      worker.sync();
-      return static_cast<int>(Status::invalid_argument);
+  template <class A, class U, class Vt, class S, class Work>
+  KOBALT_INLINE static int invoke(const Member&... member, tags::SVD_USV_Tag /*job*/, const A& a,
+                                  const U& u, const S& s, const Vt& vt, const Work& w,
+                                  double tol = 0, int max_iters = no_cap) {
+    using T = Entry<A>;
+    const auto worker = worker_of<Mode>(member...);
+    const Shape shape = entries_of(a).shape();
+    const int k = smaller(shape.rows, shape.cols);
+    Trimmer trim{"SVD"};
+    // U or V, which is square if there is room for that.
+    const auto factor = [&]<class X>(const char* name, const X& x, int rows,
+                                     bool transposed) KOBALT_BODY {
+      if constexpr (IsNone<X>) {
+        return none;
+      } else {
+        const Matrix<T> given = entries_of(x);
+        const int cols = (transposed ? given.rows : given.cols) >= rows ? rows : k;
+        return Sliced<T, 2>{trim(name, given, transposed ? Shape{cols, rows} : Shape{rows, cols})};
+      }
+    };
+    const auto left = factor("U", u, shape.rows, false);
+    const auto right = factor("Vt", vt, shape.cols, true);
+    const Sliced<Real<T>, 1> values{trim.matrix("s", s, {k, 1})};
+    Status status = Status::invalid_argument;
+    if (trim.fits && is_valid_tolerance(tol) && max_iters >= 0) {
+      status =
+          svd_in_kernel(worker, overwrite(a), left, values, right, w, {}, tol, max_iters).status;
+    } else {
+      between_barriers(worker, [] {});  // as any refused call
     }
-    const Info info = svd_in_kernel(worker, overwrite(a), u, s, vt, work, {}, tol, max_iters);
-    return static_cast<int>(info.status);
+    if (Returns == Codes::status || status == Status::success) return static_cast<int>(status);
+    if (status != Status::invalid_argument) return -1;
+    if (trim.fits)
+      Kokkos::printf(
+          "kobalt's SVD functor: W must have max(m, n) scalars, and tol and max_iters be finite "
+          "and not negative\n");
+    return refused;
   }
 
-  template <Worker W, class A, class S, class Work>
-  KOBALT_INLINE static int run(const W& worker, KokkosBatched::SVD_S_Tag /*job*/, const A& a,
-                               const S& s, const Work& work, double tol = 0,
-                               int max_iters = no_cap) {
-    return run(worker, KokkosBatched::SVD_USV_Tag{}, a, none, s, none, work, tol, max_iters);
+  template <class A, class S, class Work>
+  KOBALT_INLINE static int invoke(const Member&... member, tags::SVD_S_Tag /*job*/, const A& a,
+                                  const S& s, const Work& w, double tol = 0,
+                                  int max_iters = no_cap) {
+    return invoke(member..., tags::SVD_USV_Tag{}, a, none, s, none, w, tol, max_iters);
   }
 };
 
@@ -40,10 +64,6 @@ namespace kobalt {
 using KokkosBatched::SVD_S_Tag;
 using KokkosBatched::SVD_USV_Tag;
 
-struct SerialSVD : impl::SerialForm<impl::SvdFunctor> {};
-template <class Member>
-struct TeamSVD : impl::TeamForm<Member, impl::SvdFunctor> {};
-template <class Member>
-struct TeamVectorSVD : impl::TeamVectorForm<Member, impl::SvdFunctor> {};
+KOBALT_PLAIN_FORMS(SVD, SvdFunctor, impl::Codes::status)
 
 }  // namespace kobalt

@@ -4,6 +4,18 @@
 #include "kobalt/step/scaling.hpp"
 #include "kobalt/worker/run.hpp"
 
+namespace kobalt::impl {
+
+/// Which triangular matrix a square operand stands for.
+struct TriangleOf {
+  bool lower;  ///< after any transposition
+  bool unit = false;
+  bool transposed = false;
+  bool conjugated = false;
+};
+
+}  // namespace kobalt::impl
+
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Divides, and never through a reciprocal: that overflows for a subnormal, and misses x / x = 1.
@@ -43,9 +55,35 @@ struct EarlyDivisor : Divisor<T> {
   }
 };
 
+/// One division for several quotients, without a test for each: x / d is `inverse` times `scale` x,
+/// where the scale is a power of two that keeps the inverse in range.
+template <Number T>
+struct Reciprocal {
+  using R = Real<T>;
+  R scale{1};
+  T inverse;
+
+  KOBALT_INLINE explicit Reciprocal(T by, bool zero_is_one = false) {
+    if constexpr (ComplexNumber<T>) {
+      if (zero_is_one) by = select(re(by) == R(0) && im(by) == R(0), T(1), by);
+      const Divisor<T> scaled(by);
+      scale = scaled.scale;
+      inverse = (R(1) / abs2(scaled.by)) * conjugate(scaled.by);
+    } else {
+      const Mask<T> tiny = magnitude(by) < R(std::numeric_limits<Float<T>>::min());
+      if (!KOBALT_LIKELY(!any(tiny))) {
+        scale = select(tiny, R(1 / epsilon<T>), R(1));
+        by = select(Mask<T>(zero_is_one) && by == R(0), T(1), T(scale * by));
+      }
+      inverse = T(1) / by;
+    }
+  }
+  KOBALT_INLINE T operator()(const T& x) const { return product(inverse, T(scale * x)); }
+};
+
 template <Number T>
 KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
-  return ComplexNumber<T> && wanted ? conjugate(x) : x;
+  return has_conjugate<T> && wanted ? conjugate(x) : x;
 }
 
 /// a -= x y^T, with x conjugated if that is asked for. The caller synchronises afterwards.

@@ -16,6 +16,18 @@ KOBALT_INLINE Mask<T> is_zero(const T& x) {
   return pivot_size(x) == Real<T>(0);
 }
 
+/// What a step divides by: a zero pivot has only zeros below it.
+template <Number T>
+KOBALT_INLINE T one_for_zero(const T& x) {
+  return select(is_zero(x), T(1), x);
+}
+
+/// With its real part so much further from zero.
+template <Scalar T>
+KOBALT_INLINE T nudged(const T& x, Real<T> nudge) {
+  return x + (re(x) < 0 ? -nudge : nudge);
+}
+
 /// The place of x's first largest entry from k on. It is in range even among NaN.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> find_pivot(const W& worker, Vector<T> x, int k) {

@@ -9,7 +9,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// An input entry in the accumulator's type.
 template <class In>
 KOBALT_INLINE Accumulator<In> widened(const In& x, [[maybe_unused]] bool conjugated) {
-  if constexpr (ComplexNumber<In>) {
+  if constexpr (has_conjugate<In>) {
     return conjugated ? conjugate(x) : x;
   } else {
     return static_cast<Accumulator<In>>(x);  // NOLINT(bugprone-signed-char-misuse): a number

@@ -5,6 +5,7 @@
 #include "kobalt/kernel/simd/panel_lu.hpp"
 #include "kobalt/kernel/simd/strip_reflectors.hpp"
 #include "src/cpu/each.hpp"
+#include "src/cpu/shared_factors.hpp"
 #include "src/cpu/tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {

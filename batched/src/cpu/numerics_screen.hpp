@@ -25,7 +25,7 @@ struct HostScreen {
 
    public:
     Stencil() = default;
-    Stencil(const Axes& axes, const Band& band, int step, std::vector<Bits>& room)
+    Stencil(const Axes& axes, const Stripe& band, int step, std::vector<Bits>& room)
         : period_(axes[1].extent * axes[2].extent), step_(step) {
       const auto& [outer, middle, inner] = axes;
       if (outer.slope != 0 || period_ > step) return;

@@ -21,11 +21,12 @@ struct DeviceScreen {
   class Stencil {
    public:
     Stencil() = default;
-    Stencil(const Axes& axes, const Band& band, int step, std::vector<typename E::Bits>& /*room*/) {
+    Stencil(const Axes& axes, const Stripe& band, int step,
+            std::vector<typename E::Bits>& /*room*/) {
       for (int r = 0; r < 3; ++r) {
         if ((r > 0 || axes[r].slope != 0) && axes[r].extent >= 1 << 28) return;
       }
-      const bool lower = band.low == -Band::open;
+      const bool lower = band.low == -Stripe::open;
       for (int r = 0; r < 3; ++r) descent_[r] = lower ? -axes[r].slope : axes[r].slope;
       corner_ = static_cast<int>(lower ? band.high : -band.low);
       lines_ = static_cast<int>(axes[1].extent);

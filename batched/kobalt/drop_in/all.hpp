@@ -1,0 +1,6 @@
+// What each of Kokkos Kernels' headers of functors is under `kobalt::drop_in`. Callers rely on what
+// those headers bring in by the way, so each gives everything.
+#pragma once
+
+#include "kobalt/drop_in/gemm_handle.hpp"
+#include "kobalt/drop_in/internals.hpp"

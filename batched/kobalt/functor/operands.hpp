@@ -1,0 +1,115 @@
+// The functors' operands. One of them gives the sizes, and the others may be larger.
+#pragma once
+
+#include <Kokkos_DynRankView.hpp>
+
+#include "kobalt/call/in_kernel.hpp"
+#include "kobalt/functor/wide.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// A matrix, or a vector as one column.
+template <class X>
+KOBALT_INLINE auto entries_of(const X& x) {
+  const auto a = columns_of(x);
+  using Given = Element<const X>;
+  if constexpr (tags::is_vector<std::remove_const_t<Given>>::value) {
+    using Own = Wide<std::remove_const_t<Given>>;
+    using E = std::conditional_t<std::is_const_v<Given>, const Own, Own>;
+    return Matrix<E>{reinterpret_cast<E*>(a.data), a.rows, a.cols, a.row_stride, a.col_stride};
+  } else {
+    return a;
+  }
+}
+
+template <class T>
+std::remove_const_t<T> entry_in(Matrix<T> a);
+template <class X>
+using Entry = decltype(entry_in(entries_of(std::declval<const X&>())));
+
+/// What a functor returns for an operand that it cannot use.
+inline constexpr int refused = 1;
+
+__attribute__((noinline, cold)) KOBALT_FUNCTION void say_too_small(const char* functor,
+                                                                   const char* name, Shape is,
+                                                                   Shape least) {
+  Kokkos::printf(
+      "kobalt's %s functor: %s is %d x %d, but must have data and be at least %d x %d, of which "
+      "neither may be negative\n",
+      functor, name, is.rows, is.cols, least.rows, least.cols);
+}
+
+/// Cuts the operands of one call down to their sizes, and says which is too small for that.
+struct Trimmer {
+  const char* functor;
+  bool fits = true;
+
+  template <class T>
+  KOBALT_INLINE Matrix<T> operator()(const char* name, Matrix<T> a, Shape shape) {
+    const Matrix<T> part = a.block(0, 0, shape.rows, shape.cols);
+    if (!KOBALT_LIKELY(static_cast<unsigned>(shape.rows) <= static_cast<unsigned>(a.rows) &&
+                       static_cast<unsigned>(shape.cols) <= static_cast<unsigned>(a.cols) &&
+                       !lacks_data(part))) {
+      say_too_small(functor, name, a.shape(), shape);
+      fits = false;
+    }
+    return part;
+  }
+  template <class X>
+  KOBALT_INLINE auto whole(const char* name, const X& x) {
+    const auto a = entries_of(x);
+    return (*this)(name, a, a.shape());
+  }
+  template <class X>
+  KOBALT_INLINE auto matrix(const char* name, const X& x, Shape shape) {
+    return (*this)(name, entries_of(x), shape);
+  }
+  template <class X>
+  KOBALT_INLINE auto vector(const char* name, const X& x, int size) {
+    return matrix(name, x, {size, 1}).col(0);
+  }
+  /// Right-hand sides: as many as there are.
+  template <class X>
+  KOBALT_INLINE auto sides(const char* name, const X& x, int rows) {
+    return matrix(name, x, {rows, entries_of(x).cols});
+  }
+  /// Workspace for a matrix, which may be given as one or as any stretch of as many scalars.
+  template <class X>
+  KOBALT_INLINE auto room(const char* name, const X& x, Shape shape) {
+    auto w = entries_of(x);
+    if (w.rows >= shape.rows && w.cols >= shape.cols) return (*this)(name, w, shape);
+    if (w.cols > 1 && smaller(w.row_stride, w.col_stride) == 1 &&
+        larger(w.row_stride, w.col_stride) == (w.row_stride == 1 ? w.rows : w.cols))
+      w = {w.data, w.rows * w.cols, 1, 1, 0};
+    w = (*this)(name, w, {shape.rows * shape.cols, 1});
+    return decltype(w){w.data, shape.rows, shape.cols, shape.cols * w.row_stride, w.row_stride};
+  }
+};
+
+template <class Trans, class T>
+KOBALT_INLINE Matrix<T> as_tagged(Matrix<T> a) {
+  return is_transposed<Trans>() ? a.transposed() : a;
+}
+
+template <class Trans, class X>
+inline constexpr Shape tagged_shape =
+    is_transposed<Trans>() ? Shape{static_shape_of<const X>.cols, static_shape_of<const X>.rows}
+                           : static_shape_of<const X>;
+
+/// A trimmed input, for a routine that takes `adjoint`.
+template <int Rows, int Cols, bool Conjugated, class T>
+KOBALT_INLINE auto as_input(Matrix<T> a) {
+  return FlippedMatrix<std::remove_const_t<T>, Rows, Cols, Conjugated, void>{{a.as_const()}};
+}
+
+/// A caller's alpha for entries of type T. A real one stays real.
+template <class T, class Alpha>
+KOBALT_INLINE auto factor_for(const Alpha& alpha) {
+  if constexpr (Scalar<T> && std::is_arithmetic_v<Alpha>) {
+    return static_cast<Real<T>>(alpha);
+  } else {
+    return static_cast<T>(alpha);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,0 +1,82 @@
+// A = L L^H in band storage.
+#pragma once
+
+#include "kobalt/algorithm/band_cholesky.hpp"
+#include "kobalt/call/sweep.hpp"
+#include "kobalt/kernel/band_registers.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <class T>
+struct NarrowInterleaved : Interleaved {
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
+    return x.a.rows <= widest_cholesky<T> + 1;
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <KernelScalar T>
+struct BandCholesky : Routine {
+  using Value = T;
+  static constexpr const char* name = "kobalt::band_cholesky";
+  static constexpr bool differentiable = true;
+  static constexpr int passes = 1;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<X> a;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(in_place("AB").in_lower_band(), x.a...);
+  }
+  template <class F, class X, class... Rest>
+  KOBALT_INLINE static void each_reach(int /*pass*/, const F& f, X& x, Rest&... rest) {
+    const int rows = shape_of(x.a).rows;
+    f(Reach{true, true, rows - 1}.of_band(0, rows), x.a, rest.a...);
+  }
+
+  template <class X>
+  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
+    return band_cholesky_misfit(shape_of(x.a));
+  }
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    return x.a.rows < 5 ? 1 : x.a.rows;
+  }
+
+  template <Number X>
+  struct Carried {
+    Mask<X> finite{true};
+    Mask<X> definite{true};
+
+    KOBALT_INLINE Outcome<X> outcome() const {
+      return direct_outcome<X>(finite, definite, Status::not_positive_definite);
+    }
+  };
+
+  template <Worker W, Number X>
+  KOBALT_INLINE static void sweep(int /*pass*/, const W& worker, const Operands<Matrix, X>& x,
+                                  Carried<X>& carried, int first, int last) {
+    const Matrix<X> a = unbanded(x.a, 0, x.a.cols);
+    const Mask<X> finite = is_band_finite(worker, a, {x.a.rows - 1, 0}, first, last);
+    carried.finite = carried.finite && finite;
+    factor_band_columns(worker, a, x.a.rows - 1, first, last, carried.definite);
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> /*work*/) const {
+    Outcome<X> outcome = direct_outcome<X>(Mask<X>(true));
+    if (try_band_cholesky_in_registers(worker, unbanded(x.a, 0, x.a.cols), x.a.rows - 1, outcome))
+      return outcome;
+    return sweep_once<X>(*this, worker, x);
+  }
+
+  using Kernels = List<NarrowInterleaved<T>, InWindows, General>;
+};
+
+}  // namespace kobalt::impl

@@ -1,0 +1,46 @@
+// One factorisation for a whole batch: only the right-hand sides go into packs.
+#pragma once
+
+#include "kobalt/call/sweep.hpp"
+#include "src/cpu/launch.hpp"
+#include "src/cpu/tile.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class R>
+struct SharedFactorsKernel {
+  using T = typename R::Value;
+  using P = PackOf<T>;
+  static constexpr int width = P::lanes;
+  Job<R> job;
+
+  std::size_t room_bytes() const { return sizeof(P) * job.x.b.rows * job.x.b.cols; }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
+    const auto [n, nrhs] = shape_of(job.x.b);
+    const struct {
+      Matrix<const T> a;
+      Matrix<const int> pivots;
+      Matrix<P> b;
+    } x{matrix_at(job.x.a, 0),
+        matrix_at(job.x.pivots, 0),
+        {static_cast<P*>(room), n, nrhs, nrhs, 1}};
+    for (; first < last; first += width) {
+      const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
+      mover.load(job.x.b, x.b);
+      job.routine.general(Thread{}, x, Work<P>{});
+      mover.store(x.b, job.x.b);
+    }
+  }
+};
+
+template <class Entry, ExecutionSpace Space, class R>
+bool try_launch(const WithSharedFactors& /*kind*/, const char* label, const Space& space,
+                const Job<R>& job) {
+  const SharedFactorsKernel<R> kernel{job};
+  if (!serves_all(job.x.a) || !serves_all(job.x.pivots) || count_of(job) < 2) return false;
+  launch_on_host(label, space, count_of(job), kernel);
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

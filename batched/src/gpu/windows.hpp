@@ -1,0 +1,261 @@
+// Banded routines on a GPU. A block takes several matrices abreast, and holds either the whole of
+// them or a window on each operand, which slides along with the steps.
+#pragma once
+
+#include "kobalt/call/sweep.hpp"
+#include "src/gpu/abreast.hpp"
+#include "src/gpu/thread_each.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+struct Tiles {
+  int shift;    ///< a block has 2^shift matrices
+  int steps;    ///< from one slide of the windows to the next, or 0 for whole matrices
+  int threads;  ///< of a block
+
+  /// From one entry to the next. It is odd, so that a move along a matrix meets no bank conflicts.
+  KOBALT_INLINE int pitch() const { return 1 << shift | 1; }
+  template <class T>
+  KOBALT_INLINE AbreastMover<T> mover(std::int64_t block, std::int64_t count) const {
+    const std::int64_t first = block << shift;
+    return {shift, first, static_cast<int>(smaller<std::int64_t>(1 << shift, count - first))};
+  }
+};
+
+template <class R>
+struct WholeKernel {
+  using T = typename R::Value;
+  static constexpr int max_threads = 128;
+  static constexpr int min_blocks = 4;
+  Staged<R> body;
+  Tiles tiles;
+  std::int64_t count;
+
+  __device__ void operator()(std::int64_t block, void* shared) const {
+    const AbreastMover<T> mover = tiles.mover<T>(block, count);
+    body.solve(mover.threads(), mover,
+               Arena<T>(static_cast<T*>(shared) + mover.own(), tiles.pitch()));
+  }
+};
+
+/// An operand's lines, as the columns of its matrices, in the order in which a pass meets them.
+template <class E>
+struct Window {
+  Reach reach;
+  bool backward;
+  Batch<E> lines;
+  int span;  ///< the most lines that it holds
+
+  KOBALT_INLINE Window(const Reach& needs, int pass, const Batch<E>& all, int steps)
+      : reach(needs), backward(pass == 1), lines(needs.is_band ? all : transpose_each(all)) {
+    if (reach.is_band) {
+      lines.data += reach.top * lines.row_stride;
+      lines.rows = reach.rows;
+    }
+    if (backward) {
+      lines.data += (lines.cols - 1) * lines.col_stride;
+      lines.col_stride = -lines.col_stride;
+    }
+    span = static_cast<int>(smaller(std::int64_t{steps} + reach.lag + reach.lead, lines.cols)) | 1;
+  }
+
+  /// An input that serves the whole batch is read where it lies, from the cache.
+  KOBALT_INLINE bool is_held() const { return !std::is_const_v<E> || !serves_all(lines); }
+  KOBALT_INLINE std::int64_t size() const { return is_held() ? lines.rows * span : 0; }
+  /// Its first line for the steps from `first` on, and the end of those for the steps before
+  /// `last`.
+  KOBALT_INLINE int begin(int first) const { return larger(first - reach.lag, 0); }
+  KOBALT_INLINE int end(int last) const {
+    const int length = static_cast<int>(lines.cols);
+    return last == 0 ? 0 : last + smaller(reach.lead, length - last);
+  }
+  KOBALT_INLINE Batch<E> from(int row, int line) const {
+    Batch<E> part = lines;
+    part.data += row * lines.row_stride + line * lines.col_stride;
+    return part;
+  }
+  /// The operand as the routine knows it, given its lines.
+  template <class Y>
+  KOBALT_INLINE Matrix<E> as_operand(Matrix<Y> held, Shape shape) const {
+    if (backward) held = reversed(held.transposed(), false).transposed();
+    held = reach.is_band ? held.from(-reach.top, 0) : held.transposed();
+    return {held.data, shape.rows, shape.cols, held.row_stride, held.col_stride};
+  }
+};
+
+template <class R>
+struct WindowKernel {
+  using T = typename R::Value;
+  using Carried = typename R::template Carried<T>;
+  static constexpr int max_threads = 128;
+  static constexpr int min_blocks = 4;
+  Job<R> job;
+  Tiles tiles;
+  std::int64_t count;
+  int n;
+  bool alone;  ///< one thread makes each matrix's steps
+
+  __device__ void operator()(std::int64_t block, void* shared) const {
+    const AbreastMover<T> mover = tiles.mover<T>(block, count);
+    const std::int64_t b = mover.first + smaller(mover.own(), mover.count - 1);
+    Carried carried;
+    sweep<0>(mover, static_cast<T*>(shared), b, carried);
+    if constexpr (R::passes == 2) sweep<1>(mover, static_cast<T*>(shared), b, carried);
+    if constexpr (R::reports) {
+      int& non_finite = static_cast<int*>(shared)[mover.own()];
+      mover.threads().once([&] { non_finite = 0; });
+      __syncthreads();
+      if (!carried.finite) atomicOr(&non_finite, 1);
+      __syncthreads();
+      carried.finite = non_finite == 0;
+      const Report outcome = carried.outcome();
+      mover.report(outcome, job.info);
+      if constexpr (requires { R::spoil(problem_at(job, b)); }) {
+        if (!(outcome.finite && outcome.converged) && mover.own() < mover.count)
+          mover.threads().once([&] { R::spoil(problem_at(job, b)); });
+      }
+    }
+  }
+
+  template <int Pass>
+  __device__ __forceinline__ void sweep(const AbreastMover<T>& mover, T* shared, std::int64_t b,
+                                        Carried& carried) const {
+    const Abreast threads = mover.threads();
+    Problem<R> one = problem_at(job, b);
+    for (int first = 0, last = 0; first < n; first = last) {
+      last = first + smaller(tiles.steps, n - first);
+      // f(window, its lines under their own numbers, the operand, the same in `one`)
+      const auto each_window = [&](const auto& f) {
+        T* room = shared + mover.own();
+        job.routine.each_reach(
+            Pass,
+            [&]<class E>(const Reach& reach, const Batch<E>& all, Matrix<E>& own) {
+              using Y = std::remove_const_t<E>;
+              const Window<E> window(reach, Pass, all, tiles.steps);
+              if (!window.is_held()) return;
+              const int pitch = tiles.pitch() * static_cast<int>(sizeof(T) / sizeof(Y));
+              const Shape shape = shape_of(window.lines);
+              const Matrix<Y> held{reinterpret_cast<Y*>(room) - window.begin(first) * pitch,
+                                   shape.rows, shape.cols, window.span * pitch, pitch};
+              room += static_cast<int>(window.size()) * tiles.pitch();
+              f(window, held);
+              own = window.as_operand(held, shape_of(all));
+            },
+            job.x, one);
+      };
+      each_window([&](const auto& window, const auto& held) {
+        const int known = window.end(first);
+        // Above the first columns, the spare rows lie outside the matrix and must keep their
+        // values.
+        const int top = first == 0 ? 0 : window.reach.spare;
+        if (window.reach.read)
+          mover.load(window.from(top, known),
+                     held.block(top, known, held.rows - top, window.end(last) - known));
+      });
+      mover.loaded();
+      if (!alone || threads.rank == 0)
+        job.routine.sweep(Pass, Abreast{threads.rank, alone ? 1 : threads.count}, one, carried,
+                          first, last);
+      __syncthreads();
+      each_window([&]<class E>(const Window<E>& window, [[maybe_unused]] const auto& held) {
+        if constexpr (!std::is_const_v<E>) {
+          const int begin = window.begin(first);
+          const int done = (last == n ? held.cols : window.begin(last)) - begin;
+          if (window.reach.written)
+            mover.store(held.block(0, begin, held.rows, done), window.from(0, begin));
+        }
+      });
+      __syncthreads();
+      if (last == n) break;
+      each_window([&](const auto& window, const auto& held) {
+        const int slide = window.begin(last) - window.begin(first);
+        threads.for_each(held.rows, [&](int i) {
+          for (int j = window.begin(last); j < window.end(last); ++j)
+            held(i, j - slide) = held(i, j);
+        });
+      });
+      __syncthreads();
+    }
+  }
+};
+
+/// The bytes of a block's windows, in the pass that needs most.
+template <class R>
+std::size_t window_bytes(const Job<R>& job, const Tiles& tiles) {
+  std::size_t most = 1;
+  for (int pass = 0; pass < R::passes; ++pass) {
+    std::size_t size = 0;
+    job.routine.each_reach(
+        pass,
+        [&]<class E>(const Reach& reach, const Batch<E>& all) {
+          size += Window<E>(reach, pass, all, tiles.steps).size();
+        },
+        job.x);
+    most = larger(most, size);
+  }
+  return most * tiles.pitch() * sizeof(typename R::Value);
+}
+
+/// Two passes then read the operands only once. With fewer blocks on a multiprocessor, the windows
+/// are faster.
+template <class R>
+bool try_whole(const char* label, const Space& space, const Job<R>& job) {
+  const Staged<R> staged{job};
+  const Tiles tiles{5, 0, 128};
+  const std::size_t bytes = staged.staged_size() * tiles.pitch() * sizeof(typename R::Value);
+  if (bytes > 40 * 1024) return false;
+  launch(label, space, {tasks_for(count_of(job), 1 << tiles.shift), tiles.threads, bytes},
+         WholeKernel<R>{staged, tiles, count_of(job)});
+  return true;
+}
+
+/// The widest tiles whose windows leave room for three to six blocks on a multiprocessor.
+template <class R>
+bool try_windows(const char* label, const Space& space, const Job<R>& job, int n) {
+  const bool narrow = job.routine.breadth(job.x) <= 1;
+  for (int shift = 5; shift >= 0; --shift) {
+    for (const int steps : {32, 16, 8}) {
+      const Tiles tiles{shift, steps, narrow ? 64 : 128};
+      const std::size_t bytes = window_bytes(job, tiles);
+      const std::size_t kilobytes = steps > 8 ? 36 : (shift == 5 ? 44 : 74);
+      if (bytes > smaller(kilobytes * 1024, shared_limit(space))) continue;
+      launch(label, space, {tasks_for(count_of(job), 1 << shift), tiles.threads, bytes},
+             WindowKernel<R>{job, tiles, count_of(job), n, narrow});
+      return true;
+    }
+  }
+  return false;
+}
+
+/// The same with room in device memory for what the second pass needs of the first.
+template <class R>
+bool try_windows_with_u(const char* label, const Space& space, const Job<R>& job) {
+  const std::int64_t n = job.x.a.rows;
+  bool taken = true;
+  with_interleaved_room(label, space, job, 2 * n, [&](Job<R> part, auto* room, std::int64_t pitch) {
+    part.x.near = {{count_of(part), n, 1, 1, pitch, 0, 2}, room};
+    part.x.far = {part.x.near, part.x.near.data + n * pitch};
+    taken = taken && try_windows(label, space, part, static_cast<int>(n));
+  });
+  return taken;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class Entry, class R>
+bool try_launch(const InWindows& /*kind*/, const char* label, const gpu::Space& space,
+                const Job<R>& job) {
+  if constexpr (requires { job.x.near; }) {
+    return gpu::try_whole(label, space, job) ||
+           (job.x.x.cols > 0 && gpu::try_windows_with_u(label, space, job));
+  } else {
+    if constexpr (R::passes == 2) {
+      if (!serves_all(job.x.a) && gpu::try_whole(label, space, job)) return true;
+    }
+    return gpu::try_windows(label, space, job, shape_of(job.x.a).cols);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
