@@ -23,8 +23,9 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)
 
+set(KOBALT_DROP_IN_FOLDER ${PROJECT_BINARY_DIR}/drop_in)
+include(cmake/DropInHeaders.cmake)
 add_subdirectory(batched)
-include(cmake/DropIn.cmake)
 include(cmake/Install.cmake)
 
 if(KOBALT_BUILD_TESTS)

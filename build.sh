@@ -42,11 +42,12 @@ get_dependencies() {
   done
 }
 
-# build PRESET TARGET [CMAKE OPTION...]
+# build PRESET TARGETS [CMAKE OPTION...]
 build() {
   cmake -S "$root" --preset "$1" --log-level=WARNING \
     -DKOBALT_BUNDLED_PREFIXES="$(IFS=";" && echo "${prefixes[*]}")" "${@:3}" >/dev/null
-  cmake --build "$root/build/$1" --target "$2" --parallel "$(nproc)"
+  # shellcheck disable=SC2086  # There may be several targets.
+  cmake --build "$root/build/$1" --target $2 --parallel "$(nproc)"
 }
 
 case ${1:-} in
@@ -64,7 +65,7 @@ case ${1:-} in
     get_dependencies "$preset" git libgtest-dev libbenchmark-dev liblapacke-dev libopenblas-dev \
       libopenmpi-dev openmpi-bin
     [ -n "${Sacado_ROOT:-}" ] || "$root/scripts/debian-prefix.sh" sacado "$root/build/deps/sacado"
-    build "$preset" all -DKOBALT_BUILD_TESTS=ON -DKOBALT_BENCHMARK_SCALARS=double \
+    build "$preset" "${KOBALT_TEST_TARGETS:-all}" -DKOBALT_BUILD_TESTS=ON -DKOBALT_BENCHMARK_SCALARS=double \
       -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
     labels=(-L quick)
     [[ " ${*:3}" != *" -L"* ]] || labels=()

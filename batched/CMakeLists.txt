@@ -62,6 +62,13 @@ if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
   target_sources(kobalt PRIVATE src/gemm_gpu.cpp src/numerics_gpu.cpp)
 endif()
 
+add_library(kobalt_drop_in INTERFACE)
+add_library(kobalt::drop_in ALIAS kobalt_drop_in)
+set_target_properties(kobalt_drop_in PROPERTIES EXPORT_NAME drop_in)
+target_include_directories(kobalt_drop_in INTERFACE $<BUILD_INTERFACE:${KOBALT_DROP_IN_FOLDER}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kobalt/drop_in/include>)
+target_link_libraries(kobalt_drop_in INTERFACE kobalt)
+
 if(KOBALT_HAS_FUNCTORS)
   add_library(kobalt_kokkos_kernels INTERFACE)
   add_library(kobalt::kokkos_kernels ALIAS kobalt_kokkos_kernels)

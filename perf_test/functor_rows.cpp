@@ -59,7 +59,8 @@ struct Batches {
     FunctorOperands out;
     each([&](char letter, const auto& view) {
       const auto host = support::on_host(view);
-      support::Dense& a = out[letter] = support::Dense(view.extent_int(1), view.extent_int(2));
+      support::Dense& a = out[letter] = support::Dense(
+          view.extent_int(1), view.rank() == 3 ? view.extent_int(view.rank() - 1) : 1);
       for (int t = 0; t < a.rows * a.cols; ++t) {
         const auto& entry = host.access(0, t / a.cols, t % a.cols);
         if constexpr (requires { entry[0]; }) {
@@ -80,7 +81,7 @@ struct Batches {
 template <class View>
 KOKKOS_FORCEINLINE_FUNCTION auto slice(const View& all, int i) {
   const Kokkos::View<typename View::data_type, typename View::array_layout, Kokkos::MemoryUnmanaged>
-      plain(all.data(), all.layout());
+      plain = all;
   if constexpr (View::rank == 3) {
     return subview(plain, i, ALL, ALL);
   } else {

@@ -49,7 +49,7 @@ mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' ! -na
 [ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
 if [ "$2" = all ]; then
   scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
-  scripts/apt-install.sh libgtest-dev liblapacke-dev libopenmpi-dev
+  scripts/apt-install.sh libgtest-dev liblapacke-dev libopenblas-dev libopenmpi-dev
   compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
   mapfile -t sources < <(find batched/src unit_test example support -name '*.cpp' ! -name misuse.cpp ! -name 'sacado_*' ! -name 'stress_*' | sort)
 fi
@@ -64,12 +64,14 @@ sources=("$out/routines.cpp" "${sources[@]}")
 printf '#include "kobalt_scalar.hpp"\n#define KOBALT_BUILD Build<Level::lanes, %s, 0>\n' \
   "$([ "$1" = hip ] && echo 64 || echo 32)" >"$out/kobalt_variant.hpp"
 compile+=" -I$out"
+cmake -DKOBALT_DROP_IN_FOLDER="$out/drop_in" -P cmake/DropInHeaders.cmake
 
 for i in "${!scalars[@]}"; do
   mkdir "$out/$i" && echo "#define KOBALT_SCALAR ${scalars[i]}" >"$out/$i/kobalt_scalar.hpp"
   for source in "${sources[@]}"; do
     [ "$i" -eq 0 ] || grep -q KOBALT_SCALAR "$source" || continue
     [[ $source == *fast_math* ]] && own=-ffast-math || own=
+    [[ $source != unit_test/functors/* ]] || own=-I$out/drop_in
     echo "$compile $own -I$out/$i $source -o $out/$i/${source//\//_}.out" | xargs
   done
 done | xargs -P "$(nproc)" -L 1 env

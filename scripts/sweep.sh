@@ -30,10 +30,10 @@ widen_openblas() {
 }
 
 if grep -q '^KOBALT_REQUIRE_BACKEND.*=CUDA' "$build/CMakeCache.txt"; then
-  library='/cu' machine=$(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader)
+  library='/cu' band_layouts=right,left machine=$(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader)
 else
   widen_openblas
-  library='lapacke|blas|xsmm'
+  library='lapacke|blas|xsmm' band_layouts=right
   machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,) ($OMP_NUM_THREADS thread)"
 fi
 
@@ -86,6 +86,10 @@ for _ in $(seq "$passes"); do
     table "${hand}_loops" . --sizes=6,16,48 --jobs=gemm,solve,lu,cholesky
     table "${hand}_lstsq" . --sizes=300x20 --jobs=lstsq
   done
+  table banded_tridiagonal . --sizes=32x1,128x1,512x1 --layouts=$band_layouts
+  table banded_bands . --sizes=64x2,1024x2,256x4,64x8,1024x8 --layouts=${band_layouts##*,} \
+    --jobs=lu,lu_solve,lu_solve_shared,cholesky,cholesky_solve,cholesky_solve_shared
+  table functors . --sizes=4,10,32 --jobs=all
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all
 done

@@ -64,6 +64,23 @@ def against_hand(table: Table) -> str:
     return grid(["job", "shape", "kobalt subview", *HAND_RATIOS], map(line, cases))
 
 
+def against_upstream(table: Table) -> str:
+    """A line a call and a column a form. Each cell has a ratio for each size."""
+    cells: dict[str, dict[str, list[str]]] = {}
+    for case, results in table.items():
+        call, form = case.job.split("-", 1)
+        peers = [r.ns for name, r in results.items() if name.startswith("kokkos_kernels")]
+        if peers and (ours := results.get("kobalt_functor")):
+            over = Result(round(ours.ns / min(peers), 2), ours.error)
+            cells.setdefault(call, {}).setdefault(form, []).append(cell(over))
+    forms = sorted({form for line in cells.values() for form in line})
+    shapes = " / ".join(dict.fromkeys(case.shape for case in table))
+    return grid(
+        [f"at {shapes}", *(form.replace("_", " ").replace("-", ", ") for form in forms)],
+        ([call, *(" / ".join(line.get(f, [])) for f in forms)] for call, line in cells.items()),
+    )
+
+
 class Section(NamedTuple):
     title: str
     routine: str
@@ -80,6 +97,8 @@ SECTIONS = (
     Section("The other solvers", "solvers"),
     Section("Inside a kernel, level by level", "inside"),
     Section("One thread, against hand-written code", "hand"),
+    Section("Banded systems", "banded"),
+    Section("The functors: our time over upstream's", "functors"),
     Section("Mixed sizes", "ragged"),
     Section("check_numerics", "numerics"),
     Section("Compiling a file, in milliseconds", "compile"),
@@ -165,6 +184,8 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
             ]
         if others and routine == "hand":
             parts.append(against_hand(others))
+        elif others and routine == "functors":
+            parts.append(against_upstream(others))
         elif others:
             parts += ["Other cases:" if main else "", markdown(others)]
     return "\n\n".join(filter(None, parts))

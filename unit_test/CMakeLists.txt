@@ -162,6 +162,7 @@ kobalt_add_test(fast_math test_fast_math)
 add_library(kobalt_misuse OBJECT EXCLUDE_FROM_ALL misuse.cpp)
 target_link_libraries(kobalt_misuse PRIVATE kobalt::kobalt)
 kobalt_add_test(misuse ${CMAKE_COMMAND} -DBUILD=${CMAKE_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
+set_tests_properties(misuse PROPERTIES RESOURCE_LOCK build)
 
 kobalt_add_test(quotes ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
 include(Packaging.cmake)

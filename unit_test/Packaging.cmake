@@ -9,6 +9,7 @@ endif()
 if(NOT TARGET Sacado::all_libs)
   list(REMOVE_ITEM headers kobalt/sacado.hpp)
 endif()
+list(APPEND headers kobalt/drop_in/all.hpp kobalt/drop_in/arith_traits.hpp kobalt/drop_in/tags.hpp)
 add_library(kobalt_headers_alone OBJECT)
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT alone/${header}.cpp CONTENT "#include <@header@>\n" @ONLY)
@@ -18,6 +19,22 @@ target_link_libraries(kobalt_headers_alone PRIVATE kobalt::kobalt
   $<TARGET_NAME_IF_EXISTS:kobalt::kokkos_kernels> $<TARGET_NAME_IF_EXISTS:kobalt::mpi>
   $<TARGET_NAME_IF_EXISTS:Sacado::all_libs>)
 kobalt_warnings(kobalt_headers_alone)
+
+# The real library's headers before and after those of kobalt::drop_in.
+if(KOBALT_HAS_FUNCTORS)
+  set(before KokkosKernels_helpers.hpp KokkosBlas_util.hpp)
+  set(after KokkosBlas_util.hpp KokkosKernels_helpers.hpp)
+  foreach(order before after)
+    list(TRANSFORM ${order} REPLACE ".+" "#include <\\0>\n")
+    string(JOIN "" text ${${order}})
+    file(CONFIGURE OUTPUT alone/meeting_${order}.cpp CONTENT "${text}")
+    add_library(kobalt_meeting_${order} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/alone/meeting_${order}.cpp)
+    target_link_libraries(kobalt_meeting_${order} PRIVATE kobalt::drop_in Kokkos::kokkoskernels)
+    kobalt_add_test(drop_in.real_${order} ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target kobalt_meeting_${order})
+    set_tests_properties(drop_in.real_${order} PROPERTIES RESOURCE_LOCK build
+      PASS_REGULAR_EXPRESSION "error[^\n]*meet in this file: link kobalt::kokkos_kernels instead")
+  endforeach()
+endif()
 
 function(kobalt_cache_script name)
   set(text "")

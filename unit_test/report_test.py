@@ -115,3 +115,13 @@ def test_a_bad_file_is_named(tmp_path):
         result = report(tmp_path / name)
         assert result.returncode == 2
         assert f"{name}: {words}" in result.stderr
+
+
+def test_a_functor_is_held_against_upstreams_better_form(tmp_path):
+    rows = [
+        {"name": f"functors/lu-team/float64/{n}x{n}/random/right/full/{row}/x", "ns": ns}
+        for n, ours in ((4, 30), (10, 5))
+        for row, ns in (("kobalt_functor", ours), ("kokkos_kernels", 40), ("kokkos_kernels_b", 20))
+    ]
+    (tmp_path / "all.json").write_text(json.dumps({"context": {}, "benchmarks": rows}))
+    assert "| lu | 1.5 / 0.25 |" in report(tmp_path).stdout

@@ -25,3 +25,6 @@ foreach(optional kokkos_kernels mpi)
     target_compile_definitions(consumer PRIVATE WITH_${optional})
   endif()
 endforeach()
+
+add_executable(moved unedited/unedited.cpp)
+target_link_libraries(moved PRIVATE kobalt::drop_in)

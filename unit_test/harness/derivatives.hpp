@@ -20,6 +20,7 @@ enum class Step : std::uint8_t {
   lu,
   cholesky,
   trsm,
+  banded,
   qr,
   polar,
   left_proper_polar
@@ -60,6 +61,30 @@ struct Steps {
     return Kokkos::subview(all, which, Kokkos::pair(0, rows), Kokkos::pair(0, cols));
   }
 
+  /// On A's three middle diagonals. Every thread copies them, before the first call's barrier.
+  template <class Caller>
+  KOKKOS_FUNCTION kobalt::Info banded(const Caller& caller) const {
+    for (int t = 0; t < 3 * n; ++t) {
+      const int j = t / 3;
+      const int i = j + t % 3 - 1;
+      if (i >= 0 && i < n) all(3, 2 + i - j, j) = all(0, i, j);
+      if (i >= j && i < n) all(4, i - j, j) = all(0, i, j);
+    }
+    const auto row = [&](int r, int first, int last) {
+      return Kokkos::subview(all, 3, r, Kokkos::pair(first, last));
+    };
+    const Kokkos::Array<kobalt::Info, 3> infos{
+        kobalt::tridiagonal_solve(caller, row(3, 0, n - 1), row(2, 0, n), row(1, 1, n), at(1, n, n),
+                                  at(2, n, n), work),
+        kobalt::band_lu(caller, {1, 1}, at(3, 4, n), pivots),
+        kobalt::band_cholesky(caller, at(4, 2, n))};
+    kobalt::band_lu_solve(caller, {1, 1}, at(3, 4, n), pivots, at(1, n, n));
+    kobalt::band_cholesky_solve(caller, at(4, 2, n), at(1, n, n));
+    return infos[0].status != kobalt::Status::success
+               ? infos[0]
+               : infos[infos[1].status != kobalt::Status::success ? 1 : 2];
+  }
+
   template <class Caller>
   KOKKOS_FUNCTION void operator()(const Caller& caller, int /*b*/) const {
     using kobalt::Side;
@@ -93,6 +118,9 @@ struct Steps {
       case Step::trsm:
         kobalt::trsm(caller, Side::right, kobalt::Triangle::upper, kobalt::Diagonal::non_unit, 3, a,
                      b);
+        break;
+      case Step::banded:
+        outcome = banded(caller);
         break;
       case Step::qr:
         kobalt::qr(caller, a, tau, work);

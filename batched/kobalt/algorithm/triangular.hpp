@@ -72,6 +72,54 @@ KOBALT_INLINE void substitute_column(Matrix<const T> a, TriangleOf form, Vector<
              : substitute_strips<Height, false, By>(a, form, b);
 }
 
+/// The same for `Width` columns of a lower triangle's system, from row `top` on.
+template <int Height, int Width, RealNumber T>
+KOBALT_INLINE void substitute_block(Matrix<const T> a, TriangleOf form, Matrix<T> b, int top) {
+  using Row = Run<T, Width>;
+  const auto entry = [&](int r, int k)
+                         KOBALT_BODY { return conjugate_if<T>(form.conjugated, a(top + r, k)); };
+  Row sums[Height];
+  unrolled<Height>([&](int r) KOBALT_BODY { sums[r] = Row::load(&b(top + r, 0), b.col_stride); });
+  for (int k = 0; k < top; ++k) {
+    const Row known = Row::load(&b(k, 0), b.col_stride);
+    unrolled<Height>([&](int r) KOBALT_BODY { sums[r].add(-entry(r, k), known); });
+  }
+  unrolled<Height>([&](int r) KOBALT_BODY {
+    in_order<Height>(r, [&](int t) KOBALT_BODY { sums[r].add(-entry(r, top + t), sums[t]); });
+    if (!form.unit) sums[r] = sums[r].over(entry(r, top + r));
+    sums[r].store(&b(top + r, 0), b.col_stride);
+  });
+}
+
+template <class T>
+inline constexpr bool substitutes_in_blocks = std::floating_point<T>;
+
+/// One thread's way with several columns: each entry of b is written once.
+template <RealNumber T>
+KOBALT_INLINE void substitute_blocks(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
+  if (b.empty()) return;
+  if (!form.lower) {
+    a = reversed(a, true);
+    b = reversed(b, false);
+  }
+  const auto strip = [&](int j, auto width) KOBALT_BODY {
+    in_runs<4>(0, b.rows, [&](int top, auto height) KOBALT_BODY {
+      substitute_block<decltype(height)::value, decltype(width)::value>(a, form, b.from(0, j), top);
+    });
+  };
+  constexpr int widest = std::floating_point<T> ? strip_columns<T> : 2;
+  const int whole = b.cols & ~(smaller(widest, 4) - 1);
+  int j = 0;
+  for (; j + widest <= whole; j += widest) strip(j, std::integral_constant<int, widest>{});
+  if constexpr (widest > 4) {
+    if (j < whole) strip(j, std::integral_constant<int, 4>{});
+  }
+  if constexpr (widest > 2) {
+    if ((b.cols & 2) != 0) strip(whole, std::integral_constant<int, 2>{});
+  }
+  if ((b.cols & 1) != 0) strip(b.cols - 1, std::integral_constant<int, 1>{});
+}
+
 /// A thread that takes one column at a time, in its caller's own code. A triangle of the static
 /// size N is one strip.
 template <int N>
@@ -102,8 +150,11 @@ KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf for
       worker.for_each(b.cols, [&](int j) KOBALT_BODY { substitute_column<1>(a, form, b.col(j)); });
       return worker.sync();
     }
-  } else if constexpr (std::same_as<W, Thread> && std::floating_point<T>) {
-    if (b.cols == 1) return substitute_column<4>(a, form, b.col(0));
+  } else if constexpr (std::same_as<W, Thread> && substitutes_in_blocks<T>) {
+    if constexpr (std::floating_point<T>) {
+      if (b.cols == 1) return substitute_column<4>(a, form, b.col(0));
+    }
+    return substitute_blocks(a, form, b);
   }
   in_order(worker, a.rows, [&](int step) KOBALT_BODY {
     const int k = form.lower ? step : a.rows - 1 - step;

@@ -9,13 +9,15 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Worker W, class T, class F>
 KOBALT_INLINE int each_place(const Trimmer& trim, const W& worker, Matrix<T> a, const F& f) {
   if (!trim.fits) return refused;
-  if (a.cols == 1) {
-    worker.for_each(a.rows, [&](int i) KOBALT_BODY { f(i, 0); });
-  } else if (a.col_stride == 1 || a.col_stride <= a.row_stride) {
-    for_each_entry(worker, a.shape(), f);
-  } else {
-    for_each_entry(worker, {a.cols, a.rows}, [&](int j, int i) KOBALT_BODY { f(i, j); });
-  }
+  alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+    if (a.cols == 1) {
+      who.for_each(a.rows, [&](int i) KOBALT_BODY { f(i, 0); });
+    } else if (a.col_stride == 1 || a.col_stride <= a.row_stride) {
+      for_each_entry(who, a.shape(), f);
+    } else {
+      for_each_entry(who, {a.cols, a.rows}, [&](int j, int i) KOBALT_BODY { f(i, j); });
+    }
+  });
   return 0;
 }
 
@@ -52,6 +54,12 @@ KOBALT_INLINE int replace_each(const char* functor, const W& worker, const A& gi
                     [&](int i, int j) KOBALT_BODY { a(i, j) = value(a(i, j), i, j); });
 }
 
+/// As one column, if it has no gaps: for a change that depends on no place.
+template <class A>
+KOBALT_INLINE auto in_any_order(const A& given) {
+  return Sliced<Entry<A>, 2>{without_gaps(entries_of(given))};
+}
+
 template <class Mode, class... Member>
 struct SetIdentityFunctor {
   template <class A>
@@ -66,7 +74,7 @@ template <class Mode, class... Member>
 struct SetFunctor {
   template <class Alpha, class A>
   KOBALT_INLINE static int invoke(const Member&... member, Alpha alpha, const A& a) {
-    return replace_each("Set", worker_of<Mode>(member...), a,
+    return replace_each("Set", worker_of<Mode>(member...), in_any_order(a),
                         [&](const auto&, int, int)
                             KOBALT_BODY { return static_cast<Entry<A>>(alpha); });
   }
@@ -77,7 +85,7 @@ struct ScaleFunctor {
   template <class Alpha, class A>
   KOBALT_INLINE static int invoke(const Member&... member, Alpha alpha, const A& a) {
     const auto factor = factor_for<Entry<A>>(alpha);
-    return replace_each("Scale", worker_of<Mode>(member...), a,
+    return replace_each("Scale", worker_of<Mode>(member...), in_any_order(a),
                         [&](const Entry<A>& x, int, int)
                             KOBALT_BODY { return Entry<A>(factor * x); });
   }

@@ -21,6 +21,15 @@ KOBALT_INLINE auto worker_of([[maybe_unused]] const Member&... member) {
   }
 }
 
+/// f(worker), or f(a thread) for a host's team of one, whose kernels are faster.
+template <Worker W, class F>
+KOBALT_INLINE auto alone_if_one(const W& worker, const F& f) {
+  if constexpr (TakesStrips<W> && !Sequential<W>) {
+    if (worker.member.team_size() == 1) return f(Thread{});
+  }
+  return f(worker);
+}
+
 /// Whose return codes a functor gives: those of `kobalt::`, or under upstream's names upstream's.
 enum class Codes : bool { status, upstream };
 

@@ -65,8 +65,10 @@ struct GemvFunctor {
     if constexpr (Traits<const A>::rank == 3) {
       return on_batch(worker, alpha, a, x, beta, y);
     } else {
-      return tagged_product<Trans, tags::Trans::NoTranspose, tagged_shape<Trans, A>.rows, 1>(
-          "Gemv", worker, {as_tagged<Trans>(entries_of(a)).rows, 1}, alpha, a, x, beta, y);
+      return alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+        return tagged_product<Trans, tags::Trans::NoTranspose, tagged_shape<Trans, A>.rows, 1>(
+            "Gemv", who, {as_tagged<Trans>(entries_of(a)).rows, 1}, alpha, a, x, beta, y);
+      });
     }
   }
 

@@ -1,6 +1,7 @@
 // What Kokkos Kernels' callers start from the host: BatchedGemm, and KokkosBlas' gemv.
 #pragma once
 
+#include <cctype>
 #include <stdexcept>
 
 #include "kobalt/functor/blas.hpp"
@@ -27,14 +28,17 @@ auto as_batch(const V& view) {
   }
 }
 
-template <bool Conjugated, class T>
+template <class T>
 struct GemvRows {
   Matrix<const T> a;
   Vector<const T> x;
   Vector<T> y;
   Blend<T> blend;
+  bool conjugated;
 
-  KOBALT_FUNCTION void operator()(int i) const { product_entry<Conjugated>(a, x, y, blend, i); }
+  KOBALT_FUNCTION void operator()(int i) const {
+    conjugated ? product_entry<true>(a, x, y, blend, i) : product_entry<false>(a, x, y, blend, i);
+  }
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
@@ -60,28 +64,20 @@ int BatchedGemm(Handle* /*handle*/, Alpha alpha, const A& a, const B& b, Beta be
 template <ExecutionSpace Space, class A, class X, class Y>
 void gemv(const Space& space, const char* trans, impl::Factor<Y> alpha, const A& a, const X& x,
           impl::Factor<Y> beta, const Y& y) {
-  const auto run = [&]<class Trans>(Trans /*tag*/) {
-    const impl::GemvRows<impl::conjugates<Trans>, impl::Entry<Y>> rows{
-        impl::as_tagged<Trans>(impl::entries_of(a)).as_const(),
-        impl::entries_of(x).col(0).as_const(),
-        impl::entries_of(y).col(0),
-        {alpha, beta}};
-    if (const impl::Misfit misfit =
-            impl::gemm_misfit(rows.a.shape(), {rows.x.size, 1}, {rows.y.size, 1}))
-      throw std::runtime_error(
-          impl::Message("kobalt::gemv, where x is B and y is C", misfit).text());
-    Kokkos::parallel_for("kobalt::gemv", Kokkos::RangePolicy<Space>(space, 0, rows.y.size), rows);
-  };
-  switch (std::toupper(trans[0])) {
-    case 'N':
-      return run(KokkosBatched::Trans::NoTranspose{});
-    case 'T':
-      return run(KokkosBatched::Trans::Transpose{});
-    case 'C':
-      return run(KokkosBatched::Trans::ConjTranspose{});
-    default:
-      throw std::runtime_error("kobalt::gemv: trans must be N, T or C");
-  }
+  const int letter = std::toupper(trans[0]);
+  if (letter != 'N' && letter != 'T' && letter != 'C')
+    throw std::runtime_error("kobalt::gemv: trans must be N, T or C");
+  const auto given = impl::entries_of(a).as_const();
+  const impl::GemvRows<impl::Entry<Y>> rows{letter == 'N' ? given : given.transposed(),
+                                            impl::entries_of(x).col(0).as_const(),
+                                            impl::entries_of(y).col(0),
+                                            {alpha, beta},
+                                            letter == 'C'};
+  const impl::Misfit misfit =
+      impl::gemm_misfit(rows.a.shape(), as_column(rows.x).shape(), as_column(rows.y).shape());
+  if (misfit)
+    throw std::runtime_error(impl::Message("kobalt::gemv, where x is B and y is C", misfit).text());
+  Kokkos::parallel_for("kobalt::gemv", Kokkos::RangePolicy<Space>(space, 0, rows.y.size), rows);
 }
 
 template <class A, class X, class Y>

@@ -27,6 +27,15 @@ std::remove_const_t<T> entry_in(Matrix<T> a);
 template <class X>
 using Entry = decltype(entry_in(entries_of(std::declval<const X&>())));
 
+/// A matrix whose entries fill one stretch of memory as one column, and any other as it is.
+template <class T>
+KOBALT_INLINE Matrix<T> without_gaps(Matrix<T> a) {
+  const std::int64_t size = std::int64_t{a.rows} * a.cols;
+  const bool filled = (a.col_stride == 1 && a.row_stride == a.cols) ||
+                      (a.row_stride == 1 && a.col_stride == a.rows);
+  return filled && size < 1 << 30 ? Matrix<T>{a.data, static_cast<int>(size), 1, 1, 0} : a;
+}
+
 /// What a functor returns for an operand that it cannot use.
 inline constexpr int refused = 1;
 
@@ -78,10 +87,7 @@ struct Trimmer {
   KOBALT_INLINE auto room(const char* name, const X& x, Shape shape) {
     auto w = entries_of(x);
     if (w.rows >= shape.rows && w.cols >= shape.cols) return (*this)(name, w, shape);
-    if (w.cols > 1 && smaller(w.row_stride, w.col_stride) == 1 &&
-        larger(w.row_stride, w.col_stride) == (w.row_stride == 1 ? w.rows : w.cols))
-      w = {w.data, w.rows * w.cols, 1, 1, 0};
-    w = (*this)(name, w, {shape.rows * shape.cols, 1});
+    w = (*this)(name, without_gaps(w), {shape.rows * shape.cols, 1});
     return decltype(w){w.data, shape.rows, shape.cols, shape.cols * w.row_stride, w.row_stride};
   }
 };

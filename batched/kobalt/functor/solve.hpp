@@ -46,7 +46,9 @@ struct LuFunctor {
     if (!trim.fits) return refused;
     const UnpivotedLu<T, checked> routine{{}, Nudges ? magnitude(static_cast<Float<T>>(tiny)) : 0};
     worker.sync();
-    Report report = run_routine<KnownOf<A>>(worker, routine, {a, {}}, Work<T>{});
+    Report report = alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+      return run_routine<KnownOf<A>>(who, routine, {a, {}}, Work<T>{});
+    });
     worker.sync();
     report.finite = report.finite || !checked;
     return static_cast<int>(make_info(report).status);

@@ -49,6 +49,12 @@ struct Run {
     for (int j = 0; j < N; ++j) run.at[j] = product(factor, at[j]);
     return run;
   }
+  KOBALT_INLINE Run over(const T& divisor) const {
+    Run run;
+    KOBALT_UNROLL
+    for (int j = 0; j < N; ++j) run.at[j] = at[j] / divisor;
+    return run;
+  }
   /// Adds factor x.
   KOBALT_INLINE void add(const T& factor, const Run& x) {
     KOBALT_UNROLL
@@ -105,6 +111,12 @@ struct Run<T, N> {
     Run run;
     KOBALT_UNROLL
     for (int p = 0; p < N / lanes; ++p) run.parts[p] = factor * parts[p];
+    return run;
+  }
+  KOBALT_INLINE Run over(const T& divisor) const {
+    Run run;
+    KOBALT_UNROLL
+    for (int p = 0; p < N / lanes; ++p) run.parts[p] = parts[p] / divisor;
     return run;
   }
   KOBALT_INLINE void add(const T& factor, const Run& x) {

@@ -1,4 +1,4 @@
-# kobalt::drop_in: Kokkos Kernels' header names, each of which forwards to a file of kobalt/drop_in.
+# Writes Kokkos Kernels' header names into KOBALT_DROP_IN_FOLDER. Each forwards to a file of kobalt/drop_in.
 set(drop_in_table
   "config: KokkosKernels_config.h"
   "arith_traits: {Kokkos,KokkosKernels}_ArithTraits.hpp"
@@ -18,7 +18,6 @@ set(drop_in_table
   "all: KokkosBlas1_team_{dot,nrm2,axpby,scal,abs,mult,update}.hpp"
   "all: KokkosBlas2_{gemv,serial_gemv,serial_gemv_impl,team_gemv,team_gemv_spec}.hpp")
 
-set(KOBALT_DROP_IN_FOLDER ${PROJECT_BINARY_DIR}/drop_in)
 foreach(line IN LISTS drop_in_table)
   string(REGEX MATCH "^([a-z_]+): ([^{]*){?([^}]*)}?(.*)$" unused "${line}")
   set(own ${CMAKE_MATCH_1})
@@ -29,10 +28,3 @@ foreach(line IN LISTS drop_in_table)
     file(CONFIGURE OUTPUT ${KOBALT_DROP_IN_FOLDER}/${name} CONTENT "#include <kobalt/drop_in/${own}.hpp>\n")
   endforeach()
 endforeach()
-
-add_library(kobalt_drop_in INTERFACE)
-add_library(kobalt::drop_in ALIAS kobalt_drop_in)
-set_target_properties(kobalt_drop_in PROPERTIES EXPORT_NAME drop_in)
-target_include_directories(kobalt_drop_in INTERFACE $<BUILD_INTERFACE:${KOBALT_DROP_IN_FOLDER}>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/kobalt/drop_in/include>)
-target_link_libraries(kobalt_drop_in INTERFACE kobalt)
