@@ -87,11 +87,14 @@ void batches() {
   const auto a = holding<double***>({1, 2, 3, 4, 5, 6, 7, 8}, 2, 2, 2);
   const auto x = holding<double**>({1, -1, 2, 0}, 2, 2);
   const auto y = holding<double**>({1, 1, 1, 1}, 2, 2);
+  const auto twice = holding<double*>({2, 2}, 2);
   in_team(KOKKOS_LAMBDA(const Member& member) {
     TeamVectorGemv<Member, Trans::Transpose, Algo::Gemv::Unblocked>::invoke(member, one, a, x, one,
                                                                             y);
+    TeamXpay<Member>::invoke<Matrix, Kokkos::View<double*, Kokkos::LayoutRight>>(member, twice, x,
+                                                                                 y);
   });
-  expect_entries(y, {-1, -1, 11, 13});
+  expect_entries(y, {-1, -3, 24, 26});
 
   const auto c = holding<double***>({}, 2, 2, 2);
   BatchedGemmHandle handle(GemmKokkosBatchedAlgos::KK_DBLBUF);

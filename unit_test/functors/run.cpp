@@ -131,8 +131,8 @@ void offer_form(Level level) {
       return with_batches<T>({support::kind_of<T>, level, layout}, in, [&](const Batches<T>& all) {
         const Kernel<T, Form> kernel{all, which};
         if constexpr (Form == 0) each_by_thread(count, kernel);
-        if constexpr (Form == 1) each_by_lane(count, kernel);
-        // Upstream's forms race in some shapes of team.
+        // Some of upstream's forms race among several threads.
+        if constexpr (Form == 1) each_by_lane(count, kernel, calls::is_drop_in ? 2 : 1);
         if constexpr (Form == 2)
           each_by_team(count, calls::is_drop_in ? static_cast<int>(layout) + 2 * count : 1, kernel);
       });

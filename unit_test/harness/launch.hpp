@@ -85,9 +85,9 @@ void each_by_team(int count, int turn, const Body& body) {
 
 /// As Kokkos Kernels' users call a Team functor: inside a vector loop, one matrix a lane.
 template <class Body>
-void each_by_lane(int count, const Body& body) {
+void each_by_lane(int count, const Body& body, int most_threads = 2) {
   const int lanes = std::gcd(count, 4);
-  const int threads = std::min(Kokkos::DefaultExecutionSpace().concurrency(), 2);
+  const int threads = std::min(Kokkos::DefaultExecutionSpace().concurrency(), most_threads);
   Kokkos::parallel_for(
       "test", Policy(count / lanes, threads, lanes), KOKKOS_LAMBDA(const Member& member) {
         Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, lanes), [&](int lane) {

@@ -1,10 +1,11 @@
 // What `KokkosKernels_config.h` is under `kobalt::drop_in`, and the guard against the real library.
 #pragma once
 
-#define KOBALT_MEETS_KOKKOS_KERNELS                                                    \
-  _Pragma(                                                                             \
-      "GCC error \"kobalt::drop_in and a real Kokkos Kernels meet in this file: link " \
-      "kobalt::kokkos_kernels instead, which works beside it.\"")
+// _Pragma takes only one literal.
+// clang-format off
+#define KOBALT_MEETS_KOKKOS_KERNELS \
+  _Pragma("GCC error \"kobalt::drop_in and a real Kokkos Kernels meet in this file: link kobalt::kokkos_kernels instead, which works beside it.\"")
+// clang-format on
 
 #ifdef KOKKOSKERNELS_VERSION
 KOBALT_MEETS_KOKKOS_KERNELS
@@ -17,7 +18,7 @@ KOBALT_MEETS_KOKKOS_KERNELS
 #define KokkosODE KOBALT_MEETS_KOKKOS_KERNELS KokkosODE
 #define intPowImpl KOBALT_MEETS_KOKKOS_KERNELS intPowImpl
 #define GetUnifiedLayoutPreferring KOBALT_MEETS_KOKKOS_KERNELS GetUnifiedLayoutPreferring
-#define algo_level KOBALT_MEETS_KOKKOS_KERNELS algo_level
+#define kk_get_exec_space_type KOBALT_MEETS_KOKKOS_KERNELS kk_get_exec_space_type
 #pragma GCC poison KOKKOSKERNELS_CONFIG_H
 
 #define KOBALT_DROP_IN

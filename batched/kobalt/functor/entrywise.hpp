@@ -121,7 +121,8 @@ struct AddRadialFunctor {
 /// A batch, one vector a row: Y += alpha X, or else Y = X + alpha Y.
 template <bool ScalesX, class Mode, class... Member>
 struct RowUpdateFunctor {
-  template <class X, class Y, class Alphas>
+  // Upstream's two have different template parameters, which a caller may spell out.
+  template <class... Spelled, class Alphas, class X, class Y>
   KOBALT_INLINE static int invoke(const Member&... member, const Alphas& alphas, const X& given,
                                   const Y& result) {
     Trimmer trim{ScalesX ? "Axpy" : "Xpay"};

@@ -8,7 +8,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 template <bool Conjugates, class Mode, class... Member>
 struct RotFunctor {
-  template <class X, class Y, class Cosine, class Sine>
+  template <class... Spelled, class X, class Y, class Cosine, class Sine>
   KOBALT_INLINE static int invoke(const Member&... member, const X& x, const Y& y, Cosine cosine,
                                   Sine sine) {
     using T = Entry<X>;
@@ -24,7 +24,7 @@ struct RotFunctor {
 
 template <class Mode, class... Member>
 struct RotmFunctor {
-  template <class X, class Y, class Param>
+  template <class... Spelled, class X, class Y, class Param>
   KOBALT_INLINE static int invoke(const Member&... member, const X& x, const Y& y,
                                   const Param& param) {
     using T = Entry<X>;
@@ -43,7 +43,7 @@ struct RotmFunctor {
 
 template <class Mode, class... Member>
 struct RotgFunctor {
-  template <class A, class Cosine, class B, class Sine>
+  template <class... Spelled, class A, class B, class Cosine, class Sine>
   KOBALT_INLINE static int invoke(const Member&... member, const A& a, const B& b, const Cosine& c,
                                   const Sine& s) {
     worker_of<Mode>(member...).once([&] { blas_rotation(a(), b(), c(), s()); });
@@ -53,7 +53,7 @@ struct RotgFunctor {
 
 template <class Mode, class... Member>
 struct RotmgFunctor {
-  template <class D1, class Y, class Param, class D2, class X>
+  template <class... Spelled, class D1, class D2, class X, class Y, class Param>
   KOBALT_INLINE static int invoke(const Member&... member, const D1& d1, const D2& d2, const X& x1,
                                   const Y& y1, const Param& param) {
     Trimmer trim{"Rotmg"};
