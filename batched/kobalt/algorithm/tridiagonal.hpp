@@ -34,7 +34,9 @@ struct TridiagonalElimination {
   KOBALT_INLINE void advance(const Tridiagonal<T>& a, bool keeps_u, Vector<const T> b, Vector<T> x,
                              int first, int last) {
     const int n = a.diagonal.size;
-    const Real<T> noise(4 * square_root(static_cast<Float<T>>(n)) * epsilon<T>);
+    // Each step's rounding may reach the last pivot undiminished, and with the same sign.
+    const Real<T> noise(
+        smaller((4 + 2 * static_cast<Float<T>>(n)) * epsilon<T>, square_root(epsilon<T>)));
     const auto upper = [&](int i) KOBALT_BODY { return i < n - 1 ? T(a.upper[i]) : T(0); };
     T side = first == 0 ? T(b[0]) : T(x[first - 1]);
     if (first == 0) {

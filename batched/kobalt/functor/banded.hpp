@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/band_cholesky.hpp"
+#include "kobalt/algorithm/band_triangular.hpp"
 #include "kobalt/algorithm/tridiagonal_ldl.hpp"
 #include "kobalt/functor/forms.hpp"
 #include "kobalt/kernel/band_registers.hpp"

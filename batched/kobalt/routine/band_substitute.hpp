@@ -1,6 +1,7 @@
 // `band_lu_solve` and `band_cholesky_solve`: B becomes the solution, a column at a time.
 #pragma once
 
+#include "kobalt/algorithm/band_triangular.hpp"
 #include "kobalt/call/sweep.hpp"
 #include "kobalt/kernel/band_registers.hpp"
 

@@ -8,7 +8,7 @@
 #include "src/gpu/staged_rows.hpp"
 #include "src/gpu/svd_phases.hpp"
 #include "src/gpu/warp_tile.hpp"
-#include "src/gpu/windows.hpp"
+#include "src/gpu/window_launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
