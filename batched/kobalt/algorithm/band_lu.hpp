@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// Exchanges the first of a few entries with entry `place`, and returns what is then first.
 template <Number T, class I>
 KOBALT_INLINE T bring_to_top(Vector<T> x, const I& place) {
-  const T old = x[0];
+  const T old = x[0];  // NOLINT(performance-unnecessary-copy-initialization): its place changes
   T top = old;
   if constexpr (std::integral<I>) {
     top = x[place];

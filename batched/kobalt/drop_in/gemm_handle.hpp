@@ -1,6 +1,8 @@
 // The handle of `BatchedGemm`. Kobalt chooses its own kernel, so the handle only keeps its hints.
 #pragma once
 
+#include <string>
+
 // NOLINTBEGIN(readability-identifier-naming, performance-enum-size): upstream's names and types
 namespace KokkosBatched::inline kobalt_drop_in {
 
@@ -40,6 +42,9 @@ class BatchedGemmHandle {
       : teamSz(team), vecLen(vector), algo_(algo) {}
 
   [[nodiscard]] int get_kernel_algo_type() const { return algo_; }
+  [[nodiscard]] std::string get_kernel_algo_type_str() const {
+    return "hint " + std::to_string(algo_);
+  }
 
  private:
   int algo_;

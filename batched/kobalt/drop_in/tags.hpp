@@ -106,7 +106,7 @@ struct Gesv {
   using Default = StaticPivoting;
 };
 
-struct SVD_USV_Tag {};
-struct SVD_S_Tag {};
+struct SVD_USV_Tag {};  // NOLINT(readability-identifier-naming): upstream's name
+struct SVD_S_Tag {};    // NOLINT(readability-identifier-naming): likewise
 
 }  // namespace KokkosBatched::inline kobalt_drop_in
