@@ -14,6 +14,18 @@ constexpr auto kind = support::ScalarKind::float64;
 constexpr int distinct = 31;
 using Wide = KokkosBatched::Vector<KokkosBatched::SIMD<double>, on_gpu ? 2 : 4>;
 
+/// Fills `to` with the problems of `from`, over and over.
+template <class View>
+void repeat(const View& to, const View& from) {
+  const int cols = View::rank == 3 ? to.extent_int(View::rank - 1) : 1;
+  Kokkos::parallel_for(
+      "fill", to.extent(0), KOKKOS_LAMBDA(int b) {
+        for (int i = 0; i < to.extent_int(1); ++i) {
+          for (int j = 0; j < cols; ++j) to.access(b, i, j) = from.access(b % from.extent(0), i, j);
+        }
+      });
+}
+
 /// Interleaved for a GPU's threads. Upstream needs its workspace contiguous.
 template <class T, int Form>
 struct Batches {
@@ -35,6 +47,7 @@ struct Batches {
     f('d', d, others.d...);
   }
 
+  /// Only a batch that is no longer than the samples holds them.
   Batches(const std::vector<FunctorOperands>& samples, std::int64_t count)
       : results("results", count), rank(samples[0].rank) {
     each([&]<class View>(char letter, View& view) {
@@ -44,14 +57,20 @@ struct Batches {
       } else {
         view = View("operand", count, first.rows);
       }
+      if (count > distinct) return;
       const auto host = Kokkos::create_mirror_view(view);
       for (std::int64_t b = 0; b < count; ++b) {
-        const support::Dense& a = samples[b % distinct].at(letter);
+        const support::Dense& a = samples[b].at(letter);
         for (int t = 0; t < a.rows * a.cols; ++t)
           host.access(b, t / a.cols, t % a.cols) = a.entries[t].real();
       }
       Kokkos::deep_copy(view, host);
     });
+  }
+
+  void fill_from(const Batches& other) {
+    each([](char, const auto& to, const auto& from) { repeat(to, from); }, other);
+    repeat(results, other.results);
   }
 
   /// The first problem, or its first lane.
@@ -118,16 +137,17 @@ Trial trial_of(const std::string& name, const Case& c, Batches<T, Form>*& kept) 
   for (int i = 0; i < distinct; ++i) samples.push_back(rules.inputs(kind, c.n, i + 1));
   const double least = Form == 0 ? 65536 : 8192;
   const std::int64_t count = c.length(on_gpu ? std::max(0x1p21, least * c.n * c.n) : 1 << 15);
-  const auto given = std::make_shared<Batches<T, Form>>(samples, count);
+  const auto given = std::make_shared<Batches<T, Form>>(samples, distinct);
   const auto own = std::make_shared<Batches<T, Form>>(samples, count);
   kept = own.get();
   return {count,
-          [=] {
-            own->each([](char, auto& to, const auto& from) { Kokkos::deep_copy(to, from); },
-                      *given);
-          },
+          [=] { own->fill_from(*given); },
           {},
-          [=] { return static_cast<double>(rules.error(kind, samples[0], own->first())); }};
+          [=] {
+            Batches<T, Form> one(samples, 1);
+            one.fill_from(*own);
+            return static_cast<double>(rules.error(kind, samples[0], one.first()));
+          }};
 }
 
 template <class T, int Form, class Call>

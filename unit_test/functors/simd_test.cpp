@@ -23,6 +23,9 @@ TEST(DropInSimd, HasArithmeticLaneByLane) {
   sqrt(x / 2).storeUnaligned(values.data());
   EXPECT_EQ(values, (std::array<double, 3>{1, 2, 3}));
   EXPECT_EQ(sum(Kokkos::ArithTraits<V>::abs(-x)), 28);
+  using Z = Kokkos::complex<float>;
+  const Vector<SIMD<Z>, 2> z = Z(0, 1);
+  EXPECT_EQ((Z(1, 1) * z - 2 + z / Z(0, 1))[1], Z(-2, 1));
   static_assert(is_vector<V>::value && std::is_same_v<MagnitudeScalarType<V>::type, double>);
   using Memory = Kokkos::DefaultExecutionSpace::memory_space;
   static_assert(DefaultVectorLength<double, Memory>::value %

@@ -14,6 +14,9 @@ struct SIMD {
 template <class Tag, int N>
 class Vector;
 
+template <class S>
+concept BuiltIn = std::is_arithmetic_v<S>;
+
 template <class T>
 struct is_vector : std::false_type {};  // NOLINT(readability-identifier-naming): upstream's name
 template <class T, int N>
@@ -66,8 +69,14 @@ class Vector<SIMD<T>, N> {
   }
 #define KOBALT_BINARY(Result, op) \
   KOBALT_LANE_BY_LANE(Result, operator op(const Vector & a, const Vector & b), a[l] op b[l])
+// Kokkos' operators for a complex and anything else would otherwise be the better match.
+#define KOBALT_WITH_SCALAR(op, Head, S)                                               \
+  Head KOBALT_LANE_BY_LANE(T, operator op(const S& a, const Vector& b), T(a) op b[l]) \
+      Head KOBALT_LANE_BY_LANE(T, operator op(const Vector& a, const S& b), a[l] op T(b))
 #define KOBALT_ARITHMETIC(op)                                                \
   KOBALT_BINARY(T, op)                                                       \
+  KOBALT_WITH_SCALAR(op, , T)                                                \
+  KOBALT_WITH_SCALAR(op, template <BuiltIn S>, S)                            \
   KOKKOS_FORCEINLINE_FUNCTION Vector& operator op##=(const Vector & other) { \
     return *this = *this op other;                                           \
   }
@@ -106,6 +115,7 @@ class Vector<SIMD<T>, N> {
   KOBALT_MATHEMATICS(atan)
 #undef KOBALT_MATHEMATICS
 #undef KOBALT_ARITHMETIC
+#undef KOBALT_WITH_SCALAR
 #undef KOBALT_BINARY
 #undef KOBALT_LANE_BY_LANE
 
