@@ -1,9 +1,13 @@
 // Every functor under `kobalt::drop_in`, held to the same references as the real library's.
 #include <algorithm>
+#include <kobalt/functor/solve.hpp>
+#include <kobalt/functor/triangular.hpp>
 #include <set>
 
 #include "functors/run.hpp"
 #include "harness/cases.hpp"
+#include "harness/counts_barriers.hpp"
+#include "harness/guarded.hpp"
 #include "harness/verdict.hpp"
 
 namespace test::functors {
@@ -121,6 +125,29 @@ TEST(Functors, BarriersDependOnNoValue) {
     }
     EXPECT_EQ(counts.size(), 1U) << label(runner);
   }
+}
+
+TEST(Functors, BarriersDependOnNoScalarArgument) {
+  using namespace kobalt::impl;
+  constexpr int n = 7;
+  const Config host{ScalarKind::float64, Level::host_batch};
+  const Matrices all = hard_matrices(host.kind, n, n, 1);
+  const Guarded<double> a(host, all), b(host, all);
+  using Lu = LuFunctor<Codes::status, true, tags::Mode::Team, CountsBarriers>;
+  using Trsv = TrsvFunctor<tags::Uplo::Upper, tags::Trans::NoTranspose, tags::Diag::NonUnit,
+                           tags::Mode::Team, CountsBarriers>;
+  std::set<int> counts;
+  for (int i = 0; i < std::ssize(all); ++i) {
+    int count = 0;
+    const CountsBarriers worker{{}, &count};
+    const double factor = i % 3;
+    const auto matrix = Kokkos::subview(a.view(), i, Kokkos::ALL, Kokkos::ALL);
+    Lu::invoke(worker, matrix, factor);
+    Trsv::invoke(worker, factor, matrix, Kokkos::subview(b.view(), i, Kokkos::ALL, 0));
+    counts.insert(count);
+  }
+  EXPECT_EQ(counts.size(), 1U);
+  EXPECT_GT(*counts.begin(), n);
 }
 
 TEST(Functors, FailuresHaveUpstreamsCodes) {

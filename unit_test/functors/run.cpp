@@ -3,6 +3,7 @@
 
 #include "support/functor_calls.hpp"
 //
+#include "harness/counts_barriers.hpp"
 #include "harness/guarded.hpp"
 #include "harness/launch.hpp"
 #include "kobalt_scalar.hpp"
@@ -104,15 +105,6 @@ struct Kernel {
     }
     record(caller, all.ranks(i), o.rank);
   }
-};
-
-/// One thread of a Team form.
-struct CountsBarriers : Shuffled {
-  static constexpr bool shares_barriers = true;
-  int* count;
-
-  KOKKOS_FUNCTION void sync() const { ++*count; }
-  KOKKOS_FUNCTION static kobalt::impl::Thread inner() { return {}; }
 };
 
 template <class T, int Form>
