@@ -122,6 +122,22 @@ TEST_P(BandShapes, OneFactorisationServesALongBatchOfLongSystems) {
   }
 }
 
+// A CPU's packs take these through windows, whose last is short.
+TEST_P(BandShapes, LongSystemsOfTheirOwn) {
+  const Config config = GetParam();
+  if (!config.is_batch()) return;
+  int turn = 0;
+  for (const auto& [method, n, band] : {std::tuple{Method::lu, 531, kobalt::Band{8, 5}},
+                                        std::tuple{Method::cholesky, 2305, kobalt::Band{14, 14}}}) {
+    const Config varied = config.varied(++turn);
+    const Bands a = systems(varied.kind, method, n, band, 3);
+    const Matrices b = random_matrices(varied.kind, n, turn, 3, 1);
+    const Results out = run(varied, method, a, b);
+    expect_solved(varied, a, b, out);
+    expect_lapacks_format(varied, method, a[0], out);
+  }
+}
+
 using Banded = WithConfig;
 
 TEST_P(Banded, ReportedProblems) {

@@ -38,6 +38,30 @@ KOBALT_INLINE void apply_band_step(Vector<const S> l, bool exchanges, const I& p
   });
 }
 
+/// The same step in all columns of x, for packs. Their rows trade places through masks, so a strip
+/// of columns shares each mask, and the exchange goes with the subtraction. No place is past
+/// `lowest`.
+template <Packed T>
+KOBALT_INLINE void apply_band_step(Vector<const T> l, int lowest, const Index<T>& place,
+                                   Matrix<T> x) {
+  in_runs<(sizeof(T) <= 128 ? 4 : 2)>(0, x.cols, [&](int j, auto width) KOBALT_BODY {
+    using Row = Run<T, decltype(width)::value>;
+    const auto chosen = [&](int i, const Row& yes, const Row& no) KOBALT_BODY {
+      const Mask<T> here = place == Index<T>(i);
+      return Row::of([&](int t) KOBALT_BODY { return select(here, yes[t], no[t]); });
+    };
+    const Row old = Row::load(&x(0, j), x.col_stride);
+    Row top = old;
+    for (int i = 1; i <= lowest; ++i) top = chosen(i, Row::load(&x(i, j), x.col_stride), top);
+    top.store(&x(0, j), x.col_stride);
+    for (int i = 1; i < x.rows; ++i) {
+      Row row = chosen(i, old, Row::load(&x(i, j), x.col_stride));
+      row.add(-l[i], top);
+      row.store(&x(i, j), x.col_stride);
+    }
+  });
+}
+
 template <Number T>
 struct BandElimination {
   Mask<T> regular{true};  ///< no pivot was zero
@@ -60,7 +84,7 @@ struct BandElimination {
       const Index<T> place = find_pivot(worker, l, 0);
       const int lowest = highest(place);
       end = larger(end, k + smaller(lowest + band.upper + 1, a.cols - k));
-      const T old = l[0];
+      const T old = l[0];  // NOLINT(performance-unnecessary-copy-initialization): as above
       T pivot = old;
       if constexpr (Packed<T>) {
         for (int i = 1; i <= lowest; ++i) pivot = select(place == Index<T>(i), l[i], pivot);
@@ -78,9 +102,14 @@ struct BandElimination {
         pivots[k] = static_cast<P>(place + Index<T>(k));
       });
       worker.sync();
-      worker.for_each(end - k - 1, [&](int j) KOBALT_BODY {
-        apply_band_step(l.as_const(), lowest > 0, place, a.col(k + 1 + j).from(k).first(height));
-      });
+      const Matrix<T> rest = a.block(k, k + 1, height, end - k - 1);
+      if constexpr (Packed<T>) {
+        apply_band_step(l.as_const(), lowest, place, rest);
+      } else {
+        worker.for_each(rest.cols, [&](int j) KOBALT_BODY {
+          apply_band_step(l.as_const(), lowest > 0, place, rest.col(j));
+        });
+      }
       worker.sync();
     }
   }

@@ -29,7 +29,7 @@ struct Reach {
 
 /// A GPU thread a matrix, where it lies, if the batch's own index runs fastest.
 struct Interleaved : Kernel {};
-/// Several matrices a GPU block, side by side, through windows in shared memory.
+/// Several matrices side by side, through windows in a GPU block's shared memory or a CPU's cache.
 struct InWindows : Kernel {};
 /// On a CPU, packs of right-hand sides against one factorisation that serves them all.
 struct WithSharedFactors : Kernel {};

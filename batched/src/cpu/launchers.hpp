@@ -7,6 +7,7 @@
 #include "src/cpu/each.hpp"
 #include "src/cpu/shared_factors.hpp"
 #include "src/cpu/tile.hpp"
+#include "src/cpu/windows.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -81,9 +82,9 @@ bool try_launch(const AlongColumns& /*kind*/, const char* label, const Space& sp
 template <class Entry, ExecutionSpace Space, class R>
 bool try_launch(const General& /*kind*/, const char* label, const Space& space, const Job<R>& job) {
   using T = typename R::Value;
-  constexpr std::size_t cache_bytes = std::size_t{4} << 20;
+
   const Staged<R> staged{job};
-  if (staged.staged_size() <= cache_bytes / sizeof(PackOf<T>)) {
+  if (staged.staged_size() <= packed_bytes / sizeof(PackOf<T>)) {
     launch_on_host(label, space, count_of(job), PackedKernel<T, Staged<R>, false>{staged});
   } else {
     launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{staged});

@@ -8,10 +8,14 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Packs gain nothing once they take more of the cache than this.
+inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
+
 /// The matrices of a batch that share one tile: at least one, and at most a lane each.
 struct LaneRange {
   std::int64_t first;
   int count;
+  std::int64_t ahead = 0;  ///< the entries from each load to a later one; 0 for the next pack's
 };
 
 /// The matrices behind one register. Spare lanes repeat the last matrix: they never prolong an
@@ -24,7 +28,8 @@ class LaneMatrices {
 
  public:
   KOBALT_HOST_INLINE LaneMatrices(const Batch<E>& batch, LaneRange range, int half)
-      : layout_(matrix_at(batch, range.first)), ahead_(2 * lanes * batch.batch_stride * parts<E>) {
+      : layout_(matrix_at(batch, range.first)),
+        ahead_((range.ahead != 0 ? range.ahead : 2 * lanes * batch.batch_stride) * parts<E>) {
     KOBALT_UNROLL
     for (int lane = 0; lane < lanes; ++lane) {
       const std::int64_t b = range.first + smaller(half * lanes + lane, range.count - 1);
@@ -117,7 +122,7 @@ class LaneMatrices {
   }
 
   Matrix<E> layout_;
-  std::int64_t ahead_;  // to the next pack's matrix
+  std::int64_t ahead_;
   R* start_[lanes];
 };
 

@@ -1,0 +1,125 @@
+// Long banded problems on a CPU. A pack of whole matrices would outgrow the cache, so it holds only
+// the lines that the next steps reach.
+#pragma once
+
+#include "kobalt/call/sweep.hpp"
+#include "src/cpu/launch.hpp"
+#include "src/cpu/tile.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class R>
+struct PackedWindowKernel {
+  using P = PackOf<typename R::Value>;
+  static constexpr int width = P::lanes;
+  static constexpr int steps = 128;
+  Job<R> job;
+
+  struct Block {
+    int i, j;
+    Shape shape;
+  };
+
+  /// What the steps from `first` to `last` - 1 need of an operand.
+  static Block reached(const Reach& reach, int pass, Shape whole, int first, int last) {
+    const int length = reach.is_band ? whole.cols : whole.rows;
+    const int begin = larger(first - reach.lag, 0);
+    const int end = last + smaller(reach.lead, length - last);
+    const int line = pass == 0 ? begin : length - end;
+    return reach.is_band ? Block{reach.top, line, {reach.rows, end - begin}}
+                         : Block{line, 0, {end - begin, whole.cols}};
+  }
+
+  std::size_t room_bytes() const {
+    std::size_t most = 0;
+    for (int pass = 0; pass < R::passes; ++pass) {
+      std::size_t size = 0;
+      job.routine.each_reach(
+          pass,
+          [&](const Reach& reach, const Layout& all) {
+            const std::size_t lines = std::size_t{steps} + reach.lag + reach.lead;
+            size += (lines + 1) * (reach.is_band ? reach.rows : all.cols);
+          },
+          job.x);
+      most = larger(most, size);
+    }
+    return sizeof(P) * most;
+  }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t start, std::int64_t end, void* room) const {
+    const int n = shape_of(job.x.a).cols;
+    for (; start < end; start += width) {
+      const PackMover mover{{start, static_cast<int>(smaller<std::int64_t>(width, end - start))}};
+      typename R::template Carried<P> carried;
+      for (int pass = 0; pass < R::passes; ++pass) {
+        for (int first = 0, last = 0; first < n; first = last) {
+          last = first + smaller(steps, n - first);
+          sweep(mover, static_cast<P*>(room), pass, carried, first, last);
+        }
+      }
+      if constexpr (R::reports) mover.report(carried.outcome(), job.info);
+    }
+  }
+
+ private:
+  template <class Carried>
+  KOBALT_HOST_INLINE void sweep(const PackMover& mover, P* room, int pass, Carried& carried,
+                                int first, int last) const {
+    Problem<R, P> one{};
+
+    // f(reach, the window's part of the batch, the window), which `one` then holds in its place
+    const auto each_window = [&](const auto& f) KOBALT_BODY {
+      P* free = room;
+      job.routine.each_reach(
+          pass,
+          [&]<class E, class Y>(const Reach& reach, const Batch<E>& all,
+                                Matrix<Y>& own) KOBALT_BODY {
+            const auto [i, j, shape] = reached(reach, pass, shape_of(all), first, last);
+            const int pitch = reach.is_band ? shape.cols | 1 : shape.cols;
+            const Matrix<std::remove_const_t<Y>> held{
+                reinterpret_cast<std::remove_const_t<Y>*>(free), shape.rows, shape.cols, pitch, 1};
+            free += std::int64_t{shape.rows} * pitch;
+            f(reach, block_of(all, i, j, shape), held);
+            own = {held.from(-i, -j).data, shape_of(all).rows, shape_of(all).cols, pitch, 1};
+          },
+          job.x, one);
+    };
+    each_window([&](const Reach& reach, const auto& part, const auto& held) KOBALT_BODY {
+      const std::int64_t ahead =
+          (pass == 0 ? steps : -steps) * (reach.is_band ? part.col_stride : part.row_stride);
+      if (reach.read)
+        PackMover{{mover.range.first, mover.range.count, ahead}}.load(part, held, Entries::all);
+    });
+    for (int k = first; k < last; k += smaller(8, last - k))
+      job.routine.sweep(pass, PackWorker{}, one, carried, k, k + smaller(8, last - k));
+    each_window([&]<class E>(const Reach& reach, const Batch<E>& part,
+                             [[maybe_unused]] const auto& held) KOBALT_BODY {
+      if constexpr (!std::is_const_v<E>) {
+        if (reach.written) mover.store(held, part);
+      }
+    });
+  }
+};
+
+/// A tridiagonal system has too few entries a row to gain, and would need room for its U.
+template <class Entry, ExecutionSpace Space, class R>
+  requires(!StagesItself<R>)
+bool try_launch(const InWindows& /*kind*/, const char* label, const Space& space,
+                const Job<R>& job) {
+  using Kernel = PackedWindowKernel<R>;
+  const Kernel kernel{job};
+  const std::size_t whole = Staged<R>{job}.staged_size() * sizeof(typename Kernel::P);
+  const std::size_t window = kernel.room_bytes();
+  std::int64_t rows_read = 0;
+  for (int pass = 0; pass < R::passes; ++pass)
+    job.routine.each_reach(
+        pass, [&](const Reach& reach, const Layout&) { rows_read += reach.rows; }, job.x);
+  // Windows that bring the same rows twice gain only where the whole would not go into packs.
+  const std::size_t least = rows_read > job.x.a.rows ? packed_bytes : std::size_t{768} << 10;
+  if (whole <= least || window > smaller(whole / 2, packed_bytes)) return false;
+  if (!R::reports && serves_all(job.x.a)) return false;
+  launch_on_host(label, space, count_of(job), kernel);
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
