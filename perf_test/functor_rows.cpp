@@ -96,9 +96,10 @@ struct Batches {
   }
 };
 
-/// Slices that cost nothing unless the call uses them.
+/// Slices that cost nothing unless the call uses them. In so large a file, GCC would leave each
+/// `subview` as a call, and nine of them outweigh a small functor.
 template <class View>
-KOKKOS_FORCEINLINE_FUNCTION auto slice(const View& all, int i) {
+__attribute__((flatten)) KOKKOS_FORCEINLINE_FUNCTION auto slice(const View& all, int i) {
   const Kokkos::View<typename View::data_type, typename View::array_layout, Kokkos::MemoryUnmanaged>
       plain = all;
   if constexpr (View::rank == 3) {
@@ -130,8 +131,9 @@ struct Kernel {
   }
 };
 
+/// A trial that lacks its `run`, and the operands for that.
 template <class T, int Form>
-Trial trial_of(const std::string& name, const Case& c, Batches<T, Form>*& kept) {
+std::pair<Trial, Batches<T, Form>> trial_of(const std::string& name, const Case& c) {
   const support::FunctorCase rules = support::functor_case(name);
   std::vector<FunctorOperands> samples;
   for (int i = 0; i < distinct; ++i) samples.push_back(rules.inputs(kind, c.n, i + 1));
@@ -139,15 +141,15 @@ Trial trial_of(const std::string& name, const Case& c, Batches<T, Form>*& kept) 
   const std::int64_t count = c.length(on_gpu ? std::max(0x1p21, least * c.n * c.n) : 1 << 15);
   const auto given = std::make_shared<Batches<T, Form>>(samples, distinct);
   const auto own = std::make_shared<Batches<T, Form>>(samples, count);
-  kept = own.get();
-  return {count,
-          [=] { own->fill_from(*given); },
-          {},
-          [=] {
-            Batches<T, Form> one(samples, 1);
-            one.fill_from(*own);
-            return static_cast<double>(rules.error(kind, samples[0], one.first()));
-          }};
+  const Trial trial{count,
+                    [=] { own->fill_from(*given); },
+                    {},
+                    [=] {
+                      Batches<T, Form> one(samples, 1);
+                      one.fill_from(*own);
+                      return static_cast<double>(rules.error(kind, samples[0], one.first()));
+                    }};
+  return {trial, *own};
 }
 
 template <class T, int Form, class Call>
@@ -156,9 +158,8 @@ void add(const char* row) {
   if (std::is_same_v<T, Wide>) job += "-simd";
   add_row(job, [=](const Case& c) {
     return Row{row, calls::is_drop_in ? (Form == 0 ? "serial" : "team") : "peer", [=] {
-                 Batches<T, Form>* all = nullptr;
-                 Trial trial = trial_of(std::string(Call::name), c, all);
-                 const Kernel<T, Form, Call> kernel{*all};
+                 auto [trial, all] = trial_of<T, Form>(std::string(Call::name), c);
+                 const Kernel<T, Form, Call> kernel{all};
                  if constexpr (Form == 0) {
                    trial.run = [=, count = trial.count] {
                      Kokkos::parallel_for("thread_each", count, kernel);

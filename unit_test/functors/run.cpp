@@ -64,9 +64,11 @@ Problems with_batches(const Config& config, Problems all,
     const Matrices found = t < 7 ? own[t].read() : (t == 7 ? p.read() : d.read());
     for (std::size_t i = 0; i < all.size(); ++i) all[i][support::functor_letters[t]] = found[i];
   }
+  const auto found_codes = codes.read();
+  const auto found_ranks = ranks.read();
   for (std::size_t i = 0; i < all.size(); ++i) {
-    all[i].code = codes.read()[i];
-    all[i].rank = ranks.read()[i];
+    all[i].code = found_codes[i];
+    all[i].rank = found_ranks[i];
   }
   return all;
 }

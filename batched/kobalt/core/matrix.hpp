@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kobalt/core/number.hpp"
+#include "kobalt/core/slopes.hpp"
 #include "kobalt/core/types.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {

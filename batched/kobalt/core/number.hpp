@@ -209,24 +209,6 @@ KOBALT_INLINE auto value_of(const T& x) {
   }
 }
 
-/// The derivatives of x, beside a value of 0.
-template <CustomNumber T>
-KOBALT_INLINE T slope_of(const T& x) {
-  return x - T(value_of(x));
-}
-
-/// 0, whose derivatives are NaN: they mark a result that has none.
-template <CustomNumber T>
-KOBALT_INLINE T undefined_slope(const T& x) {
-  return square_root(slope_of(x) - slope_of(x));
-}
-
-template <CustomNumber T>
-KOBALT_INLINE T logarithm(const T& x) {
-  const T plain(std::log(value_of(x)));
-  return plain + (x == T(0) ? undefined_slope(x) : slope_of(x) / T(value_of(x)));
-}
-
 template <RealNumber R>
 KOBALT_INLINE R number_of(const Index<R>& index) {
   if constexpr (Packed<R>) {
@@ -239,31 +221,6 @@ KOBALT_INLINE R number_of(const Index<R>& index) {
 template <CustomNumber T>
 KOBALT_INLINE T mul_add(const T& a, const T& b, const T& c) {
   return a * b + c;
-}
-
-template <class T>
-concept TellsConstants = requires(const T& x) { NumberTraits<T>::is_constant(x); };
-
-/// A caller's alpha or beta as a T.
-template <class T, class X>
-KOBALT_INLINE T coefficient(const X& x) {
-  if constexpr (CustomNumber<T> && (std::is_arithmetic_v<X> || !TellsConstants<T>)) {
-    static_assert(std::is_arithmetic_v<X>,
-                  "kobalt: with a custom number type, alpha and beta must be built-in numbers, "
-                  "unless its traits have is_constant.");
-    return T(static_cast<Float<T>>(x));
-  } else {
-    return static_cast<T>(x);
-  }
-}
-
-/// Whether such a coefficient is that number, and has no derivative that a shortcut would lose.
-template <class T>
-KOBALT_INLINE bool is_just(const T& x, int number) {
-  if constexpr (TellsConstants<T>) {
-    if (!NumberTraits<T>::is_constant(x)) return false;
-  }
-  return x == T(number);
 }
 
 template <RealNumber R>

@@ -11,23 +11,16 @@ KOBALT_INLINE void require_done(int code) {
   if (code != 0) Kokkos::abort("kobalt: an operand of a KokkosBlas function is too small");
 }
 
-/// f(the Trans tag of BLAS's letter), or `otherwise()`.
-template <class F, class Otherwise>
-KOBALT_INLINE void with_trans(char letter, const F& f, const Otherwise& otherwise) {
-  if (letter == 'N' || letter == 'n') return f(tags::Trans::NoTranspose{});
-  if (letter == 'T' || letter == 't') return f(tags::Trans::Transpose{});
-  letter == 'C' || letter == 'c' ? f(tags::Trans::ConjTranspose{}) : otherwise();
-}
-
 template <class Mode, class Member, class Alpha, class A, class X, class Beta, class Y>
 KOBALT_INLINE void gemv_by_letter(const Member& member, char trans, Alpha alpha, const A& a,
                                   const X& x, Beta beta, const Y& y) {
-  with_trans(
-      trans,
-      [&]<class Trans>(Trans /*tag*/) KOBALT_BODY {
-        require_done(GemvFunctor<Trans, Mode, Member>::invoke(member, alpha, a, x, beta, y));
-      },
-      [] { Kokkos::abort("kobalt's gemv: trans must be N, T or C"); });
+  const auto with = [&]<class Trans>(Trans /*tag*/) KOBALT_BODY {
+    require_done(GemvFunctor<Trans, Mode, Member>::invoke(member, alpha, a, x, beta, y));
+  };
+  if (trans == 'N' || trans == 'n') return with(tags::Trans::NoTranspose{});
+  if (trans == 'T' || trans == 't') return with(tags::Trans::Transpose{});
+  if (trans == 'C' || trans == 'c') return with(tags::Trans::ConjTranspose{});
+  Kokkos::abort("kobalt's gemv: trans must be N, T or C");
 }
 
 /// Each entry of the result becomes `value(it, the same of x, the same of y)`, by a team's threads.
@@ -43,7 +36,7 @@ KOBALT_INLINE void combine(const char* name, const Member& member, const Result&
   }));
 }
 
-/// The same for the result's type.
+/// A coefficient for the result Y. It takes no part in deduction, so a caller's literal converts.
 template <class Y>
 using Factor = std::type_identity_t<typename Y::non_const_value_type>;
 

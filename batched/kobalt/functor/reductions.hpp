@@ -22,10 +22,12 @@ struct Norm {
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The sum of `term(i)`, on every thread. Threads whose lanes have other matrices each add all.
-template <class T, Worker W, class Term>
+template <class T, class W, class Term>
 KOBALT_INLINE T total_of(const W& worker, int n, const Term& term) {
   const auto add = [&](int i, T& sum) KOBALT_BODY { sum += term(i); };
-  if constexpr (requires { worker.member; } && !SharesBarriers<W>) {
+  if constexpr (requires { worker.template sum<T>(n, add); }) {
+    return worker.template sum<T>(n, add);
+  } else if constexpr (requires { worker.member; } && !SharesBarriers<W>) {
     T total(0);
     Kokkos::parallel_reduce(Kokkos::TeamVectorRange(worker.member, n), add, total);
     return total;
@@ -35,7 +37,7 @@ KOBALT_INLINE T total_of(const W& worker, int n, const Term& term) {
 }
 
 /// x^H y
-template <Worker W, class X, class Y>
+template <class W, class X, class Y>
 KOBALT_INLINE auto dot_of(const W& worker, Vector<X> x, Vector<Y> y) {
   return total_of<decltype(x[0] * y[0])>(worker, x.size, [&](int i) KOBALT_BODY {
     return entry_as_tagged<tags::Trans::ConjTranspose>(x[i]) * y[i];
@@ -74,12 +76,8 @@ struct DotFunctor {
     const auto y = trim("op(Y)", as_tagged<Trans>(entries_of(right)), x.shape());
     const auto dots = trim.vector("dot", result, x.rows);
     if (!trim.fits) return refused;
-    worker.split(x.rows, [&](int i) KOBALT_BODY {
-      using T = Entry<Y>;
-      dots[i] = worker.inner().template sum<T>(x.cols, [&](int j, T& sum) KOBALT_BODY {
-        sum += entry_as_tagged<tags::Trans::ConjTranspose>(x(i, j)) * y(i, j);
-      });
-    });
+    worker.split(x.rows,
+                 [&](int i) KOBALT_BODY { dots[i] = dot_of(worker.inner(), x.row(i), y.row(i)); });
     return 0;
   }
 };

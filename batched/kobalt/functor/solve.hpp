@@ -57,15 +57,8 @@ struct LuFunctor {
 
 template <class Trans, class T, class I = int>
 KOBALT_INLINE Substitute<T, I> two_substitutions(bool pivoted) {
-  auto routine = Substitute<T, I>::for_lu("kobalt's SolveLU functor", "A", pivoted);
-  if constexpr (is_transposed<Trans>()) {
-    routine.plan = {{true, false, true, conjugates<Trans>},
-                    {false, true, true, conjugates<Trans>},
-                    true,
-                    T(1),
-                    true};
-  }
-  return routine;
+  return Substitute<T, I>::for_lu("kobalt's SolveLU functor", "A", pivoted, is_transposed<Trans>(),
+                                  conjugates<Trans>);
 }
 
 template <class Trans, class Mode, class... Member>

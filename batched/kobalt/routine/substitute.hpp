@@ -64,14 +64,15 @@ struct Substitute : Routine {
   bool from_right = false;
   bool pivoted = false;
 
-  KOBALT_INLINE static Substitute for_lu(const char* name, const char* name_of_a, bool pivoted) {
-    return {{}, name, name_of_a, {{true, true}, {false}, true}, false, pivoted};
+  KOBALT_INLINE static Substitute for_lu(const char* name, const char* name_of_a, bool pivoted,
+                                         bool transposed, bool conjugated) {
+    const Substitutions<T> plain{{true, true}, {false}, true};
+    const Substitutions<T> mirrored{
+        {true, false, true, conjugated}, {false, true, true, conjugated}, true, T(1), true};
+    return {{}, name, name_of_a, transposed ? mirrored : plain, false, pivoted};
   }
   KOBALT_INLINE static Substitute for_lu_solve(Op op) {
-    Substitute routine = for_lu("kobalt::lu_solve", "LU", true);
-    if (op == Op::adjoint)
-      routine.plan = {{true, false, true, true}, {false, true, true, true}, true, T(1), true};
-    return routine;
+    return for_lu("kobalt::lu_solve", "LU", true, op == Op::adjoint, true);
   }
   KOBALT_INLINE static Substitute for_cholesky() {
     return {{}, "kobalt::cholesky_solve", "L", {{true}, {false, false, true, true}, true}};

@@ -25,7 +25,7 @@ KOBALT_INLINE T one_for_zero(const T& x) {
 /// With its real part so much further from zero.
 template <Scalar T>
 KOBALT_INLINE T nudged(const T& x, Real<T> nudge) {
-  return x + negate_if(re(x) < 0, nudge);
+  return x + select(re(x) < 0, -nudge, nudge);
 }
 
 /// The place of x's first largest entry from k on. It is in range even among NaN.
