@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(kobalt VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS batched/kobalt/version.hpp version REGEX "^#define KOBALT_VERSION_")
+list(TRANSFORM version REPLACE "[^0-9]" "")
+list(JOIN version . version)
+project(kobalt VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Batched dense linear algebra on Kokkos")
 
 option(KOBALT_BUILD_EXAMPLES "Build the demo and the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -11,8 +14,6 @@ set(KOBALT_SCALARS "float;double;complex_float;complex_double" CACHE STRING
   "The scalar types for which the batch level of the factorisations is compiled")
 set(KOBALT_BENCHMARK_SCALARS "" CACHE STRING "If not empty, the only types of perf_test's rows")
 set(KOBALT_BUNDLED_PREFIXES "" CACHE STRING "Prefixes of dependencies that are installed with Kobalt")
-set(KOBALT_CPU_ARCH native CACHE STRING
-  "The -march of the library's CPU kernels, such as x86-64-v3; empty for the compiler's default")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -21,6 +22,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Toolchain.cmake)
+include(cmake/CpuArch.cmake)
 include(cmake/CompileOptions.cmake)
 
 set(KOBALT_DROP_IN_FOLDER ${PROJECT_BINARY_DIR}/drop_in)

@@ -10,7 +10,8 @@ usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and
        ./build.sh bench [openmp|cuda [FILE.npy...]]  build, run the standard benchmarks, print tables
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
-NAME is openmp (the default), serial, clang, sanitize, cuda or hip.
+NAME is openmp (the default), serial, clang, sanitize, aarch64, cuda or hip.
+Missing tools are installed with apt. With --no-install before the command, they are only listed.
 Set Kokkos_ROOT, KokkosKernels_ROOT and Sacado_ROOT to use your own installations.
 TEXT
 }
@@ -22,6 +23,7 @@ get_dependencies() {
   case $preset in
     openmp) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/openmp") ;;
     serial | clang | sanitize) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/serial") ;;
+    aarch64) ;;
     cuda | hip)
       [ -n "${Kokkos_ROOT:-}" ] || {
         echo "build.sh: ${preset^^} needs your own Kokkos built with ${preset^^}: set Kokkos_ROOT to it." >&2
@@ -34,12 +36,16 @@ get_dependencies() {
   local tools=()
   command -v "${CXX:-g++}" >/dev/null || tools+=(g++)
   [ "$preset" != clang ] || tools+=(clang-19)
+  [ "$preset" != aarch64 ] || tools+=(g++-aarch64-linux-gnu qemu-user)
   command -v cmake >/dev/null || tools+=(cmake)
   command -v ninja >/dev/null || tools+=(ninja-build)
   "$root/scripts/apt-install.sh" "${tools[@]}" "${@:2}"
   for prefix in "${prefixes[@]}"; do
     "$root/scripts/debian-prefix.sh" "${prefix##*/}" "$prefix"
   done
+  if [ "$preset" = aarch64 ]; then
+    for what in openmp testing; do "$root/scripts/debian-prefix.sh" $what "$root/build/deps/aarch64-$what" arm64; done
+  fi
 }
 
 # build PRESET TARGETS [CMAKE OPTION...]
@@ -50,6 +56,10 @@ build() {
   cmake --build "$root/build/$1" --target $2 --parallel "$(nproc)"
 }
 
+if [ "${1:-}" = --no-install ]; then
+  export KOBALT_NO_INSTALL=1
+  shift
+fi
 case ${1:-} in
   demo)
     get_dependencies openmp >&2
@@ -66,7 +76,7 @@ case ${1:-} in
       libopenmpi-dev openmpi-bin
     [ -n "${Sacado_ROOT:-}" ] || "$root/scripts/debian-prefix.sh" sacado "$root/build/deps/sacado"
     build "$preset" "${KOBALT_TEST_TARGETS:-all}" -DKOBALT_BUILD_TESTS=ON -DKOBALT_BENCHMARK_SCALARS=double \
-      -DKOBALT_BUILD_BENCHMARKS="$([ "$preset" = sanitize ] && echo OFF || echo ON)"
+      -DKOBALT_BUILD_BENCHMARKS="$([[ $preset =~ ^(sanitize|aarch64)$ ]] && echo OFF || echo ON)"
     labels=(-L quick)
     [[ " ${*:3}" != *" -L"* ]] || labels=()
     exec ctest --test-dir "$root/build/$preset" --output-on-failure --no-tests=error "${labels[@]}" "${@:3}"

@@ -1,5 +1,5 @@
 function(kobalt_library_sources target)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/batched)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_definitions(${target} PRIVATE KOBALT_ABI=compiled)
   target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3>)
@@ -15,19 +15,25 @@ function(kobalt_host_kernels target)
   target_compile_options(${target} PRIVATE -ffp-contract=off)
 endfunction()
 
-add_library(kobalt src/call.cpp src/declined.cpp src/lists.cpp src/numerics_check.cpp src/overlap.cpp
+add_library(kobalt src/call.cpp src/cpu_check.cpp src/declined.cpp src/lists.cpp src/numerics_check.cpp src/overlap.cpp
   src/placement.cpp src/print.cpp src/ragged_index.cpp src/summary.cpp)
 add_library(kobalt::kobalt ALIAS kobalt)
 kobalt_library_sources(kobalt)
 target_include_directories(kobalt PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kobalt PUBLIC cxx_std_20)
+set_target_properties(kobalt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(Kokkos_VERSION MATCHES "^([0-9]+)[.]([0-9]+)")  # for a Kokkos that comes by no package
+  math(EXPR series "100 * ${CMAKE_MATCH_1} + ${CMAKE_MATCH_2}")
+  target_compile_definitions(kobalt PUBLIC KOBALT_KOKKOS_SERIES=${series})
+endif()
 
 # Each file of routine/ holds the struct of its name. Reading the headers takes as long as a small
 # routine does, so they are dealt out among a few `shards` for each scalar type. GEMM has more types,
 # and sources of its own.
-function(kobalt_add_routines side configure shards)
-  file(GLOB names RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kobalt/routine CONFIGURE_DEPENDS kobalt/routine/*.hpp)
+function(kobalt_add_routines target side configure shards)
+  set(folder ${PROJECT_SOURCE_DIR}/batched/kobalt/routine)
+  file(GLOB names RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*.hpp)
   list(TRANSFORM names REPLACE "[.]hpp$" "")
   list(REMOVE_ITEM names gemm)
   set(shard 0)
@@ -50,16 +56,21 @@ function(kobalt_add_routines side configure shards)
       "#include \"src/routines_${side}.hpp\"\n#ifdef KOBALT_SPACES\n${includes_${shard}}#define KOBALT_JOBS(Space)${jobs_${shard}}\nKOBALT_SPACES(KOBALT_JOBS)\n#endif\n")
     list(APPEND sources ${source})
   endforeach()
-  kobalt_add_per_scalar(kobalt ${side} ${configure} ${sources})
+  kobalt_add_per_scalar(${target} ${side} ${configure} ${sources})
 endfunction()
 
-kobalt_add_routines(host kobalt_host_kernels 2)
-add_library(kobalt_host_any OBJECT src/gemm_host.cpp src/numerics_host.cpp)
+kobalt_add_routines(kobalt host kobalt_host_kernels 2)
+add_library(kobalt_host_any OBJECT src/cpu_needs_host.cpp src/gemm_host.cpp src/numerics_host.cpp)
 kobalt_host_kernels(kobalt_host_any)
+set_source_files_properties(src/cpu_needs_host.cpp PROPERTIES COMPILE_DEFINITIONS KOBALT_CPU_ARCH=${KOBALT_CPU_ARCH})
 target_sources(kobalt PRIVATE $<TARGET_OBJECTS:kobalt_host_any>)
 if(Kokkos_ENABLE_CUDA OR Kokkos_ENABLE_HIP)
-  kobalt_add_routines(gpu kobalt_library_sources 3)
-  target_sources(kobalt PRIVATE src/gemm_gpu.cpp src/numerics_gpu.cpp)
+  kobalt_add_routines(kobalt gpu kobalt_library_sources 3)
+  target_sources(kobalt PRIVATE src/gemm_gpu.cpp src/numerics_device.cpp)
+endif()
+if(Kokkos_ENABLE_SYCL OR Kokkos_ENABLE_HPX OR Kokkos_ENABLE_OPENACC OR Kokkos_ENABLE_OPENMPTARGET OR Kokkos_ENABLE_NEXTSILICON)
+  kobalt_add_routines(kobalt generic kobalt_library_sources 2)
+  target_sources(kobalt PRIVATE src/gemm_generic.cpp src/numerics_device.cpp)
 endif()
 
 add_library(kobalt_drop_in INTERFACE)

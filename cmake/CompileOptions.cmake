@@ -1,10 +1,5 @@
 # Options for Kobalt's own targets. All are private: none reaches a user's code.
 
-# Under nvcc_wrapper, CMake reports the host compiler.
-if(Kokkos_ENABLE_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  set(KOBALT_NVCC ON)
-endif()
-
 # nvcc_wrapper forwards no option that undoes --use_fast_math, so it goes from this folder's flags.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 foreach(flags CMAKE_CXX_FLAGS CMAKE_CXX_FLAGS_${build_type})
@@ -24,7 +19,7 @@ endfunction()
 # Pins a precise floating-point model, whatever the compiler's default and the user's flags.
 function(kobalt_precise target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
-    target_compile_options(${target} PRIVATE -fp-model=precise -no-ftz)
+    target_compile_options(${target} PRIVATE -fp-model=precise -no-ftz -Wno-overriding-option)
   else()
     target_compile_options(${target} PRIVATE -fno-fast-math -fno-math-errno)
   endif()
@@ -36,12 +31,6 @@ endfunction()
 function(kobalt_own_target target)
   kobalt_warnings(${target})
   kobalt_precise(${target})
-endfunction()
-
-function(kobalt_cpu_arch target)
-  if(KOBALT_CPU_ARCH)
-    target_compile_options(${target} PRIVATE -march=${KOBALT_CPU_ARCH})
-  endif()
 endfunction()
 
 # KOBALT_SCALAR_MASK has a bit for each of these that is built.

@@ -2,8 +2,11 @@
 # No search finds this folder unless KokkosKernels_ROOT or KokkosKernels_DIR names it.
 include(CMakeFindDependencyMacro)
 
-if(NOT TARGET Kokkos::kokkos)
-  find_dependency(Kokkos HINTS "${CMAKE_CURRENT_LIST_DIR}/../../Kokkos")
+include("${CMAKE_CURRENT_LIST_DIR}/../kobaltKokkos.cmake")
+if(kobalt_mismatch OR NOT TARGET Kokkos::kokkos)
+  set(KokkosKernels_FOUND FALSE)
+  string(APPEND KokkosKernels_NOT_FOUND_MESSAGE "${kobalt_mismatch}")
+  return()
 endif()
 include("${CMAKE_CURRENT_LIST_DIR}/../kobaltTargets.cmake")
 if(NOT TARGET Kokkos::kokkoskernels)

@@ -18,11 +18,14 @@ install(FILES cmake/DropInConfig.cmake DESTINATION ${config_folder}/drop_in RENA
 install(FILES ${PROJECT_BINARY_DIR}/DropInConfigVersion.cmake DESTINATION ${config_folder}/drop_in
   RENAME KokkosKernelsConfigVersion.cmake)
 
+set(sorted_devices ${Kokkos_DEVICES})
+list(SORT sorted_devices)
+configure_file(cmake/kobaltKokkos.cmake.in kobaltKokkos.cmake @ONLY)
 configure_package_config_file(cmake/kobaltConfig.cmake.in kobaltConfig.cmake
   INSTALL_DESTINATION ${config_folder})
 write_basic_package_version_file(kobaltConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/kobaltConfig.cmake ${PROJECT_BINARY_DIR}/kobaltConfigVersion.cmake
-  DESTINATION ${config_folder})
+  ${PROJECT_BINARY_DIR}/kobaltKokkos.cmake DESTINATION ${config_folder})
 
 file(GLOB fetched_prefixes ${PROJECT_BINARY_DIR}/deps/openmp ${PROJECT_BINARY_DIR}/deps/kernels)
 foreach(prefix IN LISTS KOBALT_BUNDLED_PREFIXES fetched_prefixes)

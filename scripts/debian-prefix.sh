@@ -2,17 +2,19 @@
 # Lays out an ordinary, relocatable CMake prefix from binary packages of Debian unstable.
 # Nothing is installed on the system, and root is not needed.
 #
-#   scripts/debian-prefix.sh openmp|serial|kernels|sacado|hip PREFIX
+#   scripts/debian-prefix.sh openmp|serial|kernels|sacado|hip|testing PREFIX [ARCHITECTURE]
 #
 # openmp: Kokkos 5 with OpenMP.       serial: Kokkos 4.5, Serial only.
 # kernels: Kokkos Kernels' headers.   hip: HIP's headers, for compiling without linking.
-# sacado: Sacado's headers.
-# KOBALT_DEBIAN_MIRROR overrides the mirror, which is otherwise the one that apt uses here.
+# sacado: Sacado's headers.           testing: GoogleTest and LAPACKE of this system's own release.
+# ARCHITECTURE is Debian's name for another one than this machine's, such as arm64.
+# KOBALT_DEBIAN_MIRROR and KOBALT_DEBIAN_KEYRING override the mirror and keys that apt has here.
 set -euo pipefail
 
 fail() { echo "debian-prefix: $*" >&2; exit 1; }
 
-[ $# -eq 2 ] || fail "usage: debian-prefix.sh openmp|serial|kernels|sacado|hip PREFIX"
+[[ $# =~ ^[23]$ && $1 =~ ^(openmp|serial|kernels|sacado|hip|testing)$ ]] ||
+  fail "usage: debian-prefix.sh openmp|serial|kernels|sacado|hip|testing PREFIX [ARCHITECTURE]"
 what=$1
 prefix=$(realpath -m "$2")
 templates=$(realpath "$(dirname "$0")/../cmake/debian")
@@ -20,30 +22,36 @@ templates=$(realpath "$(dirname "$0")/../cmake/debian")
 command -v apt-get >/dev/null ||
   fail "this is not a Debian system: set Kokkos_ROOT and KokkosKernels_ROOT to your own installations"
 
-# shellcheck disable=SC2016  # $(REPO_URI) is apt's own field syntax
-mirror=${KOBALT_DEBIAN_MIRROR:-$(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
-  'Identifier: Packages' | awk '/debian(\.list)?\/?$/ && !found++')}
-[ -n "$mirror" ] || fail "apt's sources name no Debian mirror: set KOBALT_DEBIAN_MIRROR to one"
+architecture=${3:-$(dpkg --print-architecture)}
+# shellcheck source=scripts/private-apt.sh
+source "$(dirname "$0")/private-apt.sh"
 
 # The prefix appears by one rename at the end, so an interrupted run leaves no half of one.
 mkdir -p "$(dirname "$prefix")"
 scratch=$(mktemp -d "$prefix.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-mkdir -p lists/partial cache root new/include new/lib
-echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror unstable main" >sources.list
-private=(-o "Dir::Etc::SourceList=$scratch/sources.list" -o Dir::Etc::SourceParts=/dev/null
-  -o "Dir::State::Lists=$scratch/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$scratch/cache"
-  -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none -o Acquire::Retries=3)
-echo "Getting '$what' from Debian unstable into $prefix"
-apt-get "${private[@]}" -qq --error-on=any update
+mkdir -p new/include new/lib
+suite=unstable
+[ "$what" != testing ] || suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+echo "Getting '$what' from Debian $suite into $prefix"
+start_apt "$suite" "$architecture"
 
-unpack() {
-  apt-get "${private[@]}" -qq download "$@"
-  for package in "$@"; do dpkg -x "$package"_*.deb root; done
+# keep_licence PACKAGE...: each one's terms and source, and the texts that those terms refer to.
+keep_licence() {
+  local package folder
+  unpack base-files
+  mkdir -p new/share/doc
+  cp -a root/usr/share/common-licenses new/share/
+  for package in "$@"; do
+    folder=root/usr/share/doc/$package
+    [ ! -L "$folder" ] || unpack "$(basename "$(readlink "$folder")")"  # GCC's libraries share one.
+    install -D -m 644 "$folder/copyright" "new/share/doc/$package/copyright"
+    # shellcheck disable=SC2016  # dpkg's own field syntax
+    dpkg-deb -W --showformat 'From the Debian package ${Package} ${Version}.\nIts source is the Debian source package ${source:Package} ${source:Version}.\nThe licences that `copyright` names are in ../../common-licenses.\n' \
+      "$package"_*.deb >"new/share/doc/$package/ORIGIN"
+  done
 }
-
-keep_licence() { install -D -m 644 "root/usr/share/doc/$1/copyright" "new/share/doc/$1/copyright"; }
 
 # Prints the dotted version that a generated config header states.
 header_version() {
@@ -62,12 +70,11 @@ write_config() {
 # Unstable's libraries may need a newer C and C++ runtime than this system has. Then that
 # runtime goes into the prefix too, and KokkosConfig.cmake makes programs load it.
 add_runtime_if_needed() {
-  local report
-  report=$(LC_ALL=C ldd new/lib/libkokkoscore.so 2>&1)
-  [[ $report == *"not found"* ]] || return 0
+  [ "$architecture" != "$(dpkg --print-architecture)" ] ||
+    [[ $(LC_ALL=C ldd new/lib/libkokkoscore.so 2>&1) == *"not found"* ]] || return 0
   local packages=(libc6 libstdc++6 libgomp1 libgcc-s1)
   unpack "${packages[@]}"
-  keep_licence libc6
+  keep_licence "${packages[@]}"
   mkdir new/lib/kokkos-runtime
   find root/usr/lib/*-linux-gnu* -maxdepth 1 -name '*.so*' ! -name 'libkokkos*' \
     -exec cp -a -t new/lib/kokkos-runtime {} +
@@ -94,6 +101,11 @@ case $what in
     unpack libtrilinos-kokkos-kernels-dev
     keep_licence libtrilinos-kokkos-kernels-dev
     mv root/usr/include/trilinos new/include/kokkos-kernels
+    # These headers use names that Kokkos 5 dropped. Their successors are in Kokkos 4.5 too.
+    edits='s/\bstride_([0-7])\(\)/stride(\1)/g; s/::HostMirror\b/::host_mirror_type/g'
+    find new/include/kokkos-kernels -name 'KokkosB*.hpp' -exec sed -i -E "$edits" {} +
+    echo "Changed for Kokkos 5, in KokkosBatched*.hpp and KokkosBlas*.hpp: $edits" \
+      >>new/share/doc/libtrilinos-kokkos-kernels-dev/ORIGIN
     write_config KokkosKernels "$(header_version new/include/kokkos-kernels/KokkosKernels_config.h)"
     ;;
   sacado)
@@ -108,6 +120,11 @@ case $what in
     unpack libamdhip64-dev
     mv root/usr/include/hip new/include/
     ;;
-  *) fail "unknown prefix '$what': choose openmp, serial, kernels, sacado or hip" ;;
+  testing)
+    unpack libgtest-dev liblapacke-dev liblapacke libtmglib3 liblapack-dev liblapack3 libblas-dev libblas3 libgfortran5
+    cp -a root/usr/{include,lib} new/
+    # Each is where only the system's alternatives would find it.
+    for folder in new/lib/*-linux-gnu*; do mv "$folder"/{blas,lapack}/*.so* "$folder"; done
+    ;;
 esac
 mv new "$prefix"

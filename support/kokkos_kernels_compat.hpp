@@ -1,5 +1,6 @@
 // Kokkos Kernels 4.5 calls two members of View that Kokkos 5 dropped. Code that runs its functors
-// includes this first.
+// includes this first, in case that library is not the one that scripts/debian-prefix.sh has
+// mended.
 #pragma once
 
 #include <Kokkos_Core.hpp>

@@ -29,6 +29,8 @@ function(kobalt_test_sources target)
   endif()
 endfunction()
 
+option(KOBALT_TEST_VARIANTS "Test lanes and static sizes too, which takes long to compile" ON)
+
 # Every routine on lanes of each width, and with a few static sizes. A variant is the scalar type, the
 # level, the width and the static size, either of which may be 0.
 set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0 double,lanes,16,0
@@ -36,6 +38,9 @@ set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0
   double,serial,0,3 double,serial,0,7 double,lanes,8,20 complex_double,lanes,4,5 float,team,0,12)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   list(APPEND variants double,lanes,64,0)
+endif()
+if(NOT KOBALT_TEST_VARIANTS)
+  set(variants "")
 endif()
 set(variant_objects "")
 foreach(variant IN LISTS variants)
@@ -165,6 +170,7 @@ kobalt_add_test(misuse ${CMAKE_COMMAND} -DBUILD=${CMAKE_BINARY_DIR} -P ${CMAKE_C
 set_tests_properties(misuse PROPERTIES RESOURCE_LOCK build)
 
 kobalt_add_test(quotes ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/quotes.cmake)
+include(BackEnds.cmake)
 include(Packaging.cmake)
 
 if(KOBALT_BUILD_EXAMPLES)

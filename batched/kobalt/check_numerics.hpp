@@ -88,6 +88,7 @@ NumericsReport check_numerics(const Space& space, const A& a, const NumericsOpti
       batch = {{1, rows.count, rows.rows, 0, rows.batch_stride, rows.row_stride, rank}, rows.data};
     }
   }
+  impl::require_runnable<Space>();
   return impl::inspect_batch(space, batch, impl::entry_type_of<T>(), options);
 }
 

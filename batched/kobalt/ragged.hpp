@@ -31,26 +31,38 @@ class RaggedBatch {
 
   RaggedBatch() = default;
 
-  /// Zeros, back to back. Matrix b has the shape `shapes(b)`, or what `map` makes of that.
-  template <impl::ListOf<Shape> Shapes>
-  RaggedBatch(const std::string& label, const Shapes& shapes,
+  /// Zeros, back to back, on the device of `space`. Matrix b has the shape `shapes(b)`, or what
+  /// `map` makes of that.
+  template <ExecutionSpace Space, impl::ListOf<Shape> Shapes>
+  RaggedBatch(const Space& space, const std::string& label, const Shapes& shapes,
               const std::function<Shape(Shape)>& map = {}) {
     std::vector<Shape> own = impl::host_list<Shape>(shapes);
     for (Shape& shape : own) {
       if (map && shape.rows >= 0 && shape.cols >= 0) shape = map(shape);
     }
-    build(label, own, nullptr);
-    values_ = typename Values::non_const_type(label, index().entries());
+    build(space, label, own, nullptr);
+    values_ = typename Values::non_const_type(Kokkos::view_alloc(space, label), index().entries());
+    space.fence("kobalt::RaggedBatch");
   }
 
-  /// Over your own entries: matrix b starts at `values(offsets(b))`. `offsets` may have one more
-  /// entry, which is ignored.
-  template <impl::ListOf<Shape> Shapes, impl::IntegerList Offsets>
-  RaggedBatch(const Values& values, const Shapes& shapes, const Offsets& offsets)
+  /// Over your own entries, which are on the device of `space`: matrix b starts at
+  /// `values(offsets(b))`. `offsets` may have one more entry, which is ignored.
+  template <ExecutionSpace Space, impl::ListOf<Shape> Shapes, impl::IntegerList Offsets>
+  RaggedBatch(const Space& space, const Values& values, const Shapes& shapes,
+              const Offsets& offsets)
       : values_(values) {
     const std::vector<std::int64_t> places = impl::host_list<std::int64_t>(offsets);
-    build(values.label(), impl::host_list<Shape>(shapes), &places);
+    build(space, values.label(), impl::host_list<Shape>(shapes), &places);
   }
+
+  /// The same two on the default device.
+  template <impl::ListOf<Shape> Shapes>
+  RaggedBatch(const std::string& label, const Shapes& shapes,
+              const std::function<Shape(Shape)>& map = {})
+      : RaggedBatch(typename memory_space::execution_space{}, label, shapes, map) {}
+  template <impl::ListOf<Shape> Shapes, impl::IntegerList Offsets>
+  RaggedBatch(const Values& values, const Shapes& shapes, const Offsets& offsets)
+      : RaggedBatch(typename memory_space::execution_space{}, values, shapes, offsets) {}
 
   /// The same batch with const entries.
   template <class U, class Other>
@@ -109,20 +121,21 @@ class RaggedBatch {
     return index_.is_allocated() ? **index_.data() : impl::RaggedIndex::empty();
   }
 
-  static impl::Uploaded upload(const std::vector<std::int64_t>& list) {
-    const auto view = impl::view_of_list<memory_space>("kobalt::ragged_order", list);
-    return {view.data(), [view](const std::int64_t*) {}};
-  }
-
-  void build(const std::string& label, const std::vector<Shape>& shapes,
+  template <ExecutionSpace Space>
+  void build(const Space& space, const std::string& label, const std::vector<Shape>& shapes,
              const std::vector<std::int64_t>* offsets) {
+    impl::require_reach<Space, Values>();
+    const auto upload = [space](const std::vector<std::int64_t>& list) {
+      const auto view = impl::view_of_list<memory_space>(space, "kobalt::ragged_order", list);
+      return impl::Uploaded(view.data(), [view](const std::int64_t*) {});
+    };
     index_ =
         decltype(index_)(Kokkos::view_alloc("kobalt::ragged_index", Kokkos::SequentialHostInit));
     const impl::RaggedIndex& index =
         index_.data()->emplace(label, shapes, offsets, sizeof(T),
                                values_.data() == nullptr ? 0 : values_.extent(0), upload);
-    shapes_ = impl::view_of_list<memory_space>("kobalt::ragged_shapes", shapes);
-    offsets_ = impl::view_of_list<memory_space>("kobalt::ragged_offsets", index.offsets());
+    shapes_ = impl::view_of_list<memory_space>(space, "kobalt::ragged_shapes", shapes);
+    offsets_ = impl::view_of_list<memory_space>(space, "kobalt::ragged_offsets", index.offsets());
   }
 
   Values values_;

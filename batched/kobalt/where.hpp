@@ -31,6 +31,7 @@ auto with_arguments(const Who& who, const F& f, const X&... operands) {
     return with_arguments(who.space, masked, operands...);
   } else {
     require_reach<Who, X...>();
+    require_runnable<Who>();
     std::array<Argument, sizeof...(X)> list{};
     if constexpr (can_reach<Who, X...>) list = {argument_of(operands)...};
     return f(who, Arguments{list, {}});

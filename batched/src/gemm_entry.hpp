@@ -1,4 +1,4 @@
-// The batched GEMM up to the choice of kernel, which gemm_host.cpp and gemm_gpu.cpp each make. It
+// The batched GEMM up to the choice of kernel, which each back end makes for itself. It
 // follows a back end's `launch_each`, `Temporary` and `affordable`.
 #pragma once
 

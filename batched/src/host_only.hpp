@@ -5,6 +5,6 @@
 #include <Kokkos_Core.hpp>
 
 #define KOBALT_HOST_ONLY
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
 #define KOBALT_HOST_PASS
 #endif

@@ -2,8 +2,9 @@
 
 #include "kobalt/core/argument.hpp"
 #include "spaces.hpp"
+#include "src/generic/memory.hpp"
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-#include "src/gpu/memory.hpp"
+#include "src/gpu/stream_memory.hpp"
 #endif
 
 namespace kobalt::impl {
@@ -11,8 +12,13 @@ inline namespace KOBALT_ABI {
 
 /// It is not initialised, so a sparse mask touches few pages of its list.
 template <class Space>
-std::shared_ptr<void> allocate(const char* /*label*/, const Space& /*space*/, std::size_t bytes) {
-  return {operator new(bytes), [](void* memory) { operator delete(memory); }};
+std::shared_ptr<void> allocate(const char* label, const Space& space, std::size_t bytes) {
+#define KOBALT_IS(Host) || std::same_as<Space, Host>
+  if constexpr (false KOBALT_HOST_SPACES(KOBALT_IS)) {
+    return {operator new(bytes), [](void* memory) { operator delete(memory); }};
+  } else {
+    return generic::allocate(label, space, bytes);
+  }
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
@@ -141,5 +147,6 @@ std::unique_ptr<Lists> lists_on(const char* label, const Space& space) {
   template std::unique_ptr<Lists> lists_on(const char*, const Space&);
 KOBALT_HOST_SPACES(KOBALT_INSTANTIATE)
 KOBALT_GPU_SPACES(KOBALT_INSTANTIATE)
+KOBALT_GENERIC_SPACES(KOBALT_INSTANTIATE)
 
 }  // namespace kobalt::impl

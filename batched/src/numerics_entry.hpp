@@ -1,4 +1,5 @@
-// `check_numerics` on one execution space. numerics_host.cpp and numerics_gpu.cpp instantiate it.
+// `check_numerics` on one execution space. numerics_host.cpp and numerics_device.cpp instantiate
+// it.
 #pragma once
 
 #include <Kokkos_Profiling_ScopedRegion.hpp>
@@ -16,10 +17,9 @@ struct ScreenOf;
 
 inline namespace KOBALT_ABI {
 
-template <class T, class Space>
-NumericsReport inspect_as(const Space& space, const Batch<const void>& batch,
+template <class E, class Space>
+NumericsReport inspect_as(E /*encoding*/, const Space& space, const Batch<const void>& batch,
                           const NumericsOptions& options) {
-  using E = decltype(encoding_of<T>());
   std::vector<typename E::Bits> room;
   const NumericsKernel<E, ScreenOf<Space>> kernel(batch, options, room);
   NumericsTally tally;
@@ -38,17 +38,17 @@ NumericsReport inspect_one_shape(const Space& space, const Batch<const void>& ba
   if (batch.count == 0 || batch.rows == 0 || batch.cols == 0) return {};
   switch (type) {
     case EntryType::half:
-      return inspect_as<Half>(space, batch, options);
+      return inspect_as(encoding_of<Half>(), space, batch, options);
     case EntryType::bfloat16:
-      return inspect_as<BFloat16>(space, batch, options);
+      return inspect_as(encoding_of<BFloat16>(), space, batch, options);
     case EntryType::float32:
-      return inspect_as<float>(space, batch, options);
+      return inspect_as(encoding_of<float>(), space, batch, options);
     case EntryType::float64:
-      return inspect_as<double>(space, batch, options);
+      return inspect_as(encoding_of<double>(), space, batch, options);
     case EntryType::complex64:
-      return inspect_as<Kokkos::complex<float>>(space, batch, options);
+      return inspect_as(encoding_of<Kokkos::complex<float>>(), space, batch, options);
     default:
-      return inspect_as<Kokkos::complex<double>>(space, batch, options);
+      return inspect_as(encoding_of<Kokkos::complex<double>>(), space, batch, options);
   }
 }
 

@@ -31,7 +31,7 @@ std::int64_t renumber(Integers& keys) {
 }
 
 std::shared_ptr<const Grouping> group(const Integers& group_of, std::int64_t groups,
-                                      Upload upload) {
+                                      const Upload& upload) {
   Grouping grouping{Integers(groups + 1), {}, {}};
   for (const std::int64_t g : group_of) ++grouping.starts[g + 1];
   std::partial_sum(grouping.starts.begin(), grouping.starts.end(), grouping.starts.begin());
@@ -59,7 +59,7 @@ struct RaggedIndex::Memory {
 RaggedIndex::RaggedIndex(const std::string& label, const std::vector<Shape>& shapes,
                          const Integers* offsets, std::size_t entry_bytes, std::size_t room,
                          Upload upload)
-    : upload_(upload), memory_(std::make_shared<Memory>()) {
+    : upload_(std::move(upload)), memory_(std::make_shared<Memory>()) {
   const auto most =
       static_cast<std::int64_t>(std::numeric_limits<std::int64_t>::max() / entry_bytes);
   for (const Shape shape : shapes) {
@@ -72,7 +72,7 @@ RaggedIndex::RaggedIndex(const std::string& label, const std::vector<Shape>& sha
     group_of_.push_back(std::int64_t{shape.rows} << 32 | shape.cols);
   }
   const std::int64_t groups = renumber(group_of_);
-  grouping_ = group(group_of_, groups, upload);
+  grouping_ = group(group_of_, groups, upload_);
   for (const std::int64_t b : grouping_->leaders) shapes_.push_back(shapes[b]);
 
   if (offsets != nullptr) {

@@ -61,6 +61,7 @@ Summary summarize_batch(const Space& space, const Arguments& arguments) {
 #define KOBALT_INSTANTIATE(Space) template Summary summarize_batch(const Space&, const Arguments&);
 KOBALT_HOST_SPACES(KOBALT_INSTANTIATE)
 KOBALT_GPU_SPACES(KOBALT_INSTANTIATE)
+KOBALT_GENERIC_SPACES(KOBALT_INSTANTIATE)
 
 }  // namespace impl
 

@@ -1,12 +1,16 @@
-// Uses each target: the compiled batch level, a functor, and the reduction over ranks.
+// Uses each target: the compiled batch level, a functor beside Kokkos Kernels' own, and the
+// reduction over ranks.
 #include <cmath>
 #include <kobalt/kobalt.hpp>
 #ifdef WITH_kokkos_kernels
+#include <KokkosBatched_Gemm_Decl.hpp>
 #include <kobalt/kokkos_kernels.hpp>
 #endif
 #ifdef WITH_mpi
 #include <kobalt/mpi.hpp>
 #endif
+
+static_assert(KOBALT_VERSION >= 100 && KOBALT_VERSION / 100 % 100 == KOBALT_VERSION_MINOR);
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
@@ -28,6 +32,9 @@ int main(int argc, char** argv) {
   using No = KokkosBatched::Trans::NoTranspose;
   kobalt::SerialGemm<No, No, KokkosBatched::Algo::Gemm::Unblocked>::invoke(1, b, b, 0, c);
   right = right && c(0, 0) == 9;
+  KokkosBatched::SerialGemm<No, No, KokkosBatched::Algo::Gemm::Unblocked>::invoke(1.0, b, b, 1.0,
+                                                                                  c);
+  right = right && c(0, 0) == 18;
 #endif
 #ifdef WITH_mpi
   MPI_Init(&argc, &argv);

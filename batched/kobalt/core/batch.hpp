@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "kobalt/core/cpu_check.hpp"
 #include "kobalt/core/flipped.hpp"
 
 namespace kobalt {
@@ -70,6 +71,12 @@ constexpr void require_reach() {
   static_assert(
       can_reach<Space, Views...>,
       "kobalt: every View of a batch call must be in memory that its execution space can reach.");
+}
+
+/// Before each way into the library's kernels.
+template <ExecutionSpace Space>
+void require_runnable() {
+  if constexpr (std::same_as<typename Space::memory_space, Kokkos::HostSpace>) require_cpu();
 }
 
 template <class T>

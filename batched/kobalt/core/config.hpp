@@ -3,6 +3,12 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include "kobalt/version.hpp"
+
+#if defined(KOBALT_KOKKOS_SERIES) && KOBALT_KOKKOS_SERIES != KOKKOS_VERSION / 100
+#error "kobalt: the library was built with another version of Kokkos than this. Build it again."
+#endif
+
 // The linker keeps one copy of each template, and the application's may be built with -ffast-math
 // or for another instruction set. So the library's sources give the inline namespace that holds
 // every internal template another name.

@@ -33,11 +33,15 @@ std::vector<T> host_list(const V& view) {
   return std::vector<T>(copy.data(), copy.data() + copy.size());
 }
 
-template <class MemorySpace, class T>
-Kokkos::View<T*, MemorySpace> view_of_list(const std::string& label, const std::vector<T>& list) {
-  const Kokkos::View<T*, MemorySpace> view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
-                                           list.size());
-  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+/// On the device of `space`, for which it waits.
+template <class MemorySpace, class Space, class T>
+Kokkos::View<T*, MemorySpace> view_of_list(const Space& space, const std::string& label,
+                                           const std::vector<T>& list) {
+  const Kokkos::View<T*, MemorySpace> view(
+      Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), list.size());
+  Kokkos::deep_copy(space, view,
+                    Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+  space.fence(label);
   return view;
 }
 

@@ -1,6 +1,7 @@
 // What the host knows of a ragged batch: its matrices in groups of one shape, and their places.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,7 +13,7 @@ namespace kobalt::impl {
 
 /// A list of integers in the batch's memory space.
 using Uploaded = std::shared_ptr<const std::int64_t>;
-using Upload = Uploaded (*)(const std::vector<std::int64_t>&);
+using Upload = std::function<Uploaded(const std::vector<std::int64_t>&)>;
 
 /// A batch's matrices in groups. Group g is the entries `starts[g]` to `starts[g + 1] - 1` of
 /// `order`, in ascending order, and `leaders[g]` is the first of those.

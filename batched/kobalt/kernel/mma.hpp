@@ -17,8 +17,8 @@ inline constexpr bool takes =
     false;
 #endif
 
-/// What `In` is best multiplied in. Hopper's tensor cores are as fast in double as its other units
-/// are in float, and need far fewer instructions.
+/// What `In` is best multiplied in, where double is fast. The H100's tensor cores are then as fast
+/// as its other units are in float, and need far fewer instructions.
 template <class In>
 using Factor =
 #ifdef KOKKOS_ARCH_HOPPER90

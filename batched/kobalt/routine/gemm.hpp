@@ -1,6 +1,6 @@
 // C = alpha A B + beta C. At the batch level, a block or a CPU thread streams many products
-// together, so those kernels are launches of their own: src/gemm_gpu.cpp and gemm_host.cpp choose
-// among them.
+// together, so those kernels are launches of their own: src/gpu/gemm_choice.hpp and
+// src/gemm_host.cpp choose among them.
 #pragma once
 
 #include "kobalt/call/kernels.hpp"

@@ -17,7 +17,9 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-#ifdef KOKKOS_ENABLE_HIP
+#if defined(KOBALT_MODEL_WARP_SIZE)  // for the test of the launchers on a host
+inline constexpr int warp_size = KOBALT_MODEL_WARP_SIZE;
+#elif defined(KOKKOS_ENABLE_HIP)
 inline constexpr int warp_size = Kokkos::Impl::HIPTraits::WarpSize;
 #else
 inline constexpr int warp_size = 32;

@@ -143,8 +143,9 @@ struct OnePassKernel {
 template <Scalar T>
 void launch_bidiagonalise(const char* label, const Space& space, const BidiagonaliseJob<T>& job) {
   const OnePassKernel<T> kernel{job};
-  if (2 * sizeof(T) * job.staged_size() > shared_limit(space) && job.a.cols <= kernel.widest)
-    return launch(label, space, kernel.grid(), kernel);
+  if (2 * sizeof(T) * job.staged_size() > shared_limit(space) && job.a.cols <= kernel.widest &&
+      launch_if_fits(label, space, kernel.grid(), kernel))
+    return;
   launch_blocks<T>(label, space, job.states.count, job);
 }
 

@@ -75,8 +75,8 @@ void launch_off_chip(const char* label, const Space& space, std::int64_t count, 
 template <class T, class Body>
 void launch_blocks(const char* label, const Space& space, std::int64_t count, const Body& body) {
   const std::size_t bytes = sizeof(T) * body.staged_size();
-  if (bytes > shared_limit(space)) return launch_off_chip<T>(label, space, count, body);
-  launch(label, space, {count, threads_for(body), bytes}, OnChipKernel<T, Body>{body});
+  if (!launch_if_fits(label, space, {count, threads_for(body), bytes}, OnChipKernel<T, Body>{body}))
+    launch_off_chip<T>(label, space, count, body);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

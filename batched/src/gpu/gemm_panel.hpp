@@ -26,6 +26,7 @@ class Panel {
       while (unit_ * size < 16 && sizes % (2 * unit_) == 0) unit_ *= 2;
     }
     if (unit_ * size < 4) unit_ = 1;
+    in_parts_ = address % size != 0;
     abreast_ = Divider(smaller(tile_.cols / unit_, threads));
     rows_a_turn_ = threads / abreast_.divisor();
     // An odd multiple of this many entries spreads a fragment's rows over all banks.
@@ -40,6 +41,10 @@ class Panel {
   }
 
   bool is_aligned() const { return unit_ == word; }
+  /// The bytes that each copy moves, and to which both its ends must be aligned.
+  __host__ __device__ int copy_bytes() const {
+    return may_straddle && in_parts_ ? size / 2 : unit_ * size;
+  }
 
   /// Entries of shared memory for one tile, and the strides within them.
   __host__ __device__ int room() const { return room_; }
@@ -64,7 +69,13 @@ class Panel {
          j += abreast_.divisor() * unit_) {
       const Run run{to + top * pitch_ + j, &rest(top, j), rows_a_turn_ * pitch_,
                     rows_a_turn_ * rest.row_stride, rows - top};
-      const int bytes = unit_ * size;
+      if constexpr (may_straddle) {
+        if (in_parts_) {
+          copy<size / 2, 2>(run);
+          continue;
+        }
+      }
+      const int bytes = copy_bytes();
       if (bytes == 16) copy<16>(run);
       if (size <= 8 && bytes == 8) copy<8>(run);
       if (size <= 4 && bytes == 4) copy<4>(run);
@@ -75,6 +86,8 @@ class Panel {
  private:
   static constexpr int size = sizeof(In);
   static constexpr int word = 16 / size;  // entries in the widest copy
+  /// Kokkos can be built so that a complex number is aligned only as its parts are.
+  static constexpr bool may_straddle = alignof(In) < size;
 
   /// A thread's units down one column of the tile.
   struct Run {
@@ -92,12 +105,14 @@ class Panel {
     return static_cast<int>(reinterpret_cast<std::uintptr_t>(entry) % 16 / size);
   }
 
-  template <int Bytes>
+  template <int Bytes, int Count = 1>
   __device__ void copy(Run run) const {
     KOBALT_NO_UNROLL
     for (; run.rows > 0;
          run.rows -= rows_a_turn_, run.to += run.to_step, run.from += run.from_step) {
-      start_copy<Bytes>(run.to, run.from);
+      for (int at = 0; at < Count * Bytes; at += Bytes)
+        start_copy<Bytes>(reinterpret_cast<char*>(run.to) + at,
+                          reinterpret_cast<const char*>(run.from) + at);
     }
   }
 
@@ -139,6 +154,7 @@ class Panel {
   int pitch_ = 0;
   int room_ = 0;
   int threads_ = 0;
+  bool in_parts_ = false;
   bool flat_ = false;  // the tile is one stretch of memory, and is copied as that
 };
 

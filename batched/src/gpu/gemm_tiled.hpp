@@ -1,5 +1,6 @@
 // GEMM through shared memory. A block takes a tile of C in each of a few matrices, and every 32
-// threads a `Side` x `Side` part of one, on the tensor cores where they take the type.
+// threads a `Side` x `Side` part of one, on the tensor cores where they take the type. Elsewhere
+// those threads share nothing but the block's barriers, so they may be half of a wavefront.
 #pragma once
 
 #include "kobalt/kernel/mma.hpp"
@@ -15,6 +16,8 @@ class TiledGemmKernel {
   using T = Accumulator<In>;
   static constexpr int down = Side / 8;    // rows of C a lane: g, g + 8, ...
   static constexpr int across = Side / 8;  // pairs of columns
+  static constexpr int lanes = 32;         // of a part
+  static_assert(lanes == warp_size || !mma::takes<Factor>);
   using Sums = Accumulator<Factor>[down / 2][across][4];
 
  public:
@@ -36,6 +39,9 @@ class TiledGemmKernel {
     tiles_across_ = tasks_for(c.cols, tile_.cols);
     tiles_ = tasks_for(c.rows, tile_.rows) * tiles_across_;
     matrices_ = larger((Side == 16 ? 4 : 2) / parts_.divisor(), 1);
+    if (const int threads = lanes * matrices_ * parts_.divisor();
+        threads % warp_size != 0 && 2 * threads <= max_threads)
+      matrices_ *= 2;
     set_depth(64);
     // Copies of less than 16 bytes wait in the L1 cache, which has what shared memory leaves.
     if (std::same_as<In, double> && Side == 32 && !(a_.is_aligned() && b_.is_aligned()))
@@ -43,14 +49,15 @@ class TiledGemmKernel {
     for (const int depth : {32, 16}) {  // Two blocks should share a multiprocessor.
       if (2 * grid().shared_bytes > shared_limit) set_depth(depth);
     }
-    const auto address =
-        static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(batch.c.data) / sizeof(T));
     paired_ = sizeof(T) <= 8 && batch.c.col_stride == 1 &&
-              (address | batch.c.cols | batch.c.row_stride | batch.c.batch_stride) % 2 == 0;
+              reinterpret_cast<std::uintptr_t>(batch.c.data) % (2 * sizeof(T)) == 0 &&
+              (batch.c.cols | batch.c.row_stride | batch.c.batch_stride) % 2 == 0;
   }
 
+  bool stores_pairs() const { return paired_; }
+
   Grid grid() const {
-    return {tasks_for(batch_.c.count, matrices_) * tiles_, 32 * matrices_ * parts_.divisor(),
+    return {tasks_for(batch_.c.count, matrices_) * tiles_, lanes * matrices_ * parts_.divisor(),
             sizeof(In) * (matrices_ * (a_.room() + b_.room()) + Side)};
   }
 
@@ -62,9 +69,9 @@ class TiledGemmKernel {
                 static_cast<int>(tile % tiles_across_) * tile_.cols};
       task /= tiles_;
     }
-    int part = static_cast<int>(threadIdx.x) / 32;
+    int part = static_cast<int>(threadIdx.x) / lanes;
     const int own = parts_.split(part);
-    const int thread = 32 * part + static_cast<int>(threadIdx.x) % 32;
+    const int thread = lanes * part + static_cast<int>(threadIdx.x) % lanes;
     const std::int64_t index = task * matrices_ + own;
     const int top = parts_across_.split(part) * Side;
     const int left = part * Side;
@@ -108,11 +115,11 @@ class TiledGemmKernel {
 
   void set_depth(int most) {
     depth_ = smaller(larger(shape_of(batch_.a).cols, 1), most);
-    a_ = Panel<In>(batch_.a, tile_.rows, depth_, 32 * parts_.divisor());
-    b_ = Panel<In>(transpose_each(batch_.b), tile_.cols, depth_, 32 * parts_.divisor());
+    a_ = Panel<In>(batch_.a, tile_.rows, depth_, lanes * parts_.divisor());
+    b_ = Panel<In>(transpose_each(batch_.b), tile_.cols, depth_, lanes * parts_.divisor());
   }
 
-  __device__ static int lane_row() { return static_cast<int>(threadIdx.x) % 32 / 4; }
+  __device__ static int lane_row() { return static_cast<int>(threadIdx.x) % lanes / 4; }
   __device__ static int lane_col() { return static_cast<int>(threadIdx.x) % 4; }
 
   /// The column, among 8, of a lane's first or second sum. If it cannot store both at once, then
@@ -248,5 +255,8 @@ class TiledGemmKernel {
   int depth_ = 0;     // values of k in shared memory at once
   bool paired_ = false;
 };
+
+template <class In, int Side, class Factor = In>
+inline constexpr std::type_identity<TiledGemmKernel<In, Side, Factor>> tiled;
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

@@ -15,14 +15,16 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <class Entry, class R>
 bool try_launch(const OneThread& /*kind*/, const char* label, const gpu::Space& space,
                 const Job<R>& job) {
-  return with_side<Entry::gpu_batch>(job.routine.size(job.x), [&](auto side) {
+  bool taken = false;
+  with_side<Entry::gpu_batch>(job.routine.size(job.x), [&](auto side) {
     using Kernel = gpu::ThreadKernel<typename R::Value, InArrays<R, Entry, decltype(side)::value>>;
     const std::int64_t count = count_of(job);
-    gpu::launch(
+    taken = gpu::launch_if_fits(
         label, space,
         {gpu::tasks_for(count, Kernel::max_threads), Kernel::max_threads, Kernel::shared_bytes},
         Kernel{{job}, count});
   });
+  return taken;
 }
 
 template <class Entry, class R>

@@ -262,8 +262,9 @@ class IterationMemory {
   using R = Real<T>;
 
  public:
-  static bool fits(const Space& space, int k) {
-    return k > 0 && ReplayKernel<T, Method>::shared_bytes(k, warp_size) <= shared_limit(space);
+  static bool fits(const char* label, const Space& space, int k) {
+    using Replay = ReplayKernel<T, Method>;
+    return k > 0 && Replay::shared_bytes(k, warp_size) <= shared_room<Replay>(label, space);
   }
   static std::size_t bytes(int k, int sides) {
     return Temporary<R>::bytes({2, k}) + sizeof(IterationState<R>) +

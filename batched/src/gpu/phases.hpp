@@ -30,7 +30,7 @@ bool in_phases(const char* label, const gpu::Space& space, const Job<R>& job, in
   using T = typename R::Value;
   using Memory = gpu::IterationMemory<T, Method>;
   const Shape shape = shape_of(job.x.a);
-  if (!Memory::fits(space, shape.cols)) return false;
+  if (!Memory::fits(label, space, shape.cols)) return false;
   const std::int64_t most = gpu::affordable(
       space, job.info.count, Memory::bytes(shape.cols, sides) + gpu::Temporary<T>::bytes(shape));
   const Memory memory(label, space, most, shape.cols, sides);

@@ -46,11 +46,8 @@ template <int M, int N, class R>
 bool try_columns(const char* label, const Space& space, const Job<R>& job) {
   const std::int64_t cols = larger<std::int64_t>(job.routine.size(job.x).cols, job.x.a.cols);
   const ColumnsKernel<R, M, N> kernel{job, count_of(job)};
-  if (job.x.a.rows > M || (R::factors ? cols : smaller<std::int64_t>(cols, 32)) > N ||
-      kernel.grid().shared_bytes > shared_limit(space))
-    return false;
-  launch(label, space, kernel.grid(), kernel);
-  return true;
+  return job.x.a.rows <= M && (R::factors ? cols : smaller<std::int64_t>(cols, 32)) <= N &&
+         launch_if_fits(label, space, kernel.grid(), kernel);
 }
 
 template <class R, int Own, int Height>
@@ -84,12 +81,11 @@ bool try_strips(const char* label, const Space& space, const Job<R>& job) {
       tasks_for(needed, static_cast<int>(tasks_for(needed, Kernel::max_threads / warp_size))));
   // A warp's share of shared memory is the same as its share of the registers.
   const std::size_t bytes = sizeof(T) * Columns::reflector_size(parts);
-  const std::size_t share = shared_limit(space) / 16 * warps;
+  const std::size_t share = shared_room<Kernel>(label, space) / 16 * warps;
   const auto panel =
       static_cast<int>(std::bit_floor(std::clamp<std::size_t>(share / bytes, 2, 16)));
-  launch(label, space, {count_of(job), warps * warp_size, panel * bytes},
-         Kernel{job, panel, std::countr_zero<unsigned>(parts)});
-  return true;
+  return launch_if_fits(label, space, {count_of(job), warps * warp_size, panel * bytes},
+                        Kernel{job, panel, std::countr_zero<unsigned>(parts)});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

@@ -64,8 +64,7 @@ bool try_lane_worker(const char* label, const Space& space, std::int64_t count, 
   LaneKernel<T, W, Body> kernel{body, count};
   if (body.breadth() > W::breadth || kernel.grid().shared_bytes > W::most_shared) return false;
   kernel.size = static_cast<int>(kernel.room());
-  launch(label, space, kernel.grid(), kernel);
-  return true;
+  return launch_if_fits(label, space, kernel.grid(), kernel);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

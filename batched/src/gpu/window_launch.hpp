@@ -30,10 +30,10 @@ bool try_whole(const char* label, const Space& space, const Job<R>& job) {
   const Staged<R> staged{job};
   const Tiles tiles{5, 0, 128};
   const std::size_t bytes = staged.staged_size() * tiles.pitch() * sizeof(typename R::Value);
-  if (bytes > 40 * 1024) return false;
-  launch(label, space, {tasks_for(count_of(job), 1 << tiles.shift), tiles.threads, bytes},
-         WholeKernel<R>{staged, tiles, count_of(job)});
-  return true;
+  return bytes <= 40 * 1024 &&
+         launch_if_fits(label, space,
+                        {tasks_for(count_of(job), 1 << tiles.shift), tiles.threads, bytes},
+                        WholeKernel<R>{staged, tiles, count_of(job)});
 }
 
 /// The widest tiles whose windows leave room for three to six blocks on a multiprocessor.
@@ -45,10 +45,10 @@ bool try_windows(const char* label, const Space& space, const Job<R>& job, int n
       const Tiles tiles{shift, steps, narrow ? 64 : 128};
       const std::size_t bytes = window_bytes(job, tiles);
       const std::size_t kilobytes = steps > 8 ? 36 : (shift == 5 ? 44 : 74);
-      if (bytes > smaller(kilobytes * 1024, shared_limit(space))) continue;
-      launch(label, space, {tasks_for(count_of(job), 1 << shift), tiles.threads, bytes},
-             WindowKernel<R>{job, tiles, count_of(job), n, narrow});
-      return true;
+      if (bytes <= kilobytes * 1024 &&
+          launch_if_fits(label, space, {tasks_for(count_of(job), 1 << shift), tiles.threads, bytes},
+                         WindowKernel<R>{job, tiles, count_of(job), n, narrow}))
+        return true;
     }
   }
   return false;

@@ -9,6 +9,10 @@
 #include "kobalt/core/bits.hpp"
 
 #ifdef __SSE2__
+// nvcc 12 does not know the builtins of GCC 13's header for AMX, which nothing here uses.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ == 12 && !defined(_AMXTILEINTRIN_H_INCLUDED)
+#define _AMXTILEINTRIN_H_INCLUDED
+#endif
 #include <immintrin.h>
 #endif
 
