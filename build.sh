@@ -8,6 +8,7 @@ usage() {
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and run the demo
        ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
        ./build.sh bench [openmp|cuda [FILE.npy...]]  build, run the standard benchmarks, print tables
+       ./build.sh docs                               build the manual as a site, in build/site
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
 NAME is openmp (the default), serial, clang, sanitize, aarch64, cuda or hip.
@@ -90,6 +91,13 @@ case ${1:-} in
     build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
     "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"
     echo "For the manual's tables and plots: scripts/report.py --docs build/$preset/bench" >&2
+    ;;
+  docs)
+    "$root/scripts/apt-install.sh" doxygen python3-venv
+    python3 -m venv "$root/build/venv"
+    "$root/build/venv/bin/pip" -q install 'mkdocs<2' pygments
+    "$root/build/venv/bin/mkdocs" build -f "$root/mkdocs.yml"
+    echo "Open $root/build/site/index.html"
     ;;
   install)
     [ $# -eq 2 ] || { usage >&2 && exit 2; }

@@ -25,6 +25,7 @@ def main(build: Path) -> int:
         "compile_svd",
         "moving_before",
         "compile_kokkos",
+        "routines_generic",
     )
     chosen = [entry for entry in commands if not any(word in entry["command"] for word in others)]
     # Of a source that is compiled in several variants, one will do.
@@ -33,7 +34,10 @@ def main(build: Path) -> int:
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(chosen))
     jobs = str(os.cpu_count())
-    return subprocess.call(["run-clang-tidy-19", "-quiet", "-j", jobs, "-p", str(folder)])
+    # GCC's omp.h serves, so that no OpenMP of Clang's need displace the machine's.
+    of_gcc = subprocess.check_output(["g++", "-print-file-name=include"], text=True).strip()
+    options = ["-quiet", "-j", jobs, "-p", str(folder), f"-extra-arg=-idirafter{of_gcc}"]
+    return subprocess.call(["run-clang-tidy-22", *options])
 
 
 if __name__ == "__main__":

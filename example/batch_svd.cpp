@@ -10,7 +10,6 @@ int main(int argc, char** argv) {
   const int m = 8;
   const int n = 5;
 
-  // [quoted]
   const Kokkos::View<double***> a("A", count, m, n);
   const Kokkos::View<double***> u("U", count, m, n);
   const Kokkos::View<double**> s("S", count, n);
@@ -21,7 +20,6 @@ int main(int argc, char** argv) {
   kobalt::svd(space, a, u, s, vh, info);
   const kobalt::Summary summary = kobalt::summarize(space, info);
   std::cout << summary << '\n';  // 10000 matrices: 10000 success
-  // [quoted]
 
   // A matrix of ones has the single singular value sqrt(m n).
   double largest = 0;

@@ -35,7 +35,6 @@ void fit(const Bases& bases, const Values& values) {
   const int count = bases.extent_int(0);
   const Kokkos::View<double* [terms], LayoutRight> taus("tau", count);
   const Kokkos::View<double* [terms], LayoutRight> works("work", count);
-  // [quoted]
   constexpr int lanes = kobalt::lanes_for<double>(points, terms);
   const int threads = lanes > 1 ? 128 / lanes : 1;
   Kokkos::parallel_for(
@@ -55,7 +54,6 @@ void fit(const Bases& bases, const Values& values) {
         kobalt::trsm(me, kobalt::Side::left, kobalt::Triangle::upper, kobalt::Diagonal::non_unit, 1,
                      subview(a, top, ALL), subview(y, top));
       });
-  // [quoted]
 }
 
 }  // namespace

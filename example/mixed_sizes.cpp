@@ -37,7 +37,6 @@ int run(const Space& space, int count) {
   const Batch s("S", a.shapes(), kobalt::diagonal_shape);
   const Kokkos::View<kobalt::Info*> info("info", count);
 
-  // [quoted]
   const Kokkos::View<std::size_t*> offsets("offsets", count + 1);
   const kobalt::WorkspaceSize size = kobalt::svd_workspace<double>(space, a.shapes(), offsets);
   const Kokkos::View<double*> work("work", size.total);
@@ -46,7 +45,6 @@ int run(const Space& space, int count) {
         const auto own = Kokkos::subview(work, Kokkos::pair(offsets(b), offsets(b + 1)));
         info(b) = kobalt::svd_values(kobalt::ThisThread{}, a.matrix(b), s.vector(b), own);
       });
-  // [quoted]
   int failures = wrong(a, s);
 
   using Teams = Kokkos::TeamPolicy<Space>;

@@ -34,7 +34,6 @@ View<double***> values() {
         const auto t = vector(2), w = vector(3);
         for (int i = 0; i < n * n; ++i) x(i / n, i % n) = Kokkos::sin(1.0 + b + i * i);
 
-        // [quoted]
         using Gemm =
             BATCHED::SerialGemm<Trans::NoTranspose, Trans::NoTranspose, Algo::Gemm::Unblocked>;
         Gemm::invoke(1.0, x, x, 0.0, a);
@@ -45,7 +44,6 @@ View<double***> values() {
                                                                                              r, w);
         BATCHED::SerialSVD::invoke(KokkosBatched::SVD_S_Tag{}, a, vector(0), w, 1e-14);
         BATCHED::SerialSVD::invoke(KokkosBatched::SVD_S_Tag{}, r, vector(1), w, 1e-14);
-        // [quoted]
       });
   return vectors;
 }

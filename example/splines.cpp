@@ -17,7 +17,6 @@ double fit() {
   Kokkos::parallel_for(
       "values", count * n, KOKKOS_LAMBDA(int t) { curves(t / n, t % n) = value(t / n, t % n); });
 
-  // [quoted]
   const Kokkos::View<double***> ab("AB", 1, 2, n);  // one matrix: its diagonal, and the one below
   const Kokkos::View<kobalt::Info*> info("info", 1);
   Kokkos::deep_copy(ab, 1.0 / 6);
@@ -25,7 +24,6 @@ double fit() {
 
   kobalt::band_cholesky(space, ab, info);
   kobalt::band_cholesky_solve(space, ab, curves);  // View<double**>: values become coefficients
-  // [quoted]
 
   double squares = 0;
   Kokkos::parallel_reduce(

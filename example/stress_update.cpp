@@ -12,7 +12,6 @@ constexpr int points = 8;
 using Tensors = Kokkos::View<double** [3][3]>;
 using Tangents = Kokkos::View<double** [9][9]>;
 
-// [quoted]
 /// For plain numbers and for Sacado's alike. False if the element has collapsed.
 template <class T>
 KOKKOS_FUNCTION bool piola_stress(const T f[3][3], T p[3][3]) {
@@ -35,7 +34,6 @@ KOKKOS_FUNCTION bool piola_stress(const T f[3][3], T p[3][3]) {
   }
   return true;
 }
-// [quoted]
 
 /// Returns the number of points that failed.
 int update(const Tensors& f, const Tensors& stress, const Tangents& tangent) {

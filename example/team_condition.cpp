@@ -14,7 +14,6 @@ using ScratchVector = Kokkos::View<double*, ScratchSpace, Kokkos::MemoryUnmanage
 /// Of the n x n Hilbert matrix, with b added to its diagonal.
 Kokkos::View<double*> condition_numbers(int count, int n) {
   const Kokkos::View<double*> condition("condition", count);
-  // [quoted]
   const std::size_t work_size = kobalt::rcond_workspace<double>(n, n);
   const std::size_t bytes = ScratchMatrix::shmem_size(n, n) + ScratchVector::shmem_size(work_size);
   Kokkos::parallel_for(
@@ -33,7 +32,6 @@ Kokkos::View<double*> condition_numbers(int count, int n) {
           condition(b) = info.status == kobalt::Status::success ? 1 / reciprocal : -1;
         });
       });
-  // [quoted]
   return condition;
 }
 

@@ -4,7 +4,8 @@
 #
 #   scripts/compile-gpu.sh cuda|hip double|all
 #
-# double: the library in double without its CPU kernels, and for HIP two tests of the in-kernel levels.
+# double: the library in double without its CPU kernels. For HIP, also two tests of the in-kernel levels;
+# for CUDA, also the tests and the examples in double, as far as nvcc's checks of device code.
 # all: the library, the tests and the examples, in every scalar type, but for Sacado's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -32,7 +33,7 @@ if [ "$1" = cuda ]; then
   headers CUDA Kokkos_Setup_Cuda.hpp KOKKOS_ENABLE_CUDA_LAMBDA KOKKOS_ENABLE_CUDA_CONSTEXPR \
     KOKKOS_ARCH_HOPPER KOKKOS_ARCH_HOPPER90 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
   compile="nvcc -x cu -arch=sm_90 --extended-lambda --expt-relaxed-constexpr --Werror all-warnings
-    -Xcompiler -Wall,-Wextra,-Werror -isystem $out/CUDA -c"
+    -Xcompiler -Wall,-Wextra,-Werror -isystem $out/CUDA"
 else
   scripts/apt-install.sh clang-19
   scripts/debian-prefix.sh hip build/deps/hip
@@ -42,17 +43,20 @@ else
     --hip-version=$version.0 --rocm-path=build/deps/hip -isystem build/deps/hip/include -isystem $out/HIP"
 fi
 compile+=" -std=c++20 -O2 -I. -Ibatched -Iunit_test -isystem build/deps/kernels/include/kokkos-kernels
-  -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DKOBALT_OUTLINE -DBATCHED=kobalt"
+  -DKOBALT_HAS_FUNCTORS=1 -DKOBALT_SCALAR_MASK=15 -DKOBALT_OUTLINE -DBATCHED=kobalt -DKOBALT_CPU_ARCH="
 
 scalars=(double)
-mapfile -t sources < <(find batched/src -name '*.cpp' ! -name '*_host.cpp' ! -name declined.cpp | sort)
-[ "$1" = cuda ] || sources+=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
-if [ "$2" = all ]; then
-  scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
-  scripts/apt-install.sh libgtest-dev liblapacke-dev libopenblas-dev libopenmpi-dev
-  compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
-  mapfile -t sources < <(find batched/src unit_test example support -name '*.cpp' ! -name misuse.cpp ! -name 'sacado_*' ! -name 'stress_*' | sort)
+[ "$2" = double ] || scalars+=(float 'Kokkos::complex<float>' 'Kokkos::complex<double>')
+scripts/apt-install.sh libgtest-dev liblapacke-dev libopenblas-dev libopenmpi-dev
+compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
+mapfile -t library < <(find batched/src -name '*.cpp' ! -name '*_generic.cpp' | sort)
+mapfile -t tests < <(find unit_test example support -name '*.cpp' |
+  grep -vE 'misuse|sacado_|stress_|gpu_model|generic_test' | sort)
+if [ "$2" = double ]; then
+  mapfile -t library < <(printf '%s\n' "${library[@]}" | grep -vE '_host.cpp|declined.cpp')
+  [ "$1" = cuda ] || tests=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
 fi
+sources=("${library[@]}" "${tests[@]}")
 # Every routine, as CMake's generated sources have them.
 for header in batched/kobalt/routine/*.hpp; do
   name=$(basename "$header" .hpp)
@@ -70,8 +74,11 @@ for i in "${!scalars[@]}"; do
   mkdir "$out/$i" && echo "#define KOBALT_SCALAR ${scalars[i]}" >"$out/$i/kobalt_scalar.hpp"
   for source in "${sources[@]}"; do
     [ "$i" -eq 0 ] || grep -q KOBALT_SCALAR "$source" || continue
-    [[ $source == *fast_math* ]] && own=-ffast-math || own=
-    [[ $source != unit_test/functors/* ]] || own=-I$out/drop_in
+    [[ $source == *fast_math* && $1 == hip ]] && own=-ffast-math || own=
+    [[ ! $source =~ functors/|unedited ]] || own=-I$out/drop_in
+    if [ "$1" = cuda ]; then
+      [[ $2 == double && $source =~ ^(unit_test|example|support)/ ]] && own+=" -ptx -fdevice-syntax-only" || own+=" -c"
+    fi
     echo "$compile $own -I$out/$i $source -o $out/$i/${source//\//_}.out" | xargs
   done
 done | xargs -P "$(nproc)" -L 1 env

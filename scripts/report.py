@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import tables
-from runs import BadRun, Run, Table, read
+from runs import BadRun, Run, read
 
 PLOTTED = tables.SECTIONS[:3]
 
@@ -32,25 +32,21 @@ def write_docs(run: Run, root: Path) -> None:
     name = run.space.lower()
     if not run.machine or not all(tables.main_cases(run, section) for section in PLOTTED):
         raise BadRun("--docs needs a whole run of ./build.sh bench")
-    pictures: dict[str, tuple[Table, str]] = {}
-
-    def picture(section: tables.Section, table: Table) -> str:
-        if section not in PLOTTED:
-            return ""
-        file = f"plots/{section.routine}_{name}.svg"
-        title = f"{section.title} in double: {run.machine}"
-        pictures[file] = (table, title)
-        return f"![{title}]({file})"
-
+    pictures = {
+        f"plots/{section.routine}_{name}.svg": (
+            tables.main_cases(run, section),
+            f"{section.title} in double: {run.machine}",
+        )
+        for section in PLOTTED
+    }
     data = root / "docs/measurements"
     apart = read(data / "apart.json") if (data / "apart.json").exists() else Run()
     if apart.machine != run.machine:
         apart = Run()
-    parts = [f"## {run.machine}", tables.sections(run, picture), tables.peers_apart(run, apart)]
-    texts = {
-        root / "docs/performance.md": "\n\n".join(filter(None, parts)),
-        root / "README.md": tables.headline(run, apart),
-    }
+    headline = tables.headline(run, apart)
+    parts = [f"## {run.machine}", tables.batch_times(run), "As a speed-up:", headline]
+    parts += [f"![{title}]({file})" for file, (_, title) in pictures.items()]
+    texts = {root / "docs/performance.md": "\n\n".join(parts), root / "README.md": headline}
     pages = {page: with_section(page, name, text) for page, text in texts.items()}
     (root / "docs/plots").mkdir(exist_ok=True)
     for file, (table, title) in pictures.items():
@@ -90,8 +86,8 @@ def main(words: list[str]) -> int:
         for path, run in zip(options.runs, runs, strict=True):
             if options.docs:
                 write_docs(run, options.root)
-            elif path.is_dir():
-                print(tables.sections(run, lambda section, table: ""))
+            elif path.is_dir() or len({case.routine for case in run.table}) > 1:
+                print(tables.sections(run))
             else:
                 print(f"### {path.stem}\n\n{tables.markdown(run.table)}\n")
     except BadRun as error:

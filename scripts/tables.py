@@ -154,8 +154,8 @@ def steepest(table: Table) -> str:
     return f"Time / n³ rises most, from the size before, by {listed}." if rises else ""
 
 
-def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
-    """Each result once. `plot(section, cases)` returns the Markdown of a picture, or nothing."""
+def sections(run: Run) -> str:
+    """Each result once."""
     parts = []
     last = {section.routine: section for section in SECTIONS}
     placed = {case for section in SECTIONS for case in main_cases(run, section)}
@@ -174,7 +174,6 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
         if main or others:
             parts.append(f"### {title}")
         if compared:
-            parts.append(plot(section, main))
             parts.append(markdown(compared, shown=lambda name: name not in IN_KERNEL))
             parts.append(steepest(main) if routine in ("svd", "qr") else "")
         if in_kernel:
@@ -191,6 +190,7 @@ def sections(run: Run, plot: Callable[[Section, Table], str]) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+HEADLINE_SIDES = (4, 8, 16, 32, 64, 128)
 PEERS_APART = {"cusolverdx": "cuSolverDx", "magma": "MAGMA"}
 
 
@@ -216,9 +216,20 @@ def peers_apart(run: Run, apart: Run) -> str:
     return f"### Peers measured apart from the sweep\n\n{grid(head, rows)}" if rows else ""
 
 
+def batch_times(run: Run) -> str:
+    """The batch level's own times, a routine a line."""
+    rows = []
+    for section in SECTIONS:
+        cases = {case.side: results for case, results in main_cases(run, section).items()}
+        times = [cell(cases.get(n, {}).get(OURS)) for n in HEADLINE_SIDES]
+        if any(times):
+            rows.append([section.title.split(",")[0], *times])
+    return grid(["ns a matrix", *(f"n = {n}" for n in HEADLINE_SIDES)], rows)
+
+
 def headline(run: Run, apart: Run) -> str:
     """The smallest ratio to any peer, and then the SVD's to each. † marks one measured apart."""
-    sides = (4, 8, 16, 32, 64, 128)
+    sides = HEADLINE_SIDES
     rows: list[list[str]] = []
     details: list[list[str]] = []
     for section in SECTIONS:

@@ -1,5 +1,5 @@
 # What a host can show of the other back ends, and of other CPUs.
-if(NOT Kokkos_DEVICES MATCHES "^((SERIAL|OPENMP|THREADS);?)+$" OR CMAKE_CROSSCOMPILING)
+if(NOT Kokkos_DEVICES MATCHES "^((SERIAL|OPENMP|THREADS);?)+$" )
   return()
 endif()
 

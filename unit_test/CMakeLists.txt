@@ -29,8 +29,6 @@ function(kobalt_test_sources target)
   endif()
 endfunction()
 
-option(KOBALT_TEST_VARIANTS "Test lanes and static sizes too, which takes long to compile" ON)
-
 # Every routine on lanes of each width, and with a few static sizes. A variant is the scalar type, the
 # level, the width and the static size, either of which may be 0.
 set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0 double,lanes,16,0
@@ -39,7 +37,7 @@ set(variants double,lanes,1,0 double,lanes,2,0 double,lanes,4,0 double,lanes,8,0
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   list(APPEND variants double,lanes,64,0)
 endif()
-if(NOT KOBALT_TEST_VARIANTS)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(variants "")
 endif()
 set(variant_objects "")
@@ -63,7 +61,7 @@ endforeach()
 # A test program. Starting a GPU takes a second, so ctest has an entry for each of the SUITES and
 # one for the rest, not one for each case.
 function(kobalt_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;IF_ALL_SCALARS;PER_SCALAR;SUITES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "EXCEPT" "SOURCES;IF_ALL_SCALARS;PER_SCALAR;SUITES")
   if(all_scalars)
     list(APPEND arg_SOURCES ${arg_IF_ALL_SCALARS})
   endif()
@@ -73,13 +71,18 @@ function(kobalt_test_program name)
     kobalt_add_per_scalar(test_${name} run kobalt_test_sources ${arg_PER_SCALAR})
     target_sources(test_${name} PRIVATE ${variant_objects})
   endif()
-  set(others "")
+  set(others "${arg_EXCEPT}:")
   foreach(suite IN LISTS arg_SUITES)
     kobalt_add_test(${name}.${suite} test_${name} --gtest_brief=1 --gtest_filter=*${suite}.*)
     string(APPEND others "*${suite}.*:")
   endforeach()
   kobalt_add_test(${name} test_${name} --gtest_brief=1 --gtest_filter=-${others})
 endfunction()
+
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  include(Emulated.cmake)
+  return()
+endif()
 
 kobalt_test_program(npy SOURCES npy_test.cpp)
 kobalt_test_program(svd

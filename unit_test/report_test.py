@@ -85,7 +85,7 @@ def test_docs_leads_with_the_smallest_ratio_and_keeps_the_data(tmp_path):
     assert "| SVD |  | 3.0x† |" in readme
     assert "| SVD against the sweep's peers |  | 5.0x |" in readme
     manual = (tmp_path / "docs/performance.md").read_text("utf-8")
-    assert "| SVD | 8x8 |  | 30 |  | 3 |" in manual
+    assert "| SVD |  | 10 |" in manual and "| SVD |  | 3.0x† |" in manual
 
     assert report("--docs", "--root", tmp_path, data / "cuda.json").returncode == 0
     assert (tmp_path / "docs/performance.md").read_text("utf-8") == manual

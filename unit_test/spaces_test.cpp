@@ -107,6 +107,21 @@ TEST(Instances, TwoAtOnceGiveWhatEachDoesAlone) {
   }
 }
 
+TEST(Instances, TakeRaggedBatchesThatAreBuiltOnThem) {
+  const Space own = Kokkos::Experimental::partition_space(Space{}, std::vector{1})[0];
+  const Kokkos::View<kobalt::Shape*> shapes("shapes", 2);
+  Kokkos::deep_copy(Kokkos::subview(shapes, 0), kobalt::Shape{1, 1});
+  Kokkos::deep_copy(Kokkos::subview(shapes, 1), kobalt::Shape{4, 1});
+  const Kokkos::View<kobalt::Info*> info("info", 2);
+  const kobalt::RaggedBatch<double> first(own, "A", shapes);
+  const kobalt::RaggedBatch<double> a(own, first.values(), shapes, first.offsets());
+  const kobalt::RaggedBatch<double> s(own, "S", shapes, kobalt::diagonal_shape);
+  Kokkos::deep_copy(own, first.values(), 3.0);
+  kobalt::svd_values(own, a, s, info);
+  own.fence();
+  EXPECT_NEAR(support::on_host(s.values())(1), 6, 1e-14);
+}
+
 TEST(Tools, SeeALabelOnEveryKernelAndNoFence) {
   for (const auto& [count, n] : batches) {
     const Chain chain(count, n, 1);
@@ -141,8 +156,27 @@ TEST(Graphs, CaptureEveryCallAfterAWarmUp) {
       EXPECT_TRUE(chain.take() == expected) << n;
     }
     cudaGraphExecDestroy(ready);
+
+    // As Kokkos does with a capture: it becomes part of another graph, which outlives it.
+    cudaGraph_t parent = nullptr;
+    cudaGraphNode_t child = nullptr;
+    ASSERT_EQ(cudaGraphCreate(&parent, 0), cudaSuccess);
+    ASSERT_EQ(cudaGraphAddChildGraphNode(&child, parent, nullptr, 0, graph), cudaSuccess);
     cudaGraphDestroy(graph);
+    ASSERT_EQ(cudaGraphInstantiateWithFlags(&ready, parent, 0), cudaSuccess);
+    ASSERT_EQ(cudaGraphLaunch(ready, space.cuda_stream()), cudaSuccess);
+    EXPECT_TRUE(chain.take() == expected) << n;
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(parent);
   }
+}
+
+TEST(Errors, TheApplicationsOwnIsNeitherThrownNorCleared) {
+  const Chain chain(2, 180, 1);
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+  EXPECT_NO_THROW(chain.enqueue(Space{}));
+  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
 }
 #endif
 

@@ -12,7 +12,7 @@ using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
 
 template <class T>
 Kokkos::View<T*> view_of(const std::vector<T>& list) {
-  return kobalt::impl::view_of_list<DeviceMemory>("list", list);
+  return kobalt::impl::view_of_list<DeviceMemory>(Kokkos::DefaultExecutionSpace{}, "list", list);
 }
 
 template <class T>

@@ -17,6 +17,12 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+inline constexpr bool has_lane_groups = true;
+#else
+inline constexpr bool has_lane_groups = false;
+#endif
+
 #if defined(KOBALT_MODEL_WARP_SIZE)  // for the test of the launchers on a host
 inline constexpr int warp_size = KOBALT_MODEL_WARP_SIZE;
 #elif defined(KOKKOS_ENABLE_HIP)
