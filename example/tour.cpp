@@ -95,7 +95,7 @@ bool masked(const Space& space) {
 
 bool product_and_print(const Space& space) {
   const auto A = doubling(Kokkos::View<double***>("A", count, 2, 2));
-  const auto B = A;
+  const auto B = doubling(Kokkos::View<double***>("B", count, 2, 2));
   const Kokkos::View<double***> C("C", count, 2, 2);
   kobalt::gemm(space, 1, kobalt::adjoint(A), kobalt::transposed(B), 0, C);
   kobalt::print(std::cout, Kokkos::subview(A, 2, Kokkos::ALL, Kokkos::ALL), {.corner = 3});

@@ -5,7 +5,7 @@
 #   scripts/compile-gpu.sh cuda|hip double|all
 #
 # double: the library in double without its CPU kernels. For HIP, also two tests of the in-kernel levels;
-# for CUDA, also the tests and the examples in double, as far as nvcc's checks of device code.
+# for CUDA, also the tests and examples that have device code, in double and not optimised.
 # all: the library, the tests and the examples, in every scalar type, but for Sacado's.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -54,6 +54,7 @@ mapfile -t tests < <(find unit_test example support -name '*.cpp' |
   grep -vE 'misuse|sacado_|stress_|gpu_model|generic_test' | sort)
 if [ "$2" = double ]; then
   mapfile -t library < <(printf '%s\n' "${library[@]}" | grep -vE '_host.cpp|declined.cpp')
+  mapfile -t tests < <(grep -lE 'KOKKOS_|KOBALT_(SCALAR|BUILD)\b|(launch|run_as|simd_test)[.]hpp' "${tests[@]}")
   [ "$1" = cuda ] || tests=(unit_test/solvers/run.cpp unit_test/harness/variant.cpp)
 fi
 sources=("${library[@]}" "${tests[@]}")
@@ -77,7 +78,7 @@ for i in "${!scalars[@]}"; do
     [[ $source == *fast_math* && $1 == hip ]] && own=-ffast-math || own=
     [[ ! $source =~ functors/|unedited ]] || own=-I$out/drop_in
     if [ "$1" = cuda ]; then
-      [[ $2 == double && $source =~ ^(unit_test|example|support)/ ]] && own+=" -ptx -fdevice-syntax-only" || own+=" -c"
+      [[ $2 == double && $source =~ ^(unit_test|example|support)/ ]] && own+=" -ptx -Ofc max" || own+=" -c"
     fi
     echo "$compile $own -I$out/$i $source -o $out/$i/${source//\//_}.out" | xargs
   done

@@ -46,7 +46,7 @@ struct Shuffled {
   }
 
   static std::minstd_rand& engine() {
-    static std::minstd_rand own;
+    static std::minstd_rand own(call_seed());
     return own;
   }
   [[gnu::noinline]] static std::vector<int> permutation(int n) {

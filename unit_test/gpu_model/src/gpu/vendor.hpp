@@ -133,8 +133,9 @@ inline Error_t StreamSynchronize(Stream_t /*stream*/) {
 /// An address that nothing reads.
 inline Error_t allocate(void** data, std::size_t bytes, std::set<void*>& among) {
   if (state.full || bytes > state.device.totalGlobalMem) return fail(ErrorMemoryAllocation);
-  among.insert(*data = reinterpret_cast<void*>(state.next_address +=
-                                               256));  // NOLINT(performance-no-int-to-ptr)
+  state.next_address += 256;
+  *data = reinterpret_cast<void*>(state.next_address);  // NOLINT(performance-no-int-to-ptr)
+  among.insert(*data);
   return Success;
 }
 inline Error_t Malloc(void** data, std::size_t bytes) {
