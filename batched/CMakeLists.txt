@@ -29,14 +29,14 @@ if(Kokkos_VERSION MATCHES "^([0-9]+)[.]([0-9]+)")  # for a Kokkos that comes by 
 endif()
 
 # Each file of routine/ holds the struct of its name. Reading the headers takes as long as a small
-# routine does, so they are dealt out among a few `shards` for each scalar type. GEMM has more types,
-# and sources of its own.
+# routine does, so they share a few `shards` for each scalar type. Neighbours in the alphabet stay
+# together, since they have code in common. GEMM has more types, and sources of its own.
 function(kobalt_add_routines target side configure shards)
   set(folder ${PROJECT_SOURCE_DIR}/batched/kobalt/routine)
   file(GLOB names RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*.hpp)
   list(TRANSFORM names REPLACE "[.]hpp$" "")
   list(REMOVE_ITEM names gemm)
-  set(shard 0)
+  list(LENGTH names count)
   foreach(name IN LISTS names)
     set(struct "")
     string(REPLACE _ ";" words ${name})
@@ -46,7 +46,8 @@ function(kobalt_add_routines target side configure shards)
       string(TOUPPER ${head} head)
       string(APPEND struct ${head}${tail})
     endforeach()
-    math(EXPR shard "${shard} % ${shards} + 1")
+    list(FIND names ${name} place)
+    math(EXPR shard "${place} * ${shards} / ${count} + 1")
     string(APPEND includes_${shard} "#include \"kobalt/routine/${name}.hpp\"\n")
     string(APPEND jobs_${shard} " KOBALT_INSTANTIATE_JOB(Space, kobalt::impl::${struct}<KOBALT_SCALAR>)")
   endforeach()

@@ -130,23 +130,24 @@ class LaneMatrices {
 struct PackMover {
   LaneRange range;
 
-  template <bool ByRows = true, Number E, class P>
-  KOBALT_HOST_INLINE void load(const Batch<E>& batch, Matrix<P> tile,
+  // These move whole rows, and one copy of each serves all routines.
+  template <Number E, class P>
+  KOBALT_HOST_KERNEL void load(const Batch<E>& batch, Matrix<P> tile,
                                Entries which = Entries::all) const {
     if (tile.empty()) return;
     for (int half = 0; half < 2; ++half)
-      LaneMatrices<E>(batch, range, half).template load<ByRows>(tile, half, which);
+      LaneMatrices<E>(batch, range, half).template load<true>(tile, half, which);
   }
 
-  template <bool ByRows = true, Scalar T, class P>
-  KOBALT_HOST_INLINE void store(Matrix<P> tile, const Batch<T>& batch,
+  template <Scalar T, class P>
+  KOBALT_HOST_KERNEL void store(Matrix<P> tile, const Batch<T>& batch,
                                 Entries which = Entries::all) const {
     if (tile.empty()) return;
     for (int half = 0; half < 2; ++half)
-      LaneMatrices<T>(batch, range, half).template store<ByRows>(tile, half, which);
+      LaneMatrices<T>(batch, range, half).template store<true>(tile, half, which);
   }
 
-  template <bool ByRows = false, std::integral I, class P>
+  template <std::integral I, class P>
   KOBALT_HOST_INLINE void load(const Batch<I>& batch, Matrix<P> indices, Entries /*which*/) const {
     for (int lane = 0; lane < P::lanes && indices.rows > 0; ++lane) {
       const Vector<I> from = vector_at(batch, range.first + smaller(lane, range.count - 1));
@@ -154,7 +155,7 @@ struct PackMover {
     }
   }
 
-  template <bool ByRows = false, class P>
+  template <class P>
   KOBALT_HOST_INLINE void store(Matrix<P> indices, const Batch<int>& batch,
                                 Entries /*which*/ = Entries::all) const {
     for (int lane = 0; lane < range.count; ++lane) {
@@ -166,13 +167,23 @@ struct PackMover {
   template <class E, class P, int Rows, int Cols>
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols],
                                Entries which = Entries::all) const {
-    load<false>(batch, slice(tile), which);
+    if constexpr (Number<E>) {
+      for (int half = 0; half < 2; ++half)
+        LaneMatrices<E>(batch, range, half).template load<false>(slice(tile), half, which);
+    } else {
+      load(batch, slice(tile), which);
+    }
   }
 
   template <class T, class P, int Rows, int Cols>
   KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch,
                                 Entries which = Entries::all) const {
-    store<false>(slice(tile), batch, which);
+    if constexpr (Scalar<T>) {
+      for (int half = 0; half < 2; ++half)
+        LaneMatrices<T>(batch, range, half).template store<false>(slice(tile), half, which);
+    } else {
+      store(slice(tile), batch, which);
+    }
   }
 
   template <class P>
