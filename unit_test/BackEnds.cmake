@@ -30,7 +30,7 @@ kobalt_add_routines(kobalt_generic generic kobalt_generic_sources 1)
 add_library(generic_test OBJECT generic_test.cpp)
 kobalt_test_sources(generic_test)
 
-foreach(name svd qr gemm solvers banded ragged numerics batch_forms overlap)
+foreach(name svd qr gemm solvers banded functions ragged numerics batch_forms overlap)
   get_target_property(parts test_${name} SOURCES)
   list(FILTER parts INCLUDE REGEX TARGET_OBJECTS)
   add_executable(test_generic_${name} $<TARGET_OBJECTS:test_${name}> ${parts})

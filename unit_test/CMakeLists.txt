@@ -109,11 +109,17 @@ kobalt_test_program(solvers
   SUITES SolverShapes SolverLarge SolverHard Solvers SolverRank SolverSingular)
 kobalt_test_program(banded SOURCES banded/banded_test.cpp banded/interface_test.cpp banded/run.cpp
   SUITES BandShapes)
+kobalt_test_program(functions SOURCES functions/eig_test.cpp functions/expm_test.cpp functions/harness.cpp
+  functions/hermitian_test.cpp functions/interface_test.cpp functions/reported.cpp)
+function(kobalt_outlined_sources target)
+  kobalt_test_sources(${target})
+  target_compile_definitions(${target} PRIVATE KOBALT_OUTLINE)
+endfunction()
+kobalt_add_per_scalar(test_functions calls kobalt_outlined_sources functions/run.cpp)
 # One source of calls, against kobalt::drop_in in each type and against the real library in double.
 function(kobalt_drop_in_sources target)
-  kobalt_test_sources(${target})
+  kobalt_outlined_sources(${target})
   target_link_libraries(${target} PRIVATE kobalt::drop_in)
-  target_compile_definitions(${target} PRIVATE KOBALT_OUTLINE)
 endfunction()
 kobalt_test_program(functors SOURCES functors/calls_test.cpp)
 target_link_libraries(test_functors PRIVATE kobalt_functor_cases)

@@ -55,9 +55,9 @@ constexpr int n = 5;
 /// Operands whose slice 0 is A(t) = H + t I at t = 1, for Hilbert's H. The others are zero.
 template <class T>
 struct Operands {
-  Kokkos::View<T***, Kokkos::LayoutRight> all{"all", 11, n, n};
+  Kokkos::View<T***, Kokkos::LayoutRight> all{"all", 14, n, n};
   Kokkos::View<T*> work{"work",
-                        kobalt::pinv_workspace<T>(n, n) + kobalt::lstsq_workspace<T>(n, n, n)};
+                        kobalt::expm_workspace<T>(n, n) + kobalt::lstsq_workspace<T>(n, n, n)};
   Kokkos::View<int*> pivots{"pivots", n};
   Kokkos::View<int> failures{"failures"};
 
@@ -113,7 +113,7 @@ TEST(Numbers, TheLogarithmOfADeterminantHasItsDerivative) {
   EXPECT_NEAR(log_abs.slope, -1.0 / 2 + 3.0 / 4, 1e-15);
 }
 
-/// Leaves A in slices 1 to 5 and 10, each rebuilt from another factorisation.
+/// Leaves A in slices 1 to 5 and 10 to 13, each rebuilt from another factorisation.
 struct Rebuilt : Operands<Dual<false>> {
   using T = Dual<false>;
 
@@ -141,6 +141,14 @@ struct Rebuilt : Operands<Dual<false>> {
     note(kobalt::rcond(caller, at(6), at(9)(0, 3), work));
     note(kobalt::svd_graded(caller, at(0), at(6), values, at(7), work));
     rebuild(10, at(7));
+    note(kobalt::schur(caller, at(0), at(7), at(6), work));
+    for (int i = 0; i < n; ++i) values[i] = at(7)(i, i);
+    rebuild(11, kobalt::transposed(at(6)));
+    note(kobalt::hermitian_function(caller, kobalt::Function::log, at(0), at(7), work));
+    note(kobalt::expm(caller, at(7), at(12), work));
+    for (int t = 0; t < n * n; ++t) at(7)(t / n, t % n) = T(t / n == t % n ? 1 : 0);
+    note(kobalt::eigh_generalized(caller, at(0), at(7), values, at(6), work));
+    rebuild(13, kobalt::transposed(at(6)));
   }
 };
 
@@ -149,8 +157,8 @@ TEST(Numbers, ATypeWithoutDerivativesHasEveryRoutine) {
   each_by_thread(1, x);
   const auto all = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.all);
   EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, x.failures)(), 0);
-  for (int t = 0; t < 6 * n * n; ++t) {
-    const int which = t < 5 * n * n ? 1 + t / (n * n) : 10;
+  for (int t = 0; t < 9 * n * n; ++t) {
+    const int which = t / (n * n) + (t < 5 * n * n ? 1 : 5);
     ASSERT_NEAR(all(which, t / n % n, t % n).value, all(0, t / n % n, t % n).value, 1e-13)
         << "slice " << which;
   }

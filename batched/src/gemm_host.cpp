@@ -5,8 +5,23 @@
 //
 #include "gemm_entry.hpp"
 #include "src/cpu/gemm_mixed.hpp"
+#include "src/cpu/row_product.hpp"
 
 namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <std::floating_point R>
+void multiply_rows(R alpha, Matrix<R> a, Matrix<R> b, R beta, Matrix<R> c) {
+  Prefetcher idle{{a.data, b.data, c.data}, 0};
+  TilePlan<R>(c.rows, c.cols)
+      .run({a.cols, a.row_stride, a.col_stride, b.row_stride, c.row_stride, alpha, beta}, a.data,
+           b.data, c.data, idle);
+}
+
+template void multiply_rows(float, Matrix<float>, Matrix<float>, float, Matrix<float>);
+template void multiply_rows(double, Matrix<double>, Matrix<double>, double, Matrix<double>);
+
+}  // namespace KOBALT_ABI
 
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {

@@ -43,12 +43,15 @@ void start_on(const Device& device) {
 template <class T>
 Batch<T> batch_of(Shape shape, bool interleaved = false, std::uintptr_t address = 4096) {
   constexpr std::int64_t count = 1000;
-  Batch<T> batch = packed_batch(reinterpret_cast<T*>(address), count,
-                                shape);  // NOLINT(performance-no-int-to-ptr)
+  T* const data = reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+  Batch<T> batch = packed_batch(data, count, shape);
   if (interleaved)
     batch = {{count, shape.rows, shape.cols, 1, count, count * shape.rows, 3}, batch.data};
   return batch;
 }
+
+template <class R>
+concept Slides = requires { R::passes; };
 
 /// The routine on an `a` of that shape, with the other operands to match, if it takes that shape.
 template <class R>
@@ -57,19 +60,19 @@ bool launch_job(const R& routine, Shape a, int sides = 1, bool interleaved = fal
   const int k = std::min(a.rows, a.cols);
   routine.each(
       [&]<class U, class T>(const U& use, Batch<T>& operand) {
-    const std::string_view name = use.name;
-    const int n = use.rows.is_band || requires { R::passes; } ? a.cols : a.rows;
-    Shape shape = name == "Vh" || name == "P" ? Shape{a.cols, a.cols} : a;
-    if (U::form == Form::columns) shape = {name == "X" ? a.cols : n, sides};
-    if (U::form == Form::vector) shape = {requires {R::passes; } ? n - (name == "lower" || name == "upper") : k, 1
-};
-if (U::form == Form::number) shape = {1, 1};
-operand = batch_of<T>(shape, interleaved);
-},
+        const std::string_view name = use.name;
+        const int n = use.rows.is_band || Slides<R> ? a.cols : a.rows;
+        Shape shape = name == "Vh" || name == "P" ? Shape{a.cols, a.cols} : a;
+        if (U::form == Form::columns) shape = {name == "X" ? a.cols : n, sides};
+        if (U::form == Form::vector)
+          shape = {Slides<R> ? n - (name == "lower" || name == "upper") : k, 1};
+        if (U::form == Form::number) shape = {1, 1};
+        operand = batch_of<T>(shape, interleaved);
+      },
       job.x);
-if (routine.misfit(job.x)) return false;
-run_job("model", gpu::Space{}, Job<R>{routine, routine.oriented(job.x), job.info});
-return true;
+  if (routine.misfit(job.x)) return false;
+  run_job("model", gpu::Space{}, Job<R>{routine, routine.oriented(job.x), job.info});
+  return true;
 }
 
 /// Whether `call` was taken, ended in a launch, and gave back its memory.
@@ -160,6 +163,11 @@ TYPED_TEST(Sizes, OfEachDenseRoutineHaveAKernelThatFits) {
   expect_every_size(Svd<T>{{}, "svd", {}, true, true}, true);
   expect_every_size(SvdGraded<T>{Svd<T>{{}, "svd_graded", {}, true, true}}, true);
   expect_every_size(Eigh<T>{{}, "eigh", {}, true});
+  expect_every_size(EighGeneralized<T>{{}, {}, true});
+  expect_every_size(HermitianFunction<T>{});
+  expect_every_size(Schur<T>{{}, {}, true});
+  expect_every_size(Eig<T>{{}, "eig", {}, true});
+  expect_every_size(Expm<T>{});
   expect_every_size(Qr<T>{}, true);
   expect_every_size(QrPivoted<T>{}, true);
   expect_every_size(MultiplyByQ<T>{{}, "apply_q", {false, QProduct::plain}}, true);

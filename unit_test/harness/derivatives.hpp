@@ -22,6 +22,11 @@ enum class Step : std::uint8_t {
   trsm,
   banded,
   qr,
+  expm,
+  sqrt,  // These four stand in the order of `Function`.
+  inverse_sqrt,
+  log,
+  exp,
   polar,
   left_proper_polar
 };
@@ -53,7 +58,8 @@ struct Steps {
   int m;
   int n;
   Kokkos::View<T***> all = make<T***>(slices, side, side);
-  Kokkos::View<T*> work = make<T*>(kobalt::polar_workspace<T>(side, side));
+  Kokkos::View<T*> work = make<T*>(
+      std::max(kobalt::polar_workspace<T>(side, side), kobalt::expm_workspace<T>(side, side)));
   Kokkos::View<int*> pivots{"pivots", static_cast<std::size_t>(n)};
   Kokkos::View<kobalt::Info*> info{"info", 1};
 
@@ -126,6 +132,18 @@ struct Steps {
         kobalt::qr(caller, a, tau, work);
         kobalt::apply_q(caller, Side::left, kobalt::Op::none, a, tau, b, work);
         break;
+      case Step::expm:
+        outcome = kobalt::expm(caller, a, x, work);
+        break;
+      case Step::sqrt:
+      case Step::inverse_sqrt:
+      case Step::log:
+      case Step::exp:
+        outcome = kobalt::hermitian_function(
+            caller,
+            static_cast<kobalt::Function>(static_cast<int>(step) - static_cast<int>(Step::sqrt)), a,
+            x, work);
+        break;
       default:
         const bool left = step == Step::left_proper_polar;
         outcome = kobalt::polar(caller, a, x, left ? at(3, m, m) : at(3, n, n), work,
@@ -173,6 +191,8 @@ inline std::vector<Path> paths() {
     for (const Step step :
          {Step::inverse, Step::lu, Step::qr, Step::polar, Step::left_proper_polar})
       add(step, sampler.with_spectrum(n, n, values));
+    add(Step::expm, Dense(n, n));
+    add(Step::expm, sampler.random(n, n));
     // Singular, with the dependent column first, in the middle, or twice.
     Dense singular = sampler.random(n, n);
     for (int i = 0; i < n; ++i) singular(i, 0) = 0;

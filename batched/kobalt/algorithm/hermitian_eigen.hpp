@@ -23,13 +23,17 @@ KOBALT_INLINE Index<T> hermitian_field(Matrix<const T> a, int i, int j) {
   return select(field < Index<T>(Format<Float<T>>::special), exponent_field(re(a(i, j))), field);
 }
 
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> largest_hermitian_field(const W& worker, Matrix<const T> a) {
+  return largest_field_of<T>(worker, a.shape(), Entries::lower,
+                             [&](int i, int j) KOBALT_BODY { return hermitian_field(a, i, j); });
+}
+
 /// Writes all of that matrix, scaled, to `to`, which may be `from`. Returns its largest exponent
 /// field.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> copy_hermitian(const W& worker, Matrix<const T> from, Matrix<T> to) {
-  const Index<T> top =
-      largest_field_of<T>(worker, from.shape(), Entries::lower,
-                          [&](int i, int j) KOBALT_BODY { return hermitian_field(from, i, j); });
+  const Index<T> top = largest_hermitian_field(worker, from);
   const Scaling<T> scaling(top);
   worker.sync();
   for_each_entry(worker, to.shape(), Entries::lower, [&](int i, int j) {
@@ -46,22 +50,11 @@ template <Worker W, Number T>
 KOBALT_INLINE void tridiagonalise(const W& worker, Matrix<T> a, const Diagonals<Real<T>>& t) {
   for (int k = 0; k + 1 < a.rows; ++k) {
     const Vector<T> column = a.col(k).from(k + 1);
-    const Vector<T> tail = column.from(1);
     const T tau = reduce_column(worker, column, [&](const Real<T>& beta, const T& own) {
       t.e[k] = beta;
       column[0] = own;
     });
-    // From the right, a reflector is the conjugate one from the left on the transpose.
-    const Matrix<T> rest = a.from(k + 1, k + 1);
-    for (int side = 0; side < 2; ++side) {
-      reflect_left(worker, tail.as_const(), side == 0 ? conjugate(tau) : tau,
-                   side == 0 ? rest : rest.transposed());
-      worker.sync();
-      if constexpr (ComplexNumber<T>) {
-        worker.for_each(tail.size, [&](int i) { tail[i] = conjugate(tail[i]); });
-        worker.sync();
-      }
-    }
+    reflect_both_sides(worker, column.from(1), tau, a.from(k + 1, k + 1), a.from(k + 1, k + 1));
   }
   worker.for_each(a.rows, [&](int k) { t.d[k] = re(a(k, k)); });
   worker.sync();

@@ -167,18 +167,28 @@ struct LightStagedLanes : StagedLanes {
   static constexpr int blocks = sizeof(T) > 8 ? 12 : 16;
   static constexpr int columns_held = 0;
 };
+/// The same for long iterations, which need more.
+struct RoomyStagedLanes : StagedLanes {
+  static constexpr int blocks = 8;
+  static constexpr int columns_held = 0;
+};
 /// Reflectors on GPU lanes that hold whole columns, and pass them through shared memory, to 32
 /// x 32.
 struct StagedColumns : Kernel {};
 /// Reflectors in the registers of a GPU block, a strip of columns at a time, to 2048 rows.
 struct BlockStrips : Kernel {};
 /// The algorithm on one CPU thread with SIMD along its columns, where they are long enough.
-struct AlongColumns : Kernel {};
+struct AlongColumns : Kernel {
+  /// Any matrix with more rows and columns than this counts.
+  static constexpr int beyond = 96;
+};
 /// Several launches on a GPU: reduction to two diagonals, its vectors, and the iteration.
 struct InPhases : Kernel {};
 /// The batch level's SVD into workspace, and then the routine's `finish`.
 struct AfterBatchSvd : Kernel {};
 /// The batch level's `eigh`, and then the routine's `finish`.
 struct AfterBatchEigh : Kernel {};
+/// On a GPU, the batch level's `eigh` between two launches; see around_eigh.hpp.
+struct AroundBatchEigh : Kernel {};
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

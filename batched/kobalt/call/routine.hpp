@@ -174,11 +174,10 @@ KOBALT_INLINE std::size_t staged_size_of(const Layout& batch) {
   return larger(Arena<char>::matrix_size(m, n), Arena<char>::matrix_size(n, m));
 }
 
-/// A place for one of them, in the order that suits the worker.
+/// A place for one of them.
 template <Worker W, Number X>
 KOBALT_INLINE Matrix<X> stage_matrix(const W& /*worker*/, Arena<X>& arena, const Layout& batch) {
-  const auto [m, n] = shape_of(batch);
-  return ColumnOriented<W> ? arena.matrix(n, m).transposed() : arena.matrix(m, n);
+  return matrix_for<W>(arena, shape_of(batch));
 }
 
 /// The `breadth` of Householder reflectors: a column a lane, or a long column a warp.

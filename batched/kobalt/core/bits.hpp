@@ -45,6 +45,12 @@ KOBALT_INLINE int exponent_field(const R& x) {
   return static_cast<int>(bits_as<typename F::Bits>(x) >> F::fraction_bits) & F::special;
 }
 
+template <std::floating_point R>
+KOBALT_INLINE bool is_nan(const R& x) {
+  using F = Format<R>;
+  return bits_as<typename F::Bits>(x) << 1 > typename F::Bits{F::special} << (F::fraction_bits + 1);
+}
+
 /// The larger exponent field of the two parts.
 template <ComplexNumber T>
 KOBALT_INLINE Index<T> exponent_field(const T& x) {

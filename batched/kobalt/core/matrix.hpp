@@ -161,6 +161,19 @@ class Arena {
 
   KOBALT_INLINE Vector<T> vector(int size) { return {take(size), size, stride_}; }
 
+  /// Room for so many of a wider type, from an arena without gaps that is aligned for it.
+  template <class Wider>
+  KOBALT_INLINE Arena<Wider> piece(std::size_t count) {
+    return Arena<Wider>(reinterpret_cast<Wider*>(take(count * parts<Wider> / parts<T>)));
+  }
+
+  /// What is left, as a built-in number in each entry.
+  KOBALT_INLINE auto plain_rest() {
+    const Bytes rest = bytes_of(vector(0));
+    return Arena<Float<T>>(static_cast<Float<T>*>(rest.data),
+                           rest.stride / std::int64_t{sizeof(Float<T>)});
+  }
+
  private:
   KOBALT_INLINE Pointer<T> take(std::size_t count) {
     const Pointer<T> piece = next_;

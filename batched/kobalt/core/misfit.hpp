@@ -25,6 +25,18 @@ KOBALT_INLINE constexpr Misfit square_misfit(const char* name, Shape a) {
   return a.rows == a.cols ? Misfit{} : Misfit{name, a, "square"};
 }
 
+/// Of an operand that must be as large as the square A.
+KOBALT_INLINE constexpr Misfit like_square_misfit(const char* name, Shape x, Shape a) {
+  if (a.rows != a.cols) return square_misfit("A", a);
+  return x == a ? Misfit{} : Misfit{name, x, "n x n", "A", a};
+}
+
+/// Of eigenvalues w, and their vectors if those are wanted.
+KOBALT_INLINE constexpr Misfit eigen_misfit(Shape a, int length, Shape v, bool wants_v) {
+  if (a.rows == a.cols && length != a.rows) return {"w", of_length(length), "n long", "A", a};
+  return like_square_misfit("V", wants_v ? v : a, a);
+}
+
 /// Of A X = B, for an A of any shape.
 KOBALT_INLINE constexpr Misfit system_misfit(Shape a, Shape b, Shape x) {
   if (b.rows != a.rows) return {"B", b, "as tall as A", "A", a};

@@ -104,6 +104,12 @@ concept RealNumber = Number<T> && std::same_as<std::remove_const_t<T>, Real<T>>;
 template <class T>
 concept ComplexNumber = Number<T> && !RealNumber<T>;
 
+template <class R>
+struct ComplexFrom : std::type_identity<Kokkos::complex<R>> {};
+/// The complex type of the same precision.
+template <class T>
+using ComplexOf = typename ComplexFrom<Real<T>>::type;
+
 /// Whether `conjugate` changes it.
 template <class T>
 inline constexpr bool has_conjugate = ComplexNumber<T>;
@@ -301,7 +307,7 @@ KOBALT_INLINE Real<T> abs2(T x) {  // NOLINT(performance-unnecessary-value-param
 }
 
 /// Of a number whose square is in range.
-template <Scalar T>
+template <Number T>
 KOBALT_INLINE T reciprocal(const T& x) {
   if constexpr (ComplexNumber<T>) {
     return (Real<T>(1) / abs2(x)) * conjugate(x);

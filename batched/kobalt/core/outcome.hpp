@@ -12,7 +12,8 @@ struct Verdict {
   M converged;
   M finite;
   I rank{-1};
-  Status otherwise = Status::not_converged;  ///< of a finite matrix that is not `converged`
+  Status otherwise =
+      Status::not_converged;  ///< of a finite one that is not `converged` after 0 sweeps
 };
 
 template <Number T>
@@ -34,10 +35,20 @@ KOBALT_INLINE Outcome<T> first_try(const Mask<T>& sure) {
   return direct_outcome<T>(Mask<T>(true), sure, Status::singular);
 }
 
+/// Of an iteration whose result counts only for a `definite` input.
+template <Number T>
+KOBALT_INLINE Outcome<T> if_definite(const Outcome<T>& iterated, const Mask<T>& definite,
+                                     const Mask<T>& input_finite, const Mask<T>& result_finite) {
+  return {select(definite, iterated.sweeps, Index<T>(0)), iterated.converged && definite,
+          input_finite && (result_finite || !definite), Index<T>(-1),
+          Status::not_positive_definite};
+}
+
 KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank = -1,
                              Status otherwise = Status::not_converged) {
   if (!finite) return {Status::non_finite, sweeps, -1};
-  return {converged ? Status::success : otherwise, sweeps, rank};
+  return {converged ? Status::success : (sweeps > 0 ? Status::not_converged : otherwise), sweeps,
+          rank};
 }
 
 KOBALT_INLINE Report report_of(const Info& info) {

@@ -45,7 +45,11 @@ KOBALT_INLINE bool is_just(const T& x, int number) {
   if constexpr (TellsConstants<T>) {
     if (!NumberTraits<T>::is_constant(x)) return false;
   }
-  return x == T(number);
+  if constexpr (Packed<T>) {
+    return all(re(x) == Real<T>(number) && im(x) == Real<T>(0));
+  } else {
+    return x == T(number);
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

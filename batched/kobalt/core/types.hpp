@@ -27,6 +27,7 @@ enum class Side { left, right };
 enum class Op { none, adjoint };
 enum class Triangle { lower, upper };
 enum class Diagonal { unit, non_unit };
+enum class Function { sqrt, inverse_sqrt, log, exp };
 // NOLINTEND(performance-enum-size)
 
 struct IterationOptions {

@@ -100,10 +100,7 @@ struct Eigh : Routine {
 
   template <class X>
   KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
-    const Shape a = shape_of(x.a);
-    if (a.rows != a.cols) return square_misfit("A", a);
-    if (x.w.rows != a.rows) return {"w", of_length(shape_of(x.w).rows), "n long", "A", a};
-    return wants_v && shape_of(x.v) != a ? Misfit{"V", shape_of(x.v), "n x n", "A", a} : Misfit{};
+    return eigen_misfit(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {

@@ -29,9 +29,7 @@ struct Inverse : Routine {
 
   template <class X>
   KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    const Shape a = shape_of(x.a);
-    if (a.rows != a.cols) return square_misfit("A", a);
-    return shape_of(x.x) == a ? Misfit{} : Misfit{"X", shape_of(x.x), "n x n", "A", a};
+    return like_square_misfit("X", shape_of(x.x), shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {

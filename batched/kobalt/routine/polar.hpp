@@ -39,8 +39,7 @@ struct PolarAfterValues : Kernel {
     const Shape size = tall(x.a.shape());
     const Matrix<T> g = work.arena.matrix(size.rows, size.cols);
     const Matrix<T> m = work.arena.matrix(size.cols, size.cols);
-    const Bytes rest = bytes_of(work.arena.vector(0));
-    Work<F> plain{Arena<F>(static_cast<F*>(rest.data), rest.stride / std::int64_t{sizeof(F)})};
+    Work<F> plain{work.arena.plain_rest()};
     ThinSvd<F> svd = AfterSvd::take_factors(plain.arena, x.a.shape());
     const Matrix<F> values = AfterSvd::take_copy(plain, x.a.shape());
     for_each_entry(worker, values.shape(),

@@ -119,4 +119,18 @@ struct Product {
   }
 };
 
+/// c = alpha a b + beta c, as a step of an algorithm, for a beta of 0 or 1.
+template <Worker W, Number T>
+KOBALT_INLINE void multiply(const W& worker, const T& alpha, Matrix<T> a, Matrix<T> b,
+                            const T& beta, Matrix<T> c) {
+  const Product<T, false, false> whole{a.as_const(), b.as_const(), c, {alpha, beta}};
+  if constexpr (constexpr int n = bound_of<W>; n > 0) {
+    const auto own = [](int i) KOBALT_BODY { return i; };
+    whole.template tile<n, n, false, n>(own, own);
+  } else {
+    whole.template run<0, 0>(worker);
+  }
+  worker.sync();
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -91,6 +91,22 @@ KOBALT_INLINE void reflect_left(const W& worker, Vector<const T> tail, T tau, Ma
   });
 }
 
+/// A similarity: `rows` becomes H^H times itself, and then `columns` itself times H.
+template <Worker W, Number T>
+KOBALT_INLINE void reflect_both_sides(const W& worker, Vector<T> tail, const T& tau, Matrix<T> rows,
+                                      Matrix<T> columns) {
+  // From the right, a reflector is the conjugate one from the left on the transpose.
+  for (int side = 0; side < 2; ++side) {
+    reflect_left(worker, tail.as_const(), side == 0 ? conjugate(tau) : tau,
+                 side == 0 ? rows : columns.transposed());
+    worker.sync();
+    if constexpr (ComplexNumber<T>) {
+      worker.for_each(tail.size, [&](int i) { tail[i] = conjugate(tail[i]); });
+      worker.sync();
+    }
+  }
+}
+
 /// Reflects x onto its first entry, and leaves the reflector's tail below that. `keep(beta, tau)`
 /// runs once. Returns tau.
 template <Worker W, Number T, class Keep>

@@ -96,12 +96,23 @@ KOBALT_INLINE Scaling<T> copy_scaled(const W& worker, Matrix<const T> from, Matr
   return scaling;
 }
 
+/// The power of two whose square brings a number with this exponent field to about 1.
+template <RealNumber R>
+KOBALT_INLINE R half_scale(const Index<R>& field) {
+  return power_of_two((Index<R>(3 * Format<Float<R>>::bias) - field) / Index<R>(2),
+                      std::type_identity<R>{});
+}
+
+template <RealNumber R>
+KOBALT_INLINE Mask<R> is_extreme_field(const Index<R>& field) {
+  constexpr int bias = Format<Float<R>>::bias;
+  return field < Index<R>(bias - bias / 4) || field > Index<R>(bias + bias / 4);
+}
+
 /// Whether a column with this squared norm must be scaled before it is squared again.
 template <RealNumber R>
 KOBALT_INLINE Mask<R> is_extreme(const R& norm2) {
-  constexpr int bias = Format<Float<R>>::bias;
-  const Index<R> field = exponent_field(norm2);
-  return field < Index<R>(bias - bias / 4) || field > Index<R>(bias + bias / 4);
+  return is_extreme_field<R>(exponent_field(norm2));
 }
 
 /// Scales an extreme column by a power of two, and returns the factor that undoes it.

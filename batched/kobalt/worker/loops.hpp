@@ -77,6 +77,13 @@ KOBALT_INLINE bool goes_by_columns(Matrix<T> a) {
   return ColumnOriented<W> && a.row_stride < a.col_stride;
 }
 
+/// A place for a matrix, in the order that suits the worker.
+template <Worker W, class T>
+KOBALT_INLINE Matrix<T> matrix_for(Arena<T>& arena, Shape shape) {
+  const auto [m, n] = shape;
+  return ColumnOriented<W> ? arena.matrix(n, m).transposed() : arena.matrix(m, n);
+}
+
 template <int N>
 inline constexpr std::integral_constant<int, N> fixed;
 

@@ -5,6 +5,8 @@
 #include "kobalt/kernel/simd/panel_lu.hpp"
 #include "kobalt/kernel/simd/strip_reflectors.hpp"
 #include "src/cpu/each.hpp"
+#include "src/cpu/row_product.hpp"
+#include "src/cpu/shared_eigen.hpp"
 #include "src/cpu/shared_factors.hpp"
 #include "src/cpu/tile.hpp"
 #include "src/cpu/windows.hpp"
@@ -73,7 +75,7 @@ bool try_launch(const AlongColumns& /*kind*/, const char* label, const Space& sp
   const Shape a = shape_of(job.x.a);
   const bool long_columns = a.rows * sizeof(T) >= 1024 && a.cols >= native::lanes<Real<T>> &&
                             !is_spaced_by(first_output(job), 1);
-  if (ComplexNumber<T> || !(long_columns || smaller(a.rows, a.cols) > 96)) return false;
+  if (ComplexNumber<T> || !(long_columns || smaller(a.rows, a.cols) > Entry::beyond)) return false;
   launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{{job}});
   return true;
 }

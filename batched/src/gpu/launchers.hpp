@@ -1,6 +1,7 @@
 // The GPU's launcher for each kind of entry in a routine's list. Each says whether it took the job.
 #pragma once
 
+#include "src/gpu/around_eigh.hpp"
 #include "src/gpu/each.hpp"
 #include "src/gpu/eigh_phases.hpp"
 #include "src/gpu/lane_launch.hpp"

@@ -191,7 +191,15 @@ struct ComplexPack {
                                                const ComplexPack& no) {
     return {select(mask, yes.x, no.x), select(mask, yes.y, no.y)};
   }
+  KOBALT_HOST_INLINE friend ComplexPack pick(Vector<ComplexPack> z, Pack<R> index) {
+    using Parts = Vector<Pack<R>>;
+    return {pick(Parts{&z.data->x, z.size, 2 * z.stride}, index),
+            pick(Parts{&z.data->y, z.size, 2 * z.stride}, index)};
+  }
 };
+
+template <class R>
+struct ComplexFrom<Pack<R>> : std::type_identity<ComplexPack<R>> {};
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
 

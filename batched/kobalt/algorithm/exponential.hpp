@@ -1,0 +1,184 @@
+// The exponential of a matrix, by scaling and squaring a Taylor polynomial, which needs nothing but
+// products: Paterson and Stockmeyer, SIAM J. Comput. 2 (1973). The scaling goes by the norms of
+// powers, and a triangular matrix's diagonal is kept exact: Al-Mohy and Higham, SIAM J. Matrix
+// Anal. Appl. 31 (2009).
+//
+// What is squared is held as D + E, where D is diagonal, and has 1 for as long as that entry of the
+// sum is not small. So a slow part of a stiff matrix is never rounded against 1, and survives any
+// number of squarings.
+#pragma once
+
+#include "kobalt/core/outcome.hpp"
+#include "kobalt/step/elementary.hpp"
+#include "kobalt/step/pivot.hpp"
+#include "kobalt/step/product.hpp"
+#include "kobalt/step/shift.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The polynomial has the degree `powers` squared. Up to a norm of `reach`, what it leaves out is
+/// less than a rounding of the matrix.
+template <Number T>
+struct Taylor {
+  static constexpr int powers = sizeof(Float<T>) == 8 ? 4 : 3;
+  static constexpr Float<T> reach = 0.77;
+
+  KOBALT_INLINE static constexpr Float<T> coefficient(int k) {
+    double factorial = 1;
+    for (int t = 2; t <= k; ++t) factorial *= t;
+    return static_cast<Float<T>>(1 / factorial);
+  }
+};
+
+/// Scalars of `arena` that an `Exponential` takes.
+template <class T>
+KOBALT_INLINE constexpr std::size_t exponential_size(int n) {
+  return (Taylor<T>::powers + 1) * Arena<T>::matrix_size(n, n) + static_cast<std::size_t>(n);
+}
+
+/// The largest sum along a row, with a complex entry counted as the sum of its parts.
+template <Worker W, Number T>
+KOBALT_INLINE Real<T> row_norm(const W& worker, Matrix<T> a) {
+  using R = Real<T>;
+  return worker.inner().template largest<R>(a.rows, [&](int i, R& most) KOBALT_BODY {
+    R sum(0);
+    in_order(worker, a.cols, [&](int j) KOBALT_BODY { sum = sum + pivot_size(a(i, j)); });
+    most = larger(most, sum);
+  });
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> is_triangular(const W& worker, Matrix<const T> a) {
+  Mask<T> lower(true);
+  Mask<T> upper(true);
+  in_order(worker, a.rows, [&](int i) KOBALT_BODY {
+    in_order(worker, any(lower || upper) ? i : 0, [&](int j) KOBALT_BODY {
+      lower = lower && is_zero(a(j, i));
+      upper = upper && is_zero(a(i, j));
+    });
+  });
+  return lower || upper;
+}
+
+template <Worker W, Number T>
+class Exponential {
+  using R = Real<T>;
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+  static constexpr int p = Taylor<T>::powers;
+  static constexpr int unrolls = bound_of<W> > 0 ? p : 0;
+
+ public:
+  KOBALT_INLINE Exponential(const W& worker, int n, Arena<T>& arena)
+      : worker_(worker),
+        n_(n),
+        room_(arena.matrix((p + 1) * n, n)),
+        ones_(real_parts(arena.vector(n))) {}
+
+  /// The caller synchronises afterwards.
+  KOBALT_INLINE Outcome<T> run(Matrix<const T> a, Matrix<T> x) {
+    const I top = largest_exponent(worker_, a);
+    const Mask<T> finite = top < I(F::special);
+    // Only as much as keeps the powers in range, so that small entries beside large ones survive.
+    I squarings = select(finite, larger(top - I(F::bias + F::bias / (2 * p)), I(0)), I(0));
+    const R down = power_of_two(I(F::bias) - squarings, std::type_identity<R>{});
+    each([&](int i, int j) KOBALT_BODY { power(1)(i, j) = select(finite, down * a(i, j), T(0)); });
+    in_order<unrolls>(p - 1, [&](int k) KOBALT_BODY {
+      multiply(worker_, T(1), power(k + 1), power(1), T(0), power(k + 2));
+    });
+    polynomial(halve_into_reach(squarings), x);
+    square(a, x, squarings);
+    const Mask<T> in_range = is_finite(worker_, x) && finite;
+    worker_.sync();
+    if (!all(in_range)) fill_nan_if(worker_, !in_range, x);
+    return direct_outcome<T>(in_range);
+  }
+
+ private:
+  KOBALT_INLINE Matrix<T> power(int k) const { return room_.block(k * n_, 0, n_, n_); }
+  KOBALT_INLINE Matrix<T> spare() const { return power(0); }
+
+  template <class Body>
+  KOBALT_INLINE void each(const Body& body) const {
+    for_each_entry(worker_, {n_, n_}, body);
+    worker_.sync();
+  }
+
+  /// Returns the factor that is yet to be applied, and counts its halvings.
+  KOBALT_INLINE R halve_into_reach(I& squarings) const {
+    const R lower = row_norm(worker_, power(p - 1));
+    const R higher = row_norm(worker_, power(p));
+    R factor(1);
+    for (int turn = 0; turn < F::bias; ++turn) {
+      const R ratio = R(1 / Taylor<T>::reach) * factor;
+      const R raised = p == 4 ? ratio * ratio * ratio : ratio * ratio;
+      const Mask<T> beyond = raised * larger(lower, ratio * higher) > R(1);
+      if (!any(beyond)) break;
+      factor = select(beyond, R(0.5) * factor, factor);
+      squarings = select(beyond, squarings + I(1), squarings);
+    }
+    return factor;
+  }
+
+  /// x = the polynomial of `factor` times the first power, less the identity, by Horner's rule in
+  /// the last power.
+  KOBALT_INLINE void polynomial(const R& factor, Matrix<T> x) const {
+    R scales[p + 1];
+    scales[0] = R(1);
+    unrolled<p>([&](int k) KOBALT_BODY { scales[k + 1] = factor * scales[k]; });
+    in_order<unrolls>(p, [&](int turn) KOBALT_BODY {
+      const int first = p * (p - 1 - turn);
+      const bool into_x = (p - turn) % 2 == 1;
+      const Matrix<T> sum = into_x ? x : spare();
+      R weights[p + 1];
+      unrolled<p + 1>([&](int k) KOBALT_BODY {
+        const bool counts = k == p ? turn == 0 : first + k > 0;
+        weights[k] = counts ? R(Taylor<T>::coefficient(first + k)) * scales[k] : R(0);
+      });
+      each([&](int i, int j) KOBALT_BODY {
+        T entry = weights[p] * power(p)(i, j);
+        unrolled<p - 1>([&](int k) KOBALT_BODY {
+          entry = mul_add(weights[p - 1 - k], power(p - 1 - k)(i, j), entry);
+        });
+        sum(i, j) = entry;
+      });
+      worker_.for_each(n_, [&](int i) KOBALT_BODY { sum(i, i) = sum(i, i) + T(weights[0]); });
+      worker_.sync();
+      if (turn > 0) multiply(worker_, T(scales[p]), power(p), into_x ? spare() : x, T(1), sum);
+    });
+  }
+
+  /// e becomes (I + e) to the power 2^`left`.
+  KOBALT_INLINE void square(Matrix<const T> a, Matrix<T> e, I left) const {
+    const Mask<T> triangular = is_triangular(worker_, a);
+    for (bool started = false;; started = true) {
+      const Mask<T> goes_on = left > I(0);
+      worker_.for_each(n_, [&](int i) KOBALT_BODY {
+        const R one = started ? R(ones_[i]) : R(1);
+        const Mask<T> joins = !goes_on || triangular || re(e(i, i)) < R(-0.5);
+        T entry = e(i, i) + T(select(joins, one, R(0)));
+        if (any(triangular)) {
+          T exact = exp_of_value(times_power_of_two<T>(a(i, i), -left));
+          if constexpr (WithDerivatives<T>) exact = exact + slope_of(entry);
+          entry = select(triangular, exact, entry);
+        }
+        e(i, i) = entry;
+        ones_[i] = select(joins, R(0), one);
+      });
+      worker_.sync();
+      if (!any_at_work(worker_, goes_on)) return;
+      multiply(worker_, T(1), e, e, T(0), spare());
+      each([&](int i, int j) KOBALT_BODY {
+        e(i, j) = select(goes_on, mul_add(ones_[i] + ones_[j], e(i, j), spare()(i, j)), e(i, j));
+      });
+      left = larger(left - I(1), I(0));
+    }
+  }
+
+  W worker_;
+  int n_;
+  Matrix<T> room_;
+  Vector<R> ones_;  // D
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

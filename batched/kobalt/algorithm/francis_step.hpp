@@ -1,0 +1,213 @@
+// One implicit QR step on a Hessenberg matrix: with Francis' two shifts if it is real, and with
+// Wilkinson's one if it is complex.
+// Golub and Van Loan, Matrix Computations, 4th edition, section 7.5.
+#pragma once
+
+#include "kobalt/step/elimination.hpp"
+#include "kobalt/step/pivot.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <Number T>
+inline constexpr int shifts_of = RealNumber<T> ? 2 : 1;
+
+/// The last block that the iteration has yet to split: rows lo to hi, or none if hi is 0.
+template <Number T>
+struct Unreduced {
+  Index<T> lo{0};
+  Index<T> hi{0};
+
+  KOBALT_INLINE Mask<T> found() const { return hi > Index<T>(0); }
+};
+
+/// What a reflector of the chase is made from.
+template <Number T>
+struct Bulge {
+  T at[shifts_of<T> + 1];
+};
+
+/// Either square root of a number of at most moderate size.
+template <ComplexNumber T>
+KOBALT_INLINE T either_root(const T& z) {
+  using R = Real<T>;
+  const R major = square_root(R(0.5) * (square_root(abs2(z)) + magnitude(re(z))));
+  const R minor = im(z) / one_for_zero(major + major);
+  return select(re(z) < R(0), T(minor, major), T(major, minor));
+}
+
+/// A shift, or for a real matrix the pair `centre` +- i sqrt(`height2`).
+template <Number T>
+struct Shifts {
+  T centre;
+  Real<T> height2;
+};
+
+/// From the eigenvalues of (a b; c d). Of two real ones, that nearer to d serves twice, since both
+/// together can stall: Day, How the QR algorithm fails to converge and how to fix it (1996).
+template <Number T>
+KOBALT_INLINE Shifts<T> corner_shifts(const T& a, const T& b, const T& c, const T& d) {
+  using R = Real<T>;
+  const T half_gap = R(0.5) * (a - d);
+  const T coupling = product(b, c);
+  const T discriminant = mul_add(half_gap, half_gap, coupling);
+  if constexpr (RealNumber<T>) {
+    const R root = square_root(larger(discriminant, R(0)));
+    const R pull = coupling / one_for_zero(half_gap + negate_if(half_gap < R(0), root));
+    return {select(discriminant < R(0), d + half_gap, d - pull), larger(-discriminant, R(0))};
+  } else {
+    const R size = larger(pivot_size(discriminant), R(safe_square<T>));
+    const T root = square_root(size) * either_root((R(1) / size) * discriminant);
+    const Mask<T> opposed = re(product(conjugate(half_gap), root)) < R(0);
+    return {d - Divisor<T>(one_for_zero(half_gap + select(opposed, -root, root)))(coupling), R(0)};
+  }
+}
+
+/// Breaks a cycle. Every other `turn` it goes far from the corner's eigenvalues, and otherwise only
+/// as far as the weaker of the last two couplings, to fall unevenly within a cluster.
+template <Number T>
+KOBALT_INLINE Shifts<T> exceptional_shifts(const Shifts<T>& usual, const Real<T>& last,
+                                           const Real<T>& before, int turn) {
+  using R = Real<T>;
+  const R size = turn % 2 == 0 ? smaller(last, before) : last + before;
+  const R along = R(turn % 3 == 1 ? -0.61 : 0.75) * size;
+  const R across = R(0.66) * size;
+  if constexpr (RealNumber<T>) {
+    return {usual.centre + along, abs2(square_root(usual.height2) + across)};
+  } else {
+    return {usual.centre + T(along, across), R(0)};
+  }
+}
+
+/// The first column of the shifted block, at about unit length.
+template <Number T>
+KOBALT_INLINE Bulge<T> first_bulge(Matrix<T> h, const Unreduced<T>& block,
+                                   const Mask<T>& exceptional, int turn) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const Vector<T> diagonal = h.diagonal();
+  const Vector<T> below = h.from(1, 0).diagonal();
+  const Vector<T> above = h.from(0, 1).diagonal();
+  const I before = larger(block.hi - I(1), I(0));
+  const T corner = pick(diagonal, block.hi);
+  const T beside = pick(below, before);
+  Shifts<T> shifts = corner_shifts(pick(diagonal, before), pick(above, before), beside, corner);
+  if (any(exceptional)) {
+    const T earlier = pick(below, larger(before - I(1), block.lo));
+    const Shifts<T> other =
+        exceptional_shifts(shifts, pivot_size(beside), pivot_size(earlier), turn);
+    shifts = {select(exceptional, other.centre, shifts.centre),
+              select(exceptional, other.height2, shifts.height2)};
+  }
+  const T top = pick(diagonal, block.lo) - shifts.centre;
+  const T under = pick(below, block.lo);
+  Bulge<T> bulge;
+  if constexpr (RealNumber<T>) {
+    const I next = block.lo + I(1);
+    bulge = {{mul_add(top, top, mul_add(under, pick(above, block.lo), shifts.height2)),
+              under * (top + (pick(diagonal, next) - shifts.centre)), under * pick(below, next)}};
+  } else {
+    bulge = {{top, under}};
+  }
+  R size(std::numeric_limits<Float<T>>::min());
+  for (const T& x : bulge.at) size = size + pivot_size(x);
+  const R unit = R(1) / size;
+  for (T& x : bulge.at) x = unit * x;
+  return bulge;
+}
+
+/// A reflector of the chase, which takes rows or columns k, k + 1 and, if it is real, `third`.
+/// A matrix meets a great many, mostly with tiny tails. So unlike `make_reflector`'s, its tau is
+/// real and comes from the tail as that was rounded, which keeps it far nearer to unitary.
+template <Number T>
+struct ShortReflector {
+  Real<T> tau;
+  T tail[shifts_of<T>];
+  int k;
+  int third;  ///< at the last row, which has none after it, k + 1 again, with a factor of zero
+
+  /// Aims it at x, and returns what is left of that.
+  KOBALT_INLINE T aim(const Bulge<T>& x) {
+    using R = Real<T>;
+    R tail2(0);
+    unrolled<shifts_of<T>>([&](int t) KOBALT_BODY { tail2 = add_abs2(x.at[t + 1], tail2); });
+    const R norm2 = add_abs2(x.at[0], tail2);
+    const Mask<T> needed = tail2 > R(0) && norm2 > R(safe_square<T>);
+    const R norm = square_root(select(needed, norm2, R(1)));
+    R size = magnitude(re(x.at[0]));
+    T phase(negate_if(re(x.at[0]) < R(0), R(1)));
+    if constexpr (ComplexNumber<T>) {
+      const Mask<T> counts = abs2(x.at[0]) > R(safe_square<T> * epsilon<T>);
+      const Roots<R> head = roots(select(counts, abs2(x.at[0]), R(1)));
+      size = select(counts, head.root, size);
+      phase = select(counts, head.inverse * x.at[0], phase);
+    }
+    const T scale = select(needed, R(1) / (size + norm), R(0)) * conjugate(phase);
+    R length2(0);
+    unrolled<shifts_of<T>>([&](int t) KOBALT_BODY {
+      tail[t] = product(scale, x.at[t + 1]);
+      length2 = add_abs2(tail[t], length2);
+    });
+    tau = select(needed, R(2) - (length2 + length2) / (R(1) + length2), R(0));
+    return select(needed, -norm * phase, x.at[0]);
+  }
+
+  /// Multiplies columns `first` to `last` of a by I - tau v v^H.
+  template <Worker W>
+  KOBALT_INLINE void apply(const W& worker, Matrix<T> a, int first, int last) const {
+    const Vector<T> x = a.row(k).from(first);
+    const Vector<T> y = a.row(k + 1).from(first);
+    const Vector<T> z = a.row(third).from(first);
+    worker.for_each(last - first + 1, [=, h = *this](int j) KOBALT_BODY {
+      // NOLINTBEGIN(performance-unnecessary-copy-initialization): z may be y
+      const T old_x = x[j];
+      const T old_y = y[j];
+      // NOLINTEND(performance-unnecessary-copy-initialization)
+      T sum = mul_add(conjugate(h.tail[0]), old_y, old_x);
+      if constexpr (RealNumber<T>) sum = mul_add(h.tail[1], z[j], sum);
+      const T w = -h.tau * sum;
+      if constexpr (RealNumber<T>) z[j] = mul_add(h.tail[1], w, z[j]);
+      y[j] = mul_add(h.tail[0], w, old_y);
+      x[j] = old_x + w;
+    });
+  }
+};
+
+/// Chases the bulge down each matrix's own block. Without `whole`, only the blocks on h's diagonal
+/// are kept right, which is enough for the eigenvalues.
+template <Worker W, Number T>
+KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool whole,
+                                const Unreduced<T>& block, const Bulge<T>& start) {
+  using I = Index<T>;
+  constexpr int length = shifts_of<T> + 1;
+  const int last = highest(block.hi);
+  const int first = -highest(-select(block.found(), block.lo, I(last)));
+  for (int k = first; any_at_work(worker, k < last); ++k) {
+    const Mask<T> inside = !(I(k) < block.lo) && I(k) < block.hi;
+    const Mask<T> goes_on = inside && block.lo < I(k);
+    ShortReflector<T> reflector{Real<T>(0), {}, k, smaller(k + 2, last)};
+    T beta(0);
+    if (k < last) {
+      Bulge<T> x;
+      unrolled<length>([&](int t) KOBALT_BODY {
+        const T chased = k > first && k + t <= last ? h(k + t, k - 1) : T(0);
+        x.at[t] = select(goes_on, chased, select(inside, start.at[t], T(0)));
+      });
+      beta = reflector.aim(x);
+      reflector.apply(worker, h, k, whole ? h.cols - 1 : last);
+      for (T& entry : reflector.tail) entry = conjugate(entry);  // for the transposes
+      if (!q.empty()) reflector.apply(worker, q.transposed(), 0, q.rows - 1);
+    }
+    worker.sync();
+    if (k < last) {
+      reflector.apply(worker, h.transposed(), whole ? 0 : first, smaller(k + length, last));
+      worker.once([&]() KOBALT_BODY {
+        in_order<length>(k > first ? last - k + 1 : 0, [&](int t) KOBALT_BODY {
+          h(k + t, k - 1) = select(goes_on, t == 0 ? beta : T(0), h(k + t, k - 1));
+        });
+      });
+    }
+    worker.sync();
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

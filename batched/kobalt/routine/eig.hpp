@@ -1,0 +1,81 @@
+// A V = V diag(w), for any square A.
+#pragma once
+
+#include "kobalt/algorithm/general_eigen.hpp"
+#include "kobalt/call/kernels.hpp"
+
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
+
+template <Scalar T, bool WithVectors>
+struct EigQuery {
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
+    const int n = tall(a).rows;
+    return larger(Arena<T>::matrix_size(n, n) + general_eigen_size<T>(n, WithVectors),
+                  std::size_t{1});
+  }
+};
+
+}  // namespace KOBALT_ABI
+
+template <Scalar T>
+struct Eig : Routine {
+  using Value = T;
+  const char* name;
+  IterationOptions options;
+  bool wants_v;
+
+  template <template <class> class Of, class X = T>
+  struct Operands {
+    Of<const X> a;
+    Of<ComplexOf<X>> w;
+    Of<ComplexOf<X>> v;
+  };
+
+  template <class F, class... X>
+  KOBALT_INLINE static void each(const F& f, X&... x) {
+    f(input("A"), x.a...);
+    f(output<Form::vector>("w"), x.w...);
+    f(output<Form::factor>("V"), x.v...);
+  }
+
+  template <class X>
+  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+    return eigen_misfit(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
+  }
+  template <class X>
+  static constexpr bool can_fit(const X& x) {
+    return !Eig{{}, nullptr, {}, x.v.rows > 0}.misfit(x);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
+    const Shape a = shape_of(x.a);
+    return x.v.rows > 0 ? EigQuery<T, true>{}(a) : EigQuery<T, false>{}(a);
+  }
+
+  /// The complex outputs come first, and the size is even, so that they are aligned.
+  KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
+    const std::size_t outputs = 2 / parts<T> * (x.w.rows + staged_size_of(x.v));
+    return (outputs + workspace(x, Ownership::borrowed) + 1) / 2 * 2;
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE static Operands<Matrix, X> stage(const W& worker, Arena<X>& arena,
+                                                 const Operands<Batch>& x) {
+    const int n = shape_of(x.a).rows;
+    Arena<ComplexOf<X>> outputs = arena.template piece<ComplexOf<X>>(n + staged_size_of(x.v));
+    return {stage_matrix(worker, arena, x.a).as_const(), as_column(outputs.vector(n)),
+            stage_matrix(worker, outputs, x.v)};
+  }
+
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
+    const Matrix<X> t = work.place_for(x.a);
+    return general_eigen(worker, x.a, t, work.arena, x.w.col(0), x.v,
+                         stopping_for(options, t.rows));
+  }
+
+  using Kernels = List<RoomyStagedLanes, General>;
+};
+
+}  // namespace kobalt::impl
