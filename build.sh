@@ -5,7 +5,7 @@ root=$(dirname "$(realpath "$0")")
 
 usage() {
   cat <<'TEXT'
-usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build into build/openmp and run the demo
+usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build and run the demo
        ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
        ./build.sh bench [openmp|cuda [FILE.npy...]]  build, run the standard benchmarks, print tables
        ./build.sh docs                               build the manual as a site, in build/site
@@ -64,8 +64,9 @@ fi
 case ${1:-} in
   demo)
     get_dependencies openmp >&2
-    build openmp kobalt_demo >&2
-    exec "$root/build/openmp/example/kobalt_demo" "${@:2}"
+    preset=$([ $# -eq 1 ] && echo demo || echo openmp)  # Only a file may need other types than double.
+    build "$preset" kobalt_demo >&2
+    exec "$root/build/$preset/example/kobalt_demo" "${@:2}"
     ;;
   test)
     preset=${2:-openmp}
@@ -87,6 +88,7 @@ case ${1:-} in
     [[ $preset =~ ^(openmp|cuda)$ ]] || { usage >&2 && exit 2; }
     peers=(libbenchmark-dev liblapacke-dev libopenblas-dev python3)
     [ "$(uname -m)/$preset" != x86_64/openmp ] || peers+=(libxsmm-dev)
+    [ "$preset" != openmp ] || peers+=(libeigen3-dev)
     get_dependencies "$preset" "${peers[@]}" >&2
     build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
     "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"

@@ -78,6 +78,18 @@ foreach(library drop_in kokkos_kernels)
   endforeach()
 endforeach()
 
+add_executable(perf_functions EXCLUDE_FROM_ALL functions.cpp)
+add_dependencies(benchmarks perf_functions)
+kobalt_perf_sources(perf_functions)
+find_package(Eigen3 QUIET NO_MODULE)
+if(Eigen3_FOUND AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  target_sources(perf_functions PRIVATE eigen_exp.cpp)
+  target_compile_definitions(perf_functions PRIVATE KOBALT_HAS_EIGEN EIGEN_DONT_PARALLELIZE)
+  target_link_libraries(perf_functions PRIVATE Eigen3::Eigen)
+  # GCC 12 warns of its own AVX-512 intrinsics there.
+  set_source_files_properties(eigen_exp.cpp PROPERTIES COMPILE_OPTIONS -w)
+endif()
+
 # The same rows with the flags of four builds. Only the first is part of every build, and of a GPU's.
 set(builds hand)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)

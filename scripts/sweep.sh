@@ -89,6 +89,7 @@ for _ in $(seq "$passes"); do
   table banded_tridiagonal . --sizes=32x1,128x1,512x1 --layouts=$band_layouts
   table banded_bands . --sizes=64x2,1024x2,256x4,64x8,1024x8 --layouts=${band_layouts##*,} \
     --jobs=lu,lu_solve,lu_solve_shared,cholesky,cholesky_solve,cholesky_solve_shared
+  table functions . --sizes=3,8,16,32,64 --jobs=all
   table functors . --sizes=4,10,32 --jobs=all
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all

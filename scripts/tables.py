@@ -97,6 +97,7 @@ SECTIONS = (
     Section("The other solvers", "solvers"),
     Section("Inside a kernel, level by level", "inside"),
     Section("One thread, against hand-written code", "hand"),
+    Section("eig and the functions of a matrix, whose floor is eigh", "functions"),
     Section("Banded systems", "banded"),
     Section("The functors: our time over upstream's", "functors"),
     Section("Mixed sizes", "ragged"),
