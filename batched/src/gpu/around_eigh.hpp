@@ -56,4 +56,11 @@ bool try_launch(const AroundBatchEigh& /*kind*/, const char* label, const gpu::S
   return true;
 }
 
+/// That leaves nothing for the general kernel, which so need not be compiled.
+template <class Entry, class R>
+bool try_launch(const AroundEigh& /*kind*/, const char* /*label*/, const gpu::Space& /*space*/,
+                const Job<R>& /*job*/) {
+  return false;
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

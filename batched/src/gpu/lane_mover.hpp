@@ -10,8 +10,8 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 template <Worker W, int Width>
 struct LaneMover : SharedMover<W> {
   static constexpr int groups = warp_size / Width;
-  int room;   ///< numbers from one group's room to the next
-  bool full;  ///< all of the block's groups have a matrix
+  int room_bytes;  ///< from one group's room to the next; an operand may be of a wider type
+  bool full;       ///< all of the block's groups have a matrix
 
   template <class E, class T>
   __device__ __forceinline__ void load(const Batch<E>& batch, Matrix<T> to,
@@ -45,6 +45,7 @@ struct LaneMover : SharedMover<W> {
       return false;
     const int lane = LaneGroup<warp_size>{}.lane();
     const int slot = lane / Width;
+    const int room = room_bytes / int{sizeof(T)};
     const Matrix<E> first = matrix_at(batch, this->b - slot);
     int i = lane / own.cols;
     int j = lane % own.cols;

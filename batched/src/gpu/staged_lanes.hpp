@@ -51,10 +51,10 @@ struct LaneKernel {
     typename W::Type worker{};
     worker.group = worker.group.with_warp();
     if (!worker.group.stay(b < count)) return;
-    body.solve(
-        worker,
-        LaneMover<typename W::Type, W::width>{{{worker, b}}, size, (task + 1) * groups <= count},
-        Arena<T>(static_cast<T*>(shared) + slot * size));
+    body.solve(worker,
+               LaneMover<typename W::Type, W::width>{
+                   {{worker, b}}, size * int{sizeof(T)}, (task + 1) * groups <= count},
+               Arena<T>(static_cast<T*>(shared) + slot * size));
   }
 };
 
