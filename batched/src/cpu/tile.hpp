@@ -112,7 +112,7 @@ class LaneMatrices {
       const int start = smaller(t, length - lanes);
       square(first + 2 * start, at + start);
     }
-    for (; t < length; ++t) one(first + 2 * t, at + t);
+    for (int k = 0; k < lanes / 4 && t + k < length; ++k) one(first + 2 * (t + k), at + t + k);
   }
 
   template <std::size_t... Lane>
