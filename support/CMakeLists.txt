@@ -4,6 +4,8 @@ add_library(kobalt_support STATIC accuracy.cpp band.cpp dense.cpp npy.cpp report
 target_include_directories(kobalt_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(kobalt_support PUBLIC cxx_std_20)
 target_compile_definitions(kobalt_support PUBLIC KOBALT_SCALAR_MASK=${KOBALT_SCALAR_MASK})
+# These judge every result.
+set_source_files_properties(accuracy.cpp dense.cpp spectral.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Sanitize>:-O2>)
 kobalt_own_target(kobalt_support)
 
 if(TARGET kobalt_lapacke)

@@ -24,8 +24,12 @@
 #define KOBALT_FUNCTION KOKKOS_INLINE_FUNCTION
 #endif
 
-// Inlining is what carries static extents and unit strides from a View into the algorithms.
-#define KOBALT_INLINE __attribute__((always_inline)) KOBALT_FUNCTION
+// Inlining is what carries static extents and unit strides from a View into the algorithms. The
+// sanitizers' build does without, since it takes minutes over such long functions.
+#ifndef KOBALT_FORCED
+#define KOBALT_FORCED __attribute__((always_inline))
+#endif
+#define KOBALT_INLINE KOBALT_FORCED KOBALT_FUNCTION
 
 // One copy of a large algorithm serves all its callers; on the host its loop bodies are inlined.
 // nvcc inlines that copy in turn, unless KOBALT_OUTLINE trades some speed for a shorter
@@ -50,7 +54,7 @@
 #if defined(__CUDACC__) || defined(__clang__)
 #define KOBALT_BODY
 #else
-#define KOBALT_BODY __attribute__((always_inline))
+#define KOBALT_BODY KOBALT_FORCED
 #endif
 
 #define KOBALT_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)

@@ -16,7 +16,7 @@
 #include <immintrin.h>
 #endif
 
-#define KOBALT_HOST_INLINE __attribute__((always_inline)) inline
+#define KOBALT_HOST_INLINE KOBALT_FORCED inline
 #define KOBALT_HOST_KERNEL __attribute__((flatten, noinline))
 
 namespace kobalt::impl::inline KOBALT_ABI::native {
