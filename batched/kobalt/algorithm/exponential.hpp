@@ -23,10 +23,14 @@ struct Taylor {
   static constexpr int powers = sizeof(Float<T>) == 8 ? 4 : 3;
   static constexpr Float<T> reach = 0.77;
 
-  KOBALT_INLINE static constexpr Float<T> coefficient(int k) {
+  Float<T> coefficient[powers * powers + 1]{1};
+
+  KOBALT_INLINE constexpr Taylor() {
     double factorial = 1;
-    for (int t = 2; t <= k; ++t) factorial *= t;
-    return static_cast<Float<T>>(1 / factorial);
+    for (int k = 1; k <= powers * powers; ++k) {
+      factorial *= k;
+      coefficient[k] = static_cast<Float<T>>(1 / factorial);
+    }
   }
 };
 
@@ -40,7 +44,7 @@ KOBALT_INLINE constexpr std::size_t exponential_size(int n) {
 template <Worker W, Number T>
 KOBALT_INLINE Real<T> row_norm(const W& worker, Matrix<T> a) {
   using R = Real<T>;
-  return worker.inner().template largest<R>(a.rows, [&](int i, R& most) KOBALT_BODY {
+  return largest_for_all<R>(worker, a.rows, [&](int i, R& most) KOBALT_BODY {
     R sum(0);
     in_order(worker, a.cols, [&](int j) KOBALT_BODY { sum = sum + pivot_size(a(i, j)); });
     most = larger(most, sum);
@@ -86,10 +90,10 @@ class Exponential {
     in_order<unrolls>(p - 1, [&](int k) KOBALT_BODY {
       multiply(worker_, T(1), power(k + 1), power(1), T(0), power(k + 2));
     });
-    polynomial(halve_into_reach(squarings), x);
-    square(a, x, squarings);
-    const Mask<T> in_range = is_finite(worker_, x) && finite;
-    worker_.sync();
+    polynomial(halve_into_reach(squarings));
+    square(a, sum(), squarings);
+    const Mask<T> in_range = is_finite(worker_, sum()) && finite;
+    copy_matrix(worker_, sum().as_const(), x);
     if (!all(in_range)) fill_nan_if(worker_, !in_range, x);
     return direct_outcome<T>(in_range);
   }
@@ -97,6 +101,9 @@ class Exponential {
  private:
   KOBALT_INLINE Matrix<T> power(int k) const { return room_.block(k * n_, 0, n_, n_); }
   KOBALT_INLINE Matrix<T> spare() const { return power(0); }
+  /// The t-th coefficient of the polynomial in the last power. They take the others' places.
+  KOBALT_INLINE Matrix<T> part(int t) const { return power(t + 1 == p ? 0 : t + 1); }
+  KOBALT_INLINE Matrix<T> sum() const { return part(0); }
 
   template <class Body>
   KOBALT_INLINE void each(const Body& body) const {
@@ -120,31 +127,35 @@ class Exponential {
     return factor;
   }
 
-  /// x = the polynomial of `factor` times the first power, less the identity, by Horner's rule in
-  /// the last power.
-  KOBALT_INLINE void polynomial(const R& factor, Matrix<T> x) const {
+  /// The polynomial of `factor` times the first power, less the identity, by Horner's rule in the
+  /// last power.
+  KOBALT_INLINE void polynomial(const R& factor) const {
+    constexpr Taylor<T> taylor;
     R scales[p + 1];
     scales[0] = R(1);
     unrolled<p>([&](int k) KOBALT_BODY { scales[k + 1] = factor * scales[k]; });
-    in_order<unrolls>(p, [&](int turn) KOBALT_BODY {
-      const int first = p * (p - 1 - turn);
-      const bool into_x = (p - turn) % 2 == 1;
-      const Matrix<T> sum = into_x ? x : spare();
-      R weights[p + 1];
-      unrolled<p + 1>([&](int k) KOBALT_BODY {
-        const bool counts = k == p ? turn == 0 : first + k > 0;
-        weights[k] = counts ? R(Taylor<T>::coefficient(first + k)) * scales[k] : R(0);
-      });
-      each([&](int i, int j) KOBALT_BODY {
-        T entry = weights[p] * power(p)(i, j);
-        unrolled<p - 1>([&](int k) KOBALT_BODY {
-          entry = mul_add(weights[p - 1 - k], power(p - 1 - k)(i, j), entry);
+    worker_.sync();
+    each([&](int i, int j) KOBALT_BODY {
+      T scaled[p + 1];
+      unrolled<p>([&](int k) KOBALT_BODY { scaled[k + 1] = scales[k + 1] * power(k + 1)(i, j); });
+      unrolled<p>([&](int t) KOBALT_BODY {
+        const int highest = t + 1 == p ? p : p - 1;
+        T entry = R(taylor.coefficient[p * t + highest]) * scaled[highest];
+        in_order<p - 1>(highest - 1, [&](int step) KOBALT_BODY {
+          const int k = highest - 1 - step;
+          entry = mul_add(R(taylor.coefficient[p * t + k]), scaled[k], entry);
         });
-        sum(i, j) = entry;
+        part(t)(i, j) = entry;
       });
-      worker_.for_each(n_, [&](int i) KOBALT_BODY { sum(i, i) = sum(i, i) + T(weights[0]); });
-      worker_.sync();
-      if (turn > 0) multiply(worker_, T(scales[p]), power(p), into_x ? spare() : x, T(1), sum);
+    });
+    worker_.for_each(n_, [&](int i) KOBALT_BODY {
+      unrolled<p - 1>([&](int t) KOBALT_BODY {
+        part(t + 1)(i, i) = part(t + 1)(i, i) + T(R(taylor.coefficient[p * (t + 1)]));
+      });
+    });
+    worker_.sync();
+    in_order<unrolls>(p - 1, [&](int turn) KOBALT_BODY {
+      multiply(worker_, T(scales[p]), power(p), part(p - 1 - turn), T(1), part(p - 2 - turn));
     });
   }
 

@@ -27,7 +27,7 @@ KOBALT_INLINE Frame<Real<T>> frame_for([[maybe_unused]] const W& worker,
     const Index<T> top = largest_hermitian_field(worker, a);
     frame.root = select(is_extreme_field<R>(top), half_scale<R>(top), R(1));
     if (f != Function::log) return frame;
-    const R distance2 = worker.inner().template sum<R>(a.rows, [&](int i, R& sum) KOBALT_BODY {
+    const R distance2 = sum_for_all<R>(worker, a.rows, [&](int i, R& sum) KOBALT_BODY {
       sum = add_abs2(re(a(i, i)) - R(1), sum);
       in_order(worker, i, [&](int j) KOBALT_BODY { sum = sum + R(2) * abs2(a(i, j)); });
     });

@@ -53,8 +53,8 @@ KOBALT_INLINE ScaledSchur<T> scaled_schur(const W& worker, Matrix<const T> input
   constexpr int patience = 7;  // steps between two looks at the progress
   const int n = t.rows;
   const Scaling<T> scaling = copy_scaled(worker, input, t);
-  const R norm2 = worker.inner().template sum<R>(
-      n, [&](int i, R& sum) KOBALT_BODY { sum = sum + squared_norm(Thread{}, t.row(i)); });
+  const R norm2 = sum_for_all<R>(
+      worker, n, [&](int i, R& sum) KOBALT_BODY { sum = sum + squared_norm(Thread{}, t.row(i)); });
   const R norm = larger(square_root(norm2), R(Scaling<T>::least_norm));
   worker.sync();
   hessenberg(worker, t, work, q);

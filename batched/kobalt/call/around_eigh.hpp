@@ -84,7 +84,7 @@ struct AroundEigh : General {
 };
 
 template <class T>
-struct AroundEighInRegisters : InRegisters<T, 3, 3, 6> {
+struct AroundEighInRegisters : InRegisters<T, 3, RealNumber<T> ? 4 : 3, 6> {
   static constexpr int cpu = 3;
   static constexpr int gpu = 3;
 

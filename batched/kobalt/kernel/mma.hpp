@@ -37,10 +37,10 @@ template <class In>
 using Fragment = std::conditional_t<(run<In> > 1), std::uint32_t, In>;
 
 template <class In>
-__device__ __forceinline__ void add_product([[maybe_unused]] Accumulator<In> (&c)[4],
-                                            [[maybe_unused]] Fragment<In> upper,
-                                            [[maybe_unused]] Fragment<In> lower,
-                                            [[maybe_unused]] Fragment<In> b) {
+KOBALT_INLINE void add_product([[maybe_unused]] Accumulator<In> (&c)[4],
+                               [[maybe_unused]] Fragment<In> upper,
+                               [[maybe_unused]] Fragment<In> lower,
+                               [[maybe_unused]] Fragment<In> b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 #define KOBALT_MMA(kind, sum, input)                                                  \
   asm("mma.sync.aligned." kind " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};" \

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kobalt/algorithm/general_eigen.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/unstaged.hpp"
+#include "kobalt/kernel/lane_product.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -75,7 +76,7 @@ struct Eig : Routine {
                          stopping_for(options, t.rows));
   }
 
-  using Kernels = List<RoomyStagedLanes, General>;
+  using Kernels = List<Unstaged<Fit<5, 5, 1>, Fit<11, 11, 4>, Fit<22, 22, 8>>>;
 };
 
 }  // namespace kobalt::impl

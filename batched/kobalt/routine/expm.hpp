@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kobalt/algorithm/exponential.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/unstaged.hpp"
+#include "kobalt/kernel/lane_product.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -59,6 +60,12 @@ struct Expm : Routine {
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
     return ExpmQuery<T>{}(shape_of(x.a));
   }
+  /// Past a group of lanes, a warp for each 16 x 16 tile of a product.
+  template <class X>
+  KOBALT_INLINE static std::int64_t breadth(const X& x) {
+    const std::int64_t tiles = (x.a.rows + 15) / 16;
+    return tiles > 1 ? 32 * tiles * tiles : x.a.rows;
+  }
 
   template <Worker W, Number X>
   KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
@@ -69,7 +76,8 @@ struct Expm : Routine {
         .run(turned ? x.a.transposed() : x.a, turned ? x.x.transposed() : x.x);
   }
 
-  using Kernels = List<ExpmInRegisters<T>, RoomyStagedLanes, ExpmAlongColumns, General>;
+  using Kernels =
+      List<ExpmInRegisters<T>, ExpmAlongColumns, Unstaged<Fit<8, 8, 4>, Fit<16, 16, 16>>>;
 };
 
 }  // namespace kobalt::impl

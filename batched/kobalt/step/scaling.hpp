@@ -60,7 +60,10 @@ KOBALT_INLINE Index<T> largest_field_of(const W& worker, Shape a, Entries which,
   using I = Index<T>;
   if constexpr (requires { worker.largest_field(0); }) {
     int top = 0;
-    for_each_entry(worker, a, which, [&](int i, int j) { top = larger(top, field(i, j)); });
+    // The diagonal stands in for what lies above it, so that no load waits for a branch.
+    for_each_entry(worker, a, [&](int i, int j) {
+      top = larger(top, field(i, which == Entries::all ? j : smaller(i, j)));
+    });
     return worker.largest_field(top);
   } else {
     return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {

@@ -105,6 +105,22 @@ KOBALT_LANE bool any_at_work(const LaneWorker<G>& worker, bool mask) {
   return worker.group.any_together(mask);
 }
 
+template <class T, Lanes G, class F>
+  requires std::floating_point<T>
+KOBALT_LANE T sum_for_all(const LaneWorker<G>& worker, int n, const F& add) {
+  T own(0);
+  worker.for_each(n, [&](int i) { add(i, own); });
+  return sum_across<1, G::width>(worker.group, own);
+}
+
+template <class T, Lanes G, class F>
+  requires std::floating_point<T>
+KOBALT_LANE T largest_for_all(const LaneWorker<G>& worker, int n, const F& raise) {
+  T own(0);
+  worker.for_each(n, [&](int i) { raise(i, own); });
+  return largest_across<1, G::width>(worker.group, own);
+}
+
 template <Lanes G, class F>
 KOBALT_LANE auto once_for_all(const LaneWorker<G>& worker, const F& f) {
   using Result = decltype(f());

@@ -167,6 +167,18 @@ KOBALT_INLINE Real<T> squared_norm(const Inner& inner, Vector<T> x) {
       x.size, [&](int i, Real<T>& sum) KOBALT_BODY { sum = add_abs2(x[i], sum); });
 }
 
+/// Reductions whose terms are costly, such as whole rows. Every thread and lane must call these,
+/// and gets the result. A group of lanes overloads them, to share the terms out.
+template <class T, Worker W, class F>
+KOBALT_INLINE T sum_for_all(const W& worker, int n, const F& add) {
+  return worker.inner().template sum<T>(n, add);
+}
+
+template <class T, Worker W, class F>
+KOBALT_INLINE T largest_for_all(const W& worker, int n, const F& raise) {
+  return worker.inner().template largest<T>(n, raise);
+}
+
 /// What `find()` returns to one thread, for all of them. It passes through `place`.
 template <Worker W, class T, class Find>
 KOBALT_INLINE T found_once(const W& worker, Vector<T> place, const Find& find) {

@@ -8,6 +8,7 @@
 #include "src/gpu/reflector_launch.hpp"
 #include "src/gpu/staged_rows.hpp"
 #include "src/gpu/svd_phases.hpp"
+#include "src/gpu/unstaged.hpp"
 #include "src/gpu/warp_tile.hpp"
 #include "src/gpu/window_launch.hpp"
 
