@@ -19,7 +19,7 @@ endforeach()
 # again with this before the library, whose own kernels are then left unused.
 function(kobalt_generic_sources target)
   kobalt_library_sources(${target})
-  target_compile_definitions(${target} PRIVATE KOBALT_FORCE_GENERIC)
+  target_compile_definitions(${target} PRIVATE KOBALT_FORCE_GENERIC KOBALT_UNFORCED)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endfunction()
 set(source ${PROJECT_SOURCE_DIR}/batched/src)

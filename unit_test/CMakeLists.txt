@@ -17,7 +17,7 @@ target_link_libraries(kobalt_harness PUBLIC kobalt::kobalt kobalt_support kobalt
 kobalt_own_target(kobalt_harness)
 
 # Compiling takes far longer than running. Only the calls in double precision get the build's own
-# optimisation, under which compilers' faults have shown.
+# optimisation and inlining, under which compilers' faults have shown.
 function(kobalt_test_sources target)
   target_link_libraries(${target} PRIVATE kobalt_harness)
   kobalt_own_target(${target})
@@ -26,6 +26,9 @@ function(kobalt_test_sources target)
   endif()
   if(NOT target MATCHES "_run_[dz]$")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+      target_compile_definitions(${target} PRIVATE KOBALT_UNFORCED)
+    endif()
   endif()
 endfunction()
 

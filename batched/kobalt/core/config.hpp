@@ -24,9 +24,11 @@
 #define KOBALT_FUNCTION KOKKOS_INLINE_FUNCTION
 #endif
 
-// Inlining is what carries static extents and unit strides from a View into the algorithms. The
-// sanitizers' build does without, since it takes minutes over such long functions.
-#ifndef KOBALT_FORCED
+// Inlining is what carries static extents and unit strides from a View into the algorithms. Some
+// tests do without, since compilers take minutes over such long functions.
+#ifdef KOBALT_UNFORCED
+#define KOBALT_FORCED
+#else
 #define KOBALT_FORCED __attribute__((always_inline))
 #endif
 #define KOBALT_INLINE KOBALT_FORCED KOBALT_FUNCTION
@@ -36,14 +38,14 @@
 // compilation.
 #if defined(__CUDA_ARCH__) && defined(KOBALT_OUTLINE)
 #define KOBALT_FLATTEN __attribute__((noinline)) KOBALT_FUNCTION
-#elif defined(__CUDA_ARCH__)
+#elif defined(__CUDA_ARCH__) || defined(KOBALT_UNFORCED)
 #define KOBALT_FLATTEN KOBALT_FUNCTION
 #else
 #define KOBALT_FLATTEN __attribute__((flatten)) KOBALT_FUNCTION
 #endif
 
 // For what few inputs reach: one copy, which stays out of its callers' way.
-#if defined(__CUDA_ARCH__)
+#if defined(__CUDA_ARCH__) || defined(KOBALT_UNFORCED)
 #define KOBALT_RARE __attribute__((noinline)) KOBALT_FUNCTION
 #else
 #define KOBALT_RARE __attribute__((noinline, flatten)) KOBALT_FUNCTION
