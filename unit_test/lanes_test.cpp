@@ -27,6 +27,26 @@ TEST(Lanes, TheBestWidthIsAPowerOfTwoThatGrowsWithTheMatrix) {
   }
 }
 
+template <int Width>
+void expect_every_lane_counted() {
+  if constexpr (on_gpu) {
+    GTEST_SKIP() << "the SVD's tests run them";
+  } else {
+    std::array<int, Width> sums{};
+    emulate_lanes(Width, [&] {
+      sums.at(emulated_lane()) =
+          kobalt::impl::sum_across<1, Width>(EmulatedLanes<Width>{}, 1 << emulated_lane());
+    });
+    for (const int sum : sums) EXPECT_EQ(sum, (1 << Width) - 1);
+  }
+}
+
+TEST(Lanes, OfTheBatchLevelsOtherWidthsAllGetTheSumOfAll) {
+  expect_every_lane_counted<5>();
+  expect_every_lane_counted<6>();
+  expect_every_lane_counted<10>();
+}
+
 Status cholesky_on_half_the_lanes(const Kokkos::View<double**>& a) {
   const Kokkos::View<Status> status("status");
   Kokkos::parallel_for(

@@ -68,7 +68,7 @@ using SolverShapes = WithConfig;
 TEST_P(SolverShapes, BothSidesOfEachKernelsLimits) {
   int turn = 0;
   for (const int m :
-       {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 21, 25, 32, 33, 48, 50, 64, 65}) {
+       {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 17, 20, 21, 25, 32, 33, 40, 48, 50, 64, 65}) {
     for (const int n : {m, m, 0, 1, 3, 10, 35}) {
       const Config config = GetParam().varied(++turn / 2);
       for (const Routine routine : all_routines) {

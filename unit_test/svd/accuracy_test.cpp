@@ -109,10 +109,19 @@ TEST_P(SvdLarge, EachKernelPast32) {
 }
 
 TEST_P(SvdLarge, HardMatrices) {
-  for (const auto& [m, n] : {std::pair{50, 44}, {90, 12}, {1000, 18}}) {
+  for (const auto& [m, n] : {std::pair{50, 44}, {90, 12}, {70, 66}, {129, 16}, {1000, 18}}) {
     const Matrices a = hard_matrices(GetParam().kind, m, n, m);
     expect_svd(GetParam(), a);
     expect_svd(GetParam(), across_the_range(a[10], GetParam().kind), jobs.at(m < 100 ? 1 : 0));
+  }
+}
+
+TEST_P(SvdLarge, ATallMatrixReportsNanOrInfInAnyRow) {
+  const Config config = GetParam();
+  for (const Factor u : {thin, none}) {
+    const Dense a = random_matrices(config.kind, 300, 5, 1, 1)[0];
+    for (const SvdResult& result : run_svd(config, poisoned(a, config.kind), {u, thin}))
+      EXPECT_TRUE(is_reported_non_finite(result));
   }
 }
 
@@ -141,12 +150,15 @@ TEST_P(SvdSpectra, HardMatricesAtTheKernelsEdges) {
   for (const auto& [m, n] : {std::pair{8, 8},
                              {7, 8},
                              {9, 9},
+                             {12, 11},
                              {16, 3},
                              {4, 32},
                              {16, 8},
                              {31, 7},
                              {16, 16},
                              {17, 17},
+                             {20, 20},
+                             {27, 22},
                              {30, 10},
                              {32, 32},
                              {33, 31}}) {

@@ -12,6 +12,11 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <class... Entries>
 struct List {};
 
+template <class... First, class... Second>
+List<First..., Second...> operator+(List<First...> first, List<Second...> second);
+template <class First, class Second>
+using Joined = decltype(First{} + Second{});
+
 enum class Wanted : unsigned char { no, yes, either };
 
 /// What the types of a call's operands say. The extents are the routine's `size`, or 0 where
@@ -151,6 +156,14 @@ struct OnLanes : Kernel {
 
 // The rest need memory or launches of their own, so only the batch level can run them.
 
+/// An `OnLanes` entry's kernel, for an `a` of double with contiguous rows, and more than `From`
+/// columns.
+template <class Entry, int From, class... Fits>
+struct OnContiguousRows : Kernel {};
+/// An `OnLanes` entry's first try at that fit, with its workspace in shared memory. In single
+/// precision, a block is faster.
+template <class Entry, class F>
+struct WithSharedWork : Kernel {};
 /// The algorithm on 2 to 32 GPU lanes that hold its rows, in shared memory, up to 32 x 32.
 struct StagedRows : Kernel {};
 /// The algorithm on 8 to 32 GPU lanes, in shared memory, up to a `breadth` of 32.

@@ -33,6 +33,15 @@ __device__ __forceinline__ void start_copy_of(T* shared, const T* global) {
                            reinterpret_cast<const char*>(global) + at);
 }
 
+/// Makes a set of the copies that were started since the last call, and completes all but the
+/// latest `Pending` sets.
+template <int Pending>
+__device__ __forceinline__ void finish_earlier_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group; cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+}
+
 __device__ __forceinline__ void finish_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

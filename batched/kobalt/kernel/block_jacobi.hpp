@@ -4,17 +4,17 @@
 #pragma once
 
 #include "kobalt/algorithm/hermitian_eigen.hpp"
-#include "kobalt/kernel/lane_svd.hpp"
+#include "kobalt/kernel/lane_jacobi.hpp"
 #include "kobalt/step/elimination.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// `Vectors` says whether V is accumulated.
 template <Scalar T, class F, bool Vectors, Lanes G>
-class BlockJacobi
-    : LaneSvd<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Vectors), Vectors ? F::cols : 0, G> {
+class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Vectors),
+                               Vectors ? F::cols : 0, G> {
   static constexpr int block = G::width / jacobi_splits<T, F>(Vectors);
-  using Base = LaneSvd<T, F::rows, 2 * block, Vectors ? F::cols : 0, G>;
+  using Base = LaneJacobi<T, F::rows, 2 * block, Vectors ? F::cols : 0, G>;
   using R = Real<T>;
   using Column = typename Base::Column;
   using Thresholds = typename Base::Thresholds;

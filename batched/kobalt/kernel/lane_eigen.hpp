@@ -3,14 +3,14 @@
 #pragma once
 
 #include "kobalt/algorithm/hermitian_eigen.hpp"
-#include "kobalt/kernel/lane_svd.hpp"
+#include "kobalt/kernel/lane_jacobi.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// For n up to M, and N a power of two that is no less.
+/// For n up to M, which is no more than N.
 template <Scalar T, int M, int N, Lanes G>
-class LaneEigen : LaneSvd<T, M, N, 0, G> {
-  using Base = LaneSvd<T, M, N, 0, G>;
+class LaneEigen : LaneJacobi<T, M, N, 0, G> {
+  using Base = LaneJacobi<T, M, N, 0, G>;
   using R = Real<T>;
   using Column = typename Base::Column;
 
@@ -26,7 +26,7 @@ class LaneEigen : LaneSvd<T, M, N, 0, G> {
       return x;
     });
     const R shift = Base::shift_for(this->total2());
-    each_column([&](Column& column, int j) {
+    this->each_column([&](Column& column, int j) {
       each<Base::a_rows>([&](int i) {
         if (this->row(i) == j && j < n) column.entry[i] += shift;
       });
@@ -37,13 +37,13 @@ class LaneEigen : LaneSvd<T, M, N, 0, G> {
     this->sort();
     int top = 0;
     R values[2];
-    each_column([&](Column& column, int j) {
+    this->each_column([&](Column& column, int j) {
       column.place = column.place < n ? n - 1 - column.place : N;
       values[j % 2] = column.place < n ? (square_root(column.norm2) - shift) / Base::headroom : 0;
       top = larger(top, exponent_field(values[j % 2]));
     });
     const bool finite = scaling.can_restore(largest_across<1, G::width>(this->group_, top));
-    each_column([&](Column& column, int j) {
+    this->each_column([&](Column& column, int j) {
       if (column.place >= n) return;
       R value = values[j % 2] * scaling.up();
       set_nan_if(!finite, value);
@@ -53,14 +53,6 @@ class LaneEigen : LaneSvd<T, M, N, 0, G> {
       this->store(column, 0, Base::a_rows, v, finite);
     });
     return {sweeps, converged, finite};
-  }
-
- private:
-  /// f(column, the index under which it was loaded)
-  template <class F>
-  KOBALT_LANE void each_column(const F& f) {
-    f(this->x_, 2 * this->pair_);
-    f(this->y_, 2 * this->pair_ + 1);
   }
 };
 

@@ -1,281 +1,154 @@
-// One-sided Jacobi SVD in the registers of a group of lanes.
+// The SVD in the registers of a group of lanes: what follows the sweeps of one-sided Jacobi.
 //
-// A lane holds two columns, x and y, of A and of V, or one part of their rows. It rotates them
-// without any communication, and then passes on just one: y to the left, and after the next
-// rotation x to the right. This is the odd-even ordering, in which n steps bring all pairs
-// together. Hestenes, J. SIAM 6 (1958); Luk and Park, SIAM J. Sci. Stat. Comput. 10 (1989).
+// Their columns give U and S. A narrow matrix has V take the same rotations. For a wider one it is
+// cheaper to orthonormalise A^H U, longest column first: what that drops from each column is within
+// rounding of the norm of A, since U is orthonormal whatever the condition.
 #pragma once
 
-#include "kobalt/algorithm/svd.hpp"
-#include "kobalt/kernel/lane_tile.hpp"
+#include "kobalt/kernel/lane_jacobi.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The fewest lanes over which to split the rows of A, and with `vectors` those of V. A lane then
-/// has twice the fit's bytes at most: two columns of both, or three of A while U is completed.
-template <Scalar T, class F>
-KOBALT_INLINE constexpr int jacobi_splits(bool vectors) {
-  for (int splits = 1;; splits *= 2) {
-    const int a_rows = divide_up(F::rows, splits);
-    const int v_rows = vectors ? divide_up(smaller(F::rows, F::cols), splits) : 0;
-    if (larger(2 * (a_rows + v_rows), 3 * a_rows) * static_cast<int>(sizeof(T)) <= 2 * F::bytes)
-      return splits;
-  }
-}
-
-/// The columns that a group holds, where the matrix has up to n.
-KOBALT_INLINE constexpr int jacobi_columns(int n) {
-  int columns = 2;
-  while (columns < n) columns *= 2;
-  return columns;
-}
-
-/// The lanes that hold all of the matrix.
-template <Scalar T, class F>
-KOBALT_INLINE constexpr int jacobi_width(bool vectors) {
-  return jacobi_columns(F::cols) / 2 * jacobi_splits<T, F>(vectors);
-}
-
-/// For N columns, a power of two, with M rows of A and K of V, which may be 0. U is up to N wide.
-template <Scalar T, int M, int N, int K, Lanes G>
-class LaneSvd {
- protected:
+/// As `LaneJacobi`. U is up to N wide. With K = 0, any V comes from U.
+template <Scalar T, int M, int N, int K, bool WithV, Lanes G>
+class LaneSvd : LaneJacobi<T, M, N, K, G> {
+  using Base = LaneJacobi<T, M, N, K, G>;
   using R = Real<T>;
-  static constexpr int pairs = N / 2;
-  static constexpr int splits = G::width / pairs;
-  static constexpr int a_rows = divide_up(M, splits);
-  static constexpr int v_rows = divide_up(K, splits);
-  static constexpr int rows = a_rows + v_rows;
-  /// Scaled up by this, the product of two squared norms and a squared tolerance is normal in
-  /// float.
-  static constexpr R headroom = sizeof(R) == 4 ? 4096 : 1;
-
-  struct Column {
-    T entry[rows];  // this lane's rows of A V, then of V
-    R norm2;
-    int place;  // among the sorted columns
-  };
+  using Column = typename Base::Column;
+  using Base::a_rows, Base::group_, Base::pairs, Base::x_, Base::y_;
 
  public:
-  KOBALT_LANE explicit LaneSvd(const G& group)
-      : group_(group), pair_(group.lane() % pairs), part_(group.lane() / pairs) {}
+  KOBALT_LANE explicit LaneSvd(const G& group) : Base(group) {}
 
   KOBALT_LANE Outcome<T> solve(Matrix<const T> a, const SvdFactors<T>& out,
                                const Stopping& stopping) {
-    const Scaling<T> scaling = load(a.shape(), a);
-    const auto [sweeps, converged] = iterate(a.shape(), stopping, 2 + R(a.rows) / 4);
-    sort();
+    const Scaling<T> scaling = this->load(a.shape(), a);
+    const auto [sweeps, converged] = this->iterate(a.shape(), stopping, 2 + R(a.rows) / 4);
+    this->sort();
     const R top = square_root(largest_across<1, pairs>(group_, larger(x_.norm2, y_.norm2)));
-    const bool finite = scaling.can_restore(exponent_field(R(top / headroom)));
-    store_value_and_v(x_, out, scaling, finite);
-    store_value_and_v(y_, out, scaling, finite);
-    if (!out.u.empty()) {
-      orthonormalise(a.rows, out.u.cols);
-      store(x_, 0, a_rows, out.u, finite);
-      store(y_, 0, a_rows, out.u, finite);
+    const bool finite = scaling.can_restore(exponent_field(R(top / Base::headroom)));
+    this->each_column([&](Column& column, int) {
+      R value = square_root(column.norm2) / Base::headroom * scaling.up();
+      set_nan_if(!finite, value);
+      if (this->part_ == 0 && column.place < out.s.size) out.s[column.place] = value;
+      if constexpr (K > 0) this->store(column, a_rows, Base::v_rows, out.v, finite);
+    });
+    const bool v_from_u = WithV && K == 0 && !out.v.empty();
+    // The margin takes in a column whose carried norm was just below the floor.
+    if (v_from_u || !out.u.empty()) normalise(4 * this->floor2_);
+    KOBALT_NO_UNROLL
+    for (int side = 0; side < (v_from_u ? 2 : !out.u.empty()); ++side) {
+      if (side == 1) orthonormalise(out.v);
+      fill_gaps(side == 0 ? Shape{a.rows, larger(out.u.cols, a.cols)} : out.v.shape());
+      if (v_from_u && side == 0) project(a, scaling, out.v);
+      this->each_column([&](Column& column, int) {
+        this->store(column, 0, a_rows, side == 0 ? out.u : out.v, finite);
+      });
     }
     return {sweeps, converged, finite};
   }
 
- protected:
-  /// The row of the matrix that is this lane's i-th.
-  KOBALT_LANE int row(int i) const { return i * splits + part_; }
-
-  template <class X>
-  KOBALT_LANE X over_rows(const X& partial) const {
-    return sum_across<pairs, G::width>(group_, partial);
-  }
-
-  /// Measures the columns, and returns the sum of their squared norms.
-  KOBALT_LANE R total2() {
-    measure();
-    return sum_across<1, pairs>(group_, x_.norm2 + y_.norm2);
-  }
-
-  /// With a zero row or two equal rows, a column decays into noise that never turns orthogonal.
-  /// Below this squared norm it counts as zero, and its column of U is made up afterwards.
-  KOBALT_LANE static R floor_for(R total2) {
-    return abs2(epsilon<T>) * larger(total2, abs2(Scaling<T>::least_norm * headroom));
-  }
-
-  /// The norm bounds every eigenvalue of a Hermitian matrix, and the margin keeps each column of
-  /// the shifted one well above the floor.
-  KOBALT_LANE static R shift_for(R total2) {
-    return larger(R(1.125) * square_root(total2), Scaling<T>::least_norm * headroom);
-  }
-
-  struct Sweeps {
-    int count;
-    bool converged;
-  };
-
-  struct Thresholds {
-    R ignored2;  ///< the squared cosine up to which a pair is not rotated
-    R settled2;  ///< as in `ColumnPair::step`
-  };
-
-  /// `least` is the smallest tolerance on the cosines, in epsilons. What is ignored must stay far
-  /// below what counts as settled, or the last sweeps converge only linearly.
-  KOBALT_LANE static Thresholds thresholds_for(const Stopping& stopping, R least) {
-    const R settled2 = stopping.tolerance<T>(least) / (2 + R(M) / 4);
-    return {abs2(larger(settled2, least * epsilon<T>)), settled2};
-  }
-
-  KOBALT_LANE Sweeps iterate(Shape a, const Stopping& stopping, R least) {
-    floor2_ = floor_for(total2());
-
-    const int ring = (a.cols + 1) / 2;
-    const Thresholds thresholds = thresholds_for(stopping, least);
-    const G all = group_;
-    int sweeps = 0;
-    bool unsettled = false;
-    do {
-      unsettled = group_.any(sweep(ring, thresholds));
-      measure();
-      ++sweeps;
-    } while (
-        group_.stay(unsettled && static_cast<std::int64_t>(sweeps) * a.cols < stopping.max_steps));
-    group_ = all;
-    return {sweeps, !unsettled};
-  }
-
-  template <class Entry>
-  KOBALT_LANE Scaling<T> load(Shape a, const Entry& entry) {
-    int top = 0;
-    const auto fetch = [&](Column& column, int j) {
-      KOBALT_LANE_UNROLL
-      for (int i = 0; i < a_rows; ++i) {
-        column.entry[i] = row(i) < a.rows && j < a.cols ? entry(row(i), j) : T(0);
-        top = larger(top, exponent_field(column.entry[i]));
-      }
-      KOBALT_LANE_UNROLL
-      for (int i = 0; i < v_rows; ++i) column.entry[a_rows + i] = T(row(i) == j && j < a.cols);
-    };
-    fetch(x_, 2 * pair_);
-    fetch(y_, 2 * pair_ + 1);
-    const Scaling<T> scaling(largest_across<1, G::width>(group_, top));
-    KOBALT_LANE_UNROLL
-    for (int i = 0; i < a_rows; ++i) {
-      x_.entry[i] = R(headroom) * scaling.apply(x_.entry[i]);
-      y_.entry[i] = R(headroom) * scaling.apply(y_.entry[i]);
-    }
-    return scaling;
-  }
-
-  KOBALT_LANE R squares(const T* entry, int count) const {
-    R sum = 0;
-    KOBALT_LANE_UNROLL
-    for (int i = 0; i < count; ++i) sum = add_abs2(entry[i], sum);
-    return over_rows(sum);
-  }
-
-  /// x^H y over the rows of A, in two chains.
-  KOBALT_LANE T dot(const T* x, const T* y) const {
-    if (a_rows == 1) return over_rows(product(conjugate(x[0]), y[0]));
-    T sums[2] = {product(conjugate(x[0]), y[0]), product(conjugate(x[1 % a_rows]), y[1 % a_rows])};
-    KOBALT_LANE_UNROLL
-    for (int i = 2; i < a_rows; ++i) sums[i % 2] = mul_add(conjugate(x[i]), y[i], sums[i % 2]);
-    return over_rows(sums[0] + sums[1]);
-  }
-
-  KOBALT_LANE void measure() {
-    x_.norm2 = squares(x_.entry, a_rows);
-    y_.norm2 = squares(y_.entry, a_rows);
-  }
-
-  /// Rotates x and y, or exchanges them, and then replaces `leaving` by that of lane `source`.
-  KOBALT_LANE void step(bool exchange, Thresholds thresholds, Column& leaving, int source,
-                        bool& unsettled) {
-    ColumnPair<T> pair{x_.norm2, y_.norm2, dot(x_.entry, y_.entry)};
-    const bool needed = !exchange && pair.xx > floor2_ && pair.yy > floor2_ &&
-                        abs2(pair.xy) > thresholds.ignored2 * (pair.xx * pair.yy);
-    Rotation<T> rotation = pair.step(needed, thresholds.settled2, unsettled);
-    if (exchange) rotation = {R(0), T(1)};
-    x_.norm2 = exchange ? pair.yy : pair.xx;
-    y_.norm2 = exchange ? pair.xx : pair.yy;
-    leaving.norm2 = group_.from(source, leaving.norm2);
-    KOBALT_LANE_UNROLL
-    for (int i = 0; i < rows; ++i) {
-      rotation.apply(x_.entry[i], y_.entry[i]);
-      leaving.entry[i] = group_.from(source, leaving.entry[i]);
-    }
-  }
-
-  /// The first `ring` pairs of lanes take part. In every second step the last of them holds the
-  /// two ends of the row of columns, which only change hands.
-  KOBALT_LANE bool sweep(int ring, Thresholds thresholds) {
-    const int self = group_.lane();
-    const bool last = pair_ == ring - 1;
-    const int right = pair_ >= ring ? self : (last ? self - pair_ : self + 1);
-    const int left = pair_ >= ring ? self : (pair_ == 0 ? self + ring - 1 : self - 1);
-    bool unsettled = false;
-    for (int round = 0; round < ring; ++round) {
-      step(false, thresholds, y_, right, unsettled);
-      step(last, thresholds, x_, left, unsettled);
-    }
-    return unsettled;
-  }
-
-  /// Columns that only pad the matrix, known by their zero V, sort after a true zero column.
-  KOBALT_LANE R sort_key(const Column& column) const {
-    if constexpr (K > 0) {
-      return squares(column.entry + a_rows, v_rows) > 0 ? column.norm2 : R(-1);
-    } else {
-      return column.norm2;
-    }
-  }
-
-  KOBALT_LANE void sort() {
-    const R x_key = sort_key(x_);
-    const R y_key = sort_key(y_);
-    x_.place = 0;
-    y_.place = 0;
-    for (int other = 0; other < pairs; ++other) {
-      const R x = group_.from(other, x_key);
-      const R y = group_.from(other, y_key);
-      x_.place +=
-          (other < pair_ ? x >= x_key : x > x_key) + (other < pair_ ? y >= x_key : y > x_key);
-      y_.place +=
-          (other <= pair_ ? x >= y_key : x > y_key) + (other < pair_ ? y >= y_key : y > y_key);
-    }
-  }
-
-  KOBALT_LANE void store(const Column& column, int first, int count, Matrix<T> to,
-                         bool finite) const {
-    if (column.place >= to.cols) return;
-    const Vector<T> target = to.col(column.place);
-    KOBALT_LANE_UNROLL
-    for (int i = 0; i < count; ++i) {
-      T value = first == 0 ? column.entry[i] : conjugate(column.entry[first + i]);
-      set_nan_if(!finite, value);
-      if (row(i) < to.rows) target[row(i)] = value;
-    }
-  }
-
-  KOBALT_LANE void store_value_and_v(const Column& column, const SvdFactors<T>& out,
-                                     const Scaling<T>& scaling, bool finite) const {
-    R value = square_root(column.norm2) / headroom * scaling.up();
-    set_nan_if(!finite, value);
-    if (part_ == 0 && column.place < out.s.size) out.s[column.place] = value;
-    if constexpr (K > 0) store(column, a_rows, v_rows, out.v, finite);
-  }
-
-  /// Normalises the columns above the floor, and replaces the others up to place `width`.
-  KOBALT_LANE void orthonormalise(int height, int width) {
-    int kept = 0;
-    const auto normalise = [&](Column& column) {
-      // The margin takes in a column whose carried norm was just below the floor.
-      const bool keep = column.norm2 > 4 * floor2_;
+ private:
+  /// Columns whose `norm2` is not above `least2` become gaps, which are zero.
+  KOBALT_LANE void normalise(R least2) {
+    this->each_column([&](Column& column, int) {
+      const bool keep = column.norm2 > least2;
       const R factor = keep ? roots(column.norm2).inverse : R(0);
-      KOBALT_LANE_UNROLL
-      for (int i = 0; i < a_rows; ++i) column.entry[i] = factor * column.entry[i];
-      kept += keep;
-    };
-    normalise(x_);
-    normalise(y_);
-    kept = sum_across<1, pairs>(group_, kept);
+      each<a_rows>([&](int i) { column.entry[i] = factor * column.entry[i]; });
+      column.norm2 = keep ? 1 : 0;
+    });
+  }
+
+  /// v = A^T conj(U), for the scaled A.
+  KOBALT_LANE void project(Matrix<const T> a, const Scaling<T>& scaling, Matrix<T> v) {
+    KOBALT_NO_UNROLL
+    for (int j = 0; j < a.cols; ++j) {
+      T sums[2] = {};
+      const T* from = &a(0, j) + this->row(0) * a.row_stride;
+      each<a_rows>([&](int i) {
+        const T entry = scaling.down() * (this->row(i) < a.rows ? *from : T(0));
+        from += Base::splits * a.row_stride;
+        sums[0] = mul_add(conjugate(x_.entry[i]), entry, sums[0]);
+        sums[1] = mul_add(conjugate(y_.entry[i]), entry, sums[1]);
+      });
+      const auto keep = [&](const Column& column, const T& sum) {
+        if (this->part_ == 0 && column.place < v.cols)
+          v(j, column.place) = scaling.finite() ? sum : T(0);
+      };
+      keep(x_, this->over_rows(sums[0]));
+      keep(y_, this->over_rows(sums[1]));
+    }
+    group_.sync();
+  }
+
+  /// Loads v in order, for modified Gram-Schmidt. One pass is enough if it takes little from each
+  /// column. What still shrinks in a second is noise, and becomes a gap.
+  KOBALT_LANE void orthonormalise(Matrix<T> v) {
+    this->each_column([&](Column& column, int j) {
+      column.place = j;
+      each<a_rows>([&](int i) {
+        column.entry[i] = this->row(i) < v.rows && j < v.cols ? v(this->row(i), j) : T(0);
+      });
+    });
+    group_.sync();
+    this->measure();
+    normalise(safe_square<T>);
+    const R nearly_all = 1 - R(0.25) / R(v.cols);
     const G all = group_;
-    for (; group_.stay(kept < width); ++kept) complete(height, kept);
+    R least2 = safe_square<T>;
+    bool shrank = false;
+    do {
+      KOBALT_NO_UNROLL
+      for (int pair = 0; 2 * pair < v.cols; ++pair) {
+        remove_from_later(x_, 2 * pair, least2);
+        remove_from_later(y_, 2 * pair + 1, least2);
+      }
+      this->measure();
+      const auto has_shrunk = [&](const Column& c) { return c.norm2 > 0 && c.norm2 < nearly_all; };
+      shrank = group_.any(least2 < nearly_all && (has_shrunk(x_) || has_shrunk(y_)));
+      normalise(least2);
+      least2 = nearly_all;
+    } while (group_.stay(shrank));
+    group_ = all;
+  }
+
+  /// Takes the direction of the column at `place` out of those after it. `own` is this lane's
+  /// column of the same parity. One whose squared norm is not above `least2` is dropped instead.
+  KOBALT_LANE void remove_from_later(const Column& own, int place, R least2) {
+    constexpr bool kept = a_rows * sizeof(T) <= 160;  // or else passed twice, to spare registers
+    const int source = group_.lane() - this->pair_ + place / 2;
+    T theirs[a_rows];
+    T sums[2] = {};
+    R norm2 = 0;
+    each<a_rows>([&](int i) {
+      theirs[i] = group_.from(source, own.entry[i]);
+      norm2 = add_abs2(theirs[i], norm2);
+      sums[0] = mul_add(conjugate(theirs[i]), x_.entry[i], sums[0]);
+      sums[1] = mul_add(conjugate(theirs[i]), y_.entry[i], sums[1]);
+    });
+    norm2 = this->over_rows(norm2);
+    const R inverse = norm2 > least2 ? abs2(roots(norm2).inverse) : R(0);
+    sums[0] = (x_.place > place ? -inverse : R(0)) * this->over_rows(sums[0]);
+    sums[1] = (y_.place > place ? -inverse : R(0)) * this->over_rows(sums[1]);
+    each<a_rows>([&](int i) {
+      const T entry = kept ? theirs[i] : group_.from(source, own.entry[i]);
+      x_.entry[i] = mul_add(sums[0], entry, x_.entry[i]);
+      y_.entry[i] = mul_add(sums[1], entry, y_.entry[i]);
+    });
+  }
+
+  /// Makes up a column for each gap in a matrix of this shape.
+  KOBALT_LANE void fill_gaps(Shape q) {
+    const G all = group_;
+    for (;;) {
+      int place = q.cols;
+      this->each_column([&](Column& column, int) {
+        place = column.norm2 > 0 ? place : smaller(place, column.place);
+      });
+      place = -largest_across<1, pairs>(group_, -place);
+      if (!group_.stay(place < q.cols)) break;
+      complete(q.rows, place);
+    }
     group_ = all;
   }
 
@@ -287,9 +160,9 @@ class LaneSvd {
     KOBALT_LANE_UNROLL
     for (int i = 0; i < a_rows; ++i) {
       const R covered = sum_across<1, pairs>(group_, add_abs2(x_.entry[i], abs2(y_.entry[i])));
-      if (row(i) < height && covered < least) {
+      if (this->row(i) < height && covered < least) {
         least = covered;
-        pivot = row(i);
+        pivot = this->row(i);
       }
     }
     const bool best = -least == largest_across<pairs, G::width>(group_, -least);
@@ -297,30 +170,25 @@ class LaneSvd {
 
     T fresh[a_rows];
     KOBALT_LANE_UNROLL
-    for (int i = 0; i < a_rows; ++i) fresh[i] = T(row(i) == pivot);
+    for (int i = 0; i < a_rows; ++i) fresh[i] = T(this->row(i) == pivot);
     for (int pass = 0; pass < 2; ++pass) {
-      const T on_x = dot(x_.entry, fresh);
-      const T on_y = dot(y_.entry, fresh);
+      const T on_x = this->dot(x_.entry, fresh);
+      const T on_y = this->dot(y_.entry, fresh);
       KOBALT_LANE_UNROLL
       for (int i = 0; i < a_rows; ++i) {
         const T share = mul_add(on_x, x_.entry[i], product(on_y, y_.entry[i]));
         fresh[i] = fresh[i] - sum_across<1, pairs>(group_, share);
       }
     }
-    const R factor = roots(squares(fresh, a_rows)).inverse;
+    const R factor = roots(this->squares(fresh, a_rows)).inverse;
     KOBALT_LANE_UNROLL
     for (int i = 0; i < a_rows; ++i) {
       if (x_.place == place) x_.entry[i] = factor * fresh[i];
       if (y_.place == place) y_.entry[i] = factor * fresh[i];
     }
+    if (x_.place == place) x_.norm2 = 1;
+    if (y_.place == place) y_.norm2 = 1;
   }
-
-  G group_;
-  int pair_;
-  int part_;
-  R floor2_ = 0;
-  Column x_;
-  Column y_;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -23,9 +23,12 @@ class TileQr {
   KOBALT_LANE explicit TileQr(const G& group) : tile_(group) {}
 
   /// As `scaled_qr`.
-  KOBALT_LANE void factor(Matrix<T> a, Vector<T> tau) {
+  KOBALT_LANE void factor(Matrix<T> a, Vector<T> tau) { factor(a.as_const(), a, tau); }
+
+  /// The same for `input`, with zeros below it if a is taller.
+  KOBALT_LANE void factor(Matrix<const T> input, Matrix<T> a, Vector<T> tau) {
     each_strip<L>(a.cols, [&](int first) {
-      tile_.load(a.from(0, first).as_const());
+      tile_.load(input.from(0, first));
       int fields[Tile::width];
       each<Tile::width>([&](int c) { fields[c] = scale_column(c); });
       take_reflectors(a.as_const(), tau.first(smaller(first, tau.size)), QProduct::adjoint);
@@ -49,6 +52,13 @@ class TileQr {
   /// As `product_with_q`.
   template <class Taus>
   KOBALT_LANE void multiply(Matrix<const T> qr, const Taus& tau, Matrix<T> c, QSide side) {
+    multiply(qr, tau, c.as_const(), c, side);
+  }
+
+  /// The same for `input`, with zeros below it. c takes as many rows as it has.
+  template <class Taus>
+  KOBALT_LANE void multiply(Matrix<const T> qr, const Taus& tau, Matrix<const T> input, Matrix<T> c,
+                            QSide side) {
     const auto conjugate_all = [&] {
       tile_.each_entry(
           [&](int r, int j) { tile_(r, j) = conjugate_if(side.from_right, tile_(r, j)); });
@@ -57,7 +67,7 @@ class TileQr {
       if (side.how == QProduct::formed) {
         tile_.set_identity(first);
       } else {
-        tile_.load(c.from(0, first).as_const());
+        tile_.load(input.from(0, first));
       }
       conjugate_all();
       take_reflectors(qr, tau, side.how);

@@ -10,8 +10,13 @@ inline namespace KOBALT_ABI {
 
 struct CholeskyOnTile : OnLanes {
   template <class T>
-  using BatchFits = List<Fit<48, 48, 32>, Fit<56, 56, 32>, Fit<64, 64, 32>>;
+  using BatchFits = List<Fit<48, 48, 32, 1024>, Fit<64, 64, 32, 1024>>;
   static constexpr int batch_from = 32;
+  template <class T, class F>
+  static constexpr int batch_blocks() {
+    const std::size_t bytes = sizeof(T) * F::rows * F::cols / F::width;
+    return bytes > 576 ? 2 : (bytes > 256 ? 3 : (bytes > 128 ? 5 : 8));
+  }
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
@@ -54,8 +59,10 @@ struct Cholesky : Routine {
     return cholesky_factor(worker, x.a);
   }
 
-  using Kernels = List<InRegisters<T, RealNumber<T> ? 4 : 2, RealNumber<T> ? 6 : 4>, StagedRows,
-                       CholeskyOnTile, General>;
+  using Kernels = List<InRegisters<T, RealNumber<T> ? 4 : 2, RealNumber<T> ? 6 : 4>,
+                       OnContiguousRows<CholeskyOnTile, 6, Fit<8, 8, 8>, Fit<12, 12, 8>,
+                                        Fit<16, 16, 16>, Fit<24, 24, 16, 288>, Fit<32, 32, 32>>,
+                       StagedRows, CholeskyOnTile, General>;
 };
 
 }  // namespace kobalt::impl

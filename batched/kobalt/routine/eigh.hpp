@@ -22,6 +22,7 @@ struct EighQuery {
 /// no kernel of their own.
 template <class T>
 struct EighInRegisters : JacobiInRegisters<T, 3, 4> {
+  static constexpr int gpu_batch = RealNumber<T> ? 7 : 4;
   static constexpr int common = 1 << 3;
 
   template <int N, class R, class X, class E>
@@ -32,14 +33,13 @@ struct EighInRegisters : JacobiInRegisters<T, 3, 4> {
 
 /// One-sided Jacobi on the shifted matrix, in the registers of a group of lanes.
 struct EighOnLanes : OnLanes {
-  template <class T, int N>
-  using Least = Fit<N, N, jacobi_width<T, Fit<N, N, 0>>(false)>;
   template <class T>
-  using BatchFits = List<Least<T, 8>, Least<T, 16>, Least<T, 32>>;
+  using BatchFits = List<JacobiFit<T, 8>, JacobiFit<T, 10>, JacobiFit<T, 12>, JacobiFit<T, 16>,
+                         JacobiFit<T, 20>, JacobiFit<T, 24>, JacobiFit<T, 32>>;
   static constexpr int batch_from = 1;
   template <class T, class F>
   static constexpr int batch_blocks() {
-    return F::rows / jacobi_splits<T, F>(false) * sizeof(T) > 128 ? 3 : 4;
+    return jacobi_blocks<T, F>(F::rows);
   }
 
   template <Scalar T, class F>
@@ -49,8 +49,8 @@ struct EighOnLanes : OnLanes {
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
     constexpr int n = F::cols;
-    return LaneEigen<T, n, jacobi_columns(n), G>(group).solve(x.a, x.w.col(0), x.v,
-                                                              routine.stopping(x.a.rows));
+    return LaneEigen<T, n, jacobi_columns<Fit<n, n, F::width>>(), G>(group).solve(
+        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows));
   }
 };
 

@@ -9,6 +9,11 @@ namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 struct LuOnTile : OnLanes {
+  template <class T>
+  using BatchFits =
+      List<Fit<40, 40, 32, 400>, Fit<48, 48, 32, 288>, Fit<56, 56, 32, 392>, Fit<64, 64, 32>>;
+  static constexpr int batch_from = 32;
+
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
     return LuTiling<T, F>::cols > 0;

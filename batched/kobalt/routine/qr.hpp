@@ -34,9 +34,13 @@ struct ReflectorsOnTile : OnLanes {
 
 struct QrOnTile : ReflectorsOnTile {
   template <class T>
-  using BatchFits =
-      std::conditional_t<std::same_as<T, double>, List<Fit<48, 48, 32>, Fit<64, 64, 32>>, List<>>;
+  using BatchFits = std::conditional_t<std::same_as<T, double>,
+                                       List<Fit<48, 48, 32, 576>, Fit<64, 64, 32, 512>>, List<>>;
   static constexpr int batch_from = 32;
+  template <class T, class F>
+  static constexpr int batch_blocks() {
+    return F::bytes > 256 ? 2 : 3;
+  }
 };
 
 }  // namespace KOBALT_ABI
@@ -87,8 +91,8 @@ struct Qr : Routine {
     holder.factor(x.a, x.tau.col(0).first(smaller(x.a.rows, x.a.cols)));
   }
 
-  using Kernels =
-      List<QrInRegisters<T>, StagedColumns, QrOnTile, BlockStrips, AlongColumns, General>;
+  using Kernels = List<QrInRegisters<T>, OnContiguousRows<QrOnTile, 20, Fit<32, 32, 16, 512>>,
+                       StagedColumns, QrOnTile, BlockStrips, AlongColumns, General>;
 };
 
 }  // namespace kobalt::impl

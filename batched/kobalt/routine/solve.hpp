@@ -182,9 +182,10 @@ struct Solve : Routine {
         x.a, lu, [&](auto& sides, int first) { sides.load(x.b.from(0, first)); }, x.x);
   }
 
-  using Kernels =
-      List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
-           LightStagedLanes<T>, SystemOnTile<false>, SystemOnTile<true>, General>;
+  using Kernels = List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>,
+                       WithOneSide<StagedRows>, LightStagedLanes<T>,
+                       WithOneSide<WithSharedWork<SystemOnTile<false>, Fit<64, 64, 32, 512>>>,
+                       SystemOnTile<false>, SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

@@ -4,6 +4,7 @@
 #include "kobalt/algorithm/svd.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
+#include "kobalt/kernel/lane_svd.hpp"
 #include "kobalt/kernel/register_svd.hpp"
 
 namespace kobalt::impl {
@@ -19,6 +20,7 @@ struct SvdQuery {
 /// Jacobi's method in a thread's registers, with or without the vectors.
 template <class T, bool Vectors>
 struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
+  static constexpr int gpu_batch = RealNumber<T> ? 6 : 4;
   static constexpr int common = 1 << 2 | 1 << 3;
   static constexpr Wanted matrix_out = Vectors ? Wanted::yes : Wanted::no;
 
@@ -39,31 +41,40 @@ template <bool WithV>
 struct SvdOnLanes : OnLanes {
   static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
 
+  /// The rows of V that take the rotations.
+  template <class F>
+  static constexpr int v_rows = WithV && F::cols <= 8 ? smaller(F::rows, F::cols) : 0;
+
   template <class T, int M, int N>
-  using Least = Fit<M, N, jacobi_width<T, Fit<M, N, 0>>(WithV)>;
+  using Narrow = Fit<M, N, jacobi_width<T, Fit<M, N, 0>>(WithV)>;
   template <class T>
-  using BatchFits = List<Least<T, 8, 4>, Least<T, 16, 4>, Least<T, 32, 4>, Least<T, 8, 8>,
-                         Least<T, 16, 8>, Least<T, 32, 8>, Least<T, 12, 16>, Least<T, 16, 16>,
-                         Least<T, 32, 16>, Least<T, 24, 32>, Least<T, 32, 32>>;
+  using NarrowFits = List<Narrow<T, 8, 4>, Narrow<T, 16, 4>, Narrow<T, 32, 4>, Narrow<T, 8, 8>,
+                          Narrow<T, 16, 8>, Narrow<T, 32, 8>>;
+  /// Past 8 columns, one kernel serves with and without V.
+  template <class T>
+  using BatchFits = std::conditional_t<
+      WithV,
+      Joined<NarrowFits<T>,
+             List<JacobiFit<T, 10>, JacobiFit<T, 12>, JacobiFit<T, 16>, JacobiFit<T, 32, 16>,
+                  JacobiFit<T, 20>, JacobiFit<T, 24>, JacobiFit<T, 28>, JacobiFit<T, 32>>>,
+      NarrowFits<T>>;
   template <class T, class F>
   static constexpr int batch_blocks() {
-    const int rows = F::rows + (WithV ? smaller(F::rows, F::cols) : 0);
-    return rows / jacobi_splits<T, F>(WithV) * sizeof(T) > 128 ? 3 : 4;
+    return jacobi_blocks<T, F>(F::rows + v_rows<F>);
   }
 
   template <Scalar T, class F>
   KOBALT_INLINE static constexpr bool holds() {
-    return jacobi_width<T, F>(WithV) <= F::width;
+    return jacobi_width<T, F>(v_rows<F> > 0) <= F::width;
   }
   template <class F, class X>
   KOBALT_INLINE static bool takes_on(const X& x) {
-    constexpr int columns = jacobi_columns(F::cols);
+    constexpr int columns = jacobi_columns<F>();
     return (F::rows <= columns || x.u.cols <= columns) && (WithV || x.vh.rows == 0);
   }
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    constexpr int k = WithV ? smaller(F::rows, F::cols) : 0;
-    return LaneSvd<T, F::rows, jacobi_columns(F::cols), k, G>(group).solve(
+    return LaneSvd<T, F::rows, jacobi_columns<F>(), v_rows<F>, WithV, G>(group).solve(
         x.a, R::factors(x), routine.stopping(x.a.cols));
   }
 };

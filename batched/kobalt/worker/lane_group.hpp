@@ -40,12 +40,14 @@ KOBALT_INLINE int block_size() {
 }
 KOBALT_INLINE int rank_in_block() { return thread_rank() * vector_length() + vector_lane(); }
 
-/// `Width` lanes, a power of two, that work on one matrix. A group starts alone, and waits for no
-/// other lane. It may go on together with other groups of its warp, which makes shuffles cheaper;
-/// all of those must then reach the same shuffles and barriers.
+/// `Width` lanes that work on one matrix. A group starts alone, and waits for no other lane. It may
+/// go on together with other groups of its warp, which makes shuffles cheaper; all of those must
+/// then reach the same shuffles and barriers. Only the batch level has widths that are not powers
+/// of two, where the last lanes of each warp are in no group.
 template <int Width>
 class LaneGroup {
-  static_assert(Width <= warp_size && (Width & (Width - 1)) == 0);
+  static_assert(Width <= warp_size);
+  static constexpr bool fills_warp = warp_size % Width == 0;
   using Bits = std::conditional_t<(warp_size > 32), std::uint64_t, unsigned>;
   static constexpr Bits ones = ~Bits{0} >> (8 * sizeof(Bits) - Width);
 
@@ -57,7 +59,7 @@ class LaneGroup {
   /// In a one-dimensional block.
   KOBALT_INLINE LaneGroup() : LaneGroup(vector_lane()) {}
 
-  KOBALT_INLINE int lane() const { return rank_ & (Width - 1); }
+  KOBALT_INLINE int lane() const { return static_cast<unsigned>(rank_) % warp_size % Width; }
 
   /// The value that lane `source` of this group passes.
   template <class T>
@@ -66,6 +68,9 @@ class LaneGroup {
       return value;
     } else if constexpr (ComplexNumber<T>) {
       return T(from(source, value.real()), from(source, value.imag()));
+    } else if constexpr (!fills_warp) {
+      return KOBALT_ON_GPU(__shfl_sync(mask(), value, first() + source),
+                           __shfl(value, first() + source), T(value));
     } else {
       return KOBALT_ON_GPU(__shfl_sync(mask(), value, source, Width), __shfl(value, source, Width),
                            T(value));
@@ -77,7 +82,9 @@ class LaneGroup {
   KOBALT_INLINE bool any_together(bool condition) const { return ballot(condition) != 0; }
 
   /// The largest of the lanes' values.
-  KOBALT_INLINE unsigned largest(unsigned value) const {
+  KOBALT_INLINE unsigned largest(unsigned value) const
+    requires fills_warp
+  {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     return __reduce_max_sync(mask(), value);
 #else
@@ -125,7 +132,9 @@ class LaneGroup {
   }
 
  private:
-  KOBALT_INLINE int first() const { return rank_ & (warp_size - Width); }
+  KOBALT_INLINE int first() const {
+    return static_cast<unsigned>(rank_) % warp_size / Width * Width;
+  }
   KOBALT_INLINE Bits own() const { return ones << first(); }
   KOBALT_INLINE Bits mask() const { return Width == warp_size ? ones : together_; }
   KOBALT_INLINE LaneGroup with(Bits lanes) const {

@@ -42,14 +42,23 @@ KOBALT_INLINE constexpr int best_width(Shape shape, int most) {
 }
 
 /// Combines across the lanes that differ in the bits from `Low` to below `High`. `combine` must be
-/// commutative: then all of them get the same bits.
+/// commutative: then all of them get the same bits. If the bounds are not a power of two apart,
+/// they are those of the whole group.
 template <int Low, int High, Lanes G, class T, class Combine>
 KOBALT_LANE T across(const G& group, T value, const Combine& combine) {
+  constexpr bool by_halves = (High / Low & (High / Low - 1)) == 0;
+  static_assert(by_halves || (Low == 1 && High == G::width));
   KOBALT_LANE_UNROLL
   for (int bit = Low; bit < High; bit *= 2) {
-    value = combine(value, group.from(group.lane() ^ bit, value));
+    const int other = group.lane() ^ bit;
+    if constexpr (by_halves) {
+      value = combine(value, group.from(other, value));
+    } else {
+      const T theirs = group.from(smaller(other, High - 1), value);
+      value = other < High ? combine(value, theirs) : value;
+    }
   }
-  return value;
+  return by_halves ? value : group.from(0, value);
 }
 
 template <int Low, int High, Lanes G, class T>

@@ -95,10 +95,10 @@ template <class Entry, class R>
 bool try_launch(const AroundBatchEigh& /*kind*/, const char* label, const gpu::Space& space,
                 const Job<R>& job) {
   using T = typename R::Value;
-  const auto on_lanes = [&]<class... Fits>(List<Fits...> /*fits*/) {
-    return (gpu::try_around_lanes<Fits>(label, space, job) || ...);
-  };
-  if (on_lanes(EighOnLanes::BatchFits<T>{})) return true;
+  if (gpu::try_around_lanes<JacobiFit<T, 8>>(label, space, job) ||
+      gpu::try_around_lanes<JacobiFit<T, 16>>(label, space, job) ||
+      gpu::try_around_lanes<JacobiFit<T, 32>>(label, space, job))
+    return true;
   const int n = shape_of(job.x.a).rows;
   const std::int64_t most =
       gpu::affordable(space, job.info.count, sizeof(T) * n * (2 * job.x.a.rows + 1));

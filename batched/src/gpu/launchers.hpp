@@ -36,6 +36,14 @@ bool try_launch(const OnLanes& /*kind*/, const char* label, const gpu::Space& sp
                               job);
 }
 
+template <class Entry, class Tuned, int From, class... Fits, class R>
+bool try_launch(const OnContiguousRows<Tuned, From, Fits...>& /*kind*/, const char* label,
+                const gpu::Space& space, const Job<R>& job) {
+  using Each = std::conditional_t<std::same_as<typename R::Value, double>, List<Fits...>, List<>>;
+  return job.x.a.col_stride == 1 &&
+         gpu::try_fits<gpu::UnitStride<Tuned, From>>(Each{}, label, space, job);
+}
+
 template <class... Groups, class R>
 bool try_staged(const char* label, const gpu::Space& space, const Job<R>& job) {
   return (gpu::try_lane_worker<typename R::Value, Groups>(label, space, count_of(job),

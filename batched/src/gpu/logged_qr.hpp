@@ -10,6 +10,7 @@
 #include "kobalt/worker/block.hpp"
 #include "src/gpu/launch.hpp"
 #include "src/gpu/memory.hpp"
+#include "src/gpu/waves.hpp"
 #include "src/job.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
@@ -22,7 +23,7 @@ struct IterationState {
   Negligible<R> negligible;
 };
 
-/// The operands of the staged job that comes before, and reduces `a` to two diagonals.
+/// The operands of the kernel that comes before, and reduces `a` to two diagonals.
 template <Scalar T>
 struct Reduction {
   Batch<const T> a;
@@ -30,16 +31,9 @@ struct Reduction {
   Batch<Real<T>> diagonals;
   Batch<IterationState<Real<T>>> states;
 
-  std::int64_t breadth() const { return a.rows; }
-  KOBALT_INLINE std::size_t staged_size() const { return staged_size_of(a); }
   KOBALT_INLINE Diagonals<Real<T>> diagonals_at(std::int64_t b) const {
     return {matrix_at(diagonals, b).row(0), matrix_at(diagonals, b).row(1)};
   }
-};
-
-struct LoggedStep {
-  int first;
-  int last;
 };
 
 /// The vectors of one side. With `bordered`, row and column 0 are the identity's, and not yet set.
@@ -70,9 +64,11 @@ struct LoggedQr {
   }
 };
 
+/// Each c and s go as one word. The number of its stores is what limits the chase.
 template <RealNumber R>
-__device__ __forceinline__ RotationList<R> list_at(R* pairs, int first) {
-  return {{pairs - 2 * first, 0, 2}, {pairs - 2 * first + 1, 0, 2}};
+__device__ __forceinline__ RotationList<R> list_at(R* pairs) {
+  R* const c = static_cast<R*>(__builtin_assume_aligned(pairs, 2 * sizeof(R)));
+  return {{c, 0, 2}, {c + 1, 0, 2}};
 }
 
 template <Scalar T, class Method>
@@ -86,8 +82,8 @@ struct ChaseKernel {
   Grid grid(const Space& space) const {
     const std::size_t bytes = 2 * sizeof(R) * x.size();
     const auto threads = static_cast<int>(std::clamp<std::int64_t>(
-        smaller<std::int64_t>(tasks_for(x.info.count, 8 * multiprocessors(space)), 16384 / bytes),
-        1, max_threads));
+        smaller<std::int64_t>(tasks_for(x.info.count, 4 * multiprocessors(space)), 16384 / bytes),
+        1, 8));
     return {tasks_for(x.info.count, threads), threads, bytes * threads};
   }
 
@@ -103,21 +99,20 @@ struct ChaseKernel {
                             Negligible<R>::in(diagonals, x.stopping)};
     const Vector<LoggedStep> steps = vector_at(x.steps, b);
     std::int64_t used = 0;
-    for_each_window<R>(Thread{}, diagonals, state.negligible, 0, x.stopping.max_steps,
-                       [&](const Window<R>& window) {
-                         const int length = 2 * (window.last - window.first);
-                         if (state.steps == steps.size || used + length > x.rotations.cols)
-                           return false;
-                         steps[state.steps++] = {window.first, window.last};
-                         const auto list = [&](int side) {
-                           return x.sides[side].vectors.rows > 0
-                                      ? list_at(x.log_of(b, side) + used, window.first)
-                                      : RotationList<R>{};
-                         };
-                         Method::step(diagonals, window, list(0), list(1));
-                         used += length;
-                         return true;
-                       });
+    for_each_window<R>(
+        Thread{}, diagonals, state.negligible, 0, x.stopping.max_steps,
+        [&](const Window<R>& window) {
+          const int length = 2 * (window.last - window.first);
+          if (state.steps == steps.size || used + length > x.rotations.cols) return false;
+          steps[state.steps++] = {window.first, window.last};
+          const auto list = [&](int side) {
+            const bool wanted = x.sides[side].vectors.rows > 0;
+            return list_at(wanted ? x.log_of(b, side) + used - 2 * window.first : nullptr);
+          };
+          Method::step(diagonals, window, list(0), list(1));
+          used += length;
+          return true;
+        });
     copy_matrix(Thread{}, held.as_const(), matrix_at(x.diagonals, b));
     scalar_at(x.states, b) = state;
   }
@@ -130,12 +125,15 @@ struct ReplayKernel {
   static constexpr int min_blocks = 16;
   LoggedQr<T> x;
 
-  /// A warp's rows, then two steps' rotations and the diagonals.
+  /// A warp's rows, then the rotations on their way, and the diagonals.
   KOBALT_FUNCTION static std::size_t row_bytes(int k, int rows) {
     return (sizeof(T) * Arena<T>::matrix_size(rows, k) + 15) / 16 * 16;
   }
+  KOBALT_FUNCTION static int list_size(int k) {
+    return larger(2 * k, static_cast<int>(Waves<T>::shared_bytes / sizeof(R)));
+  }
   static std::size_t shared_bytes(int k, int rows) {
-    return row_bytes(k, rows) + 6 * sizeof(R) * k;
+    return row_bytes(k, rows) + sizeof(R) * (list_size(k) + 2 * k);
   }
 
   /// The rows that a warp takes, which are as even as they can be.
@@ -164,10 +162,11 @@ struct ReplayKernel {
     const Matrix<T> target = whole.block(top, 0, smaller(height(), whole.rows - top), whole.cols);
     const Matrix<T> rows = Arena<T>(static_cast<T*>(shared)).matrix(target.rows, k);
     R* const lists = reinterpret_cast<R*>(static_cast<char*>(shared) + row_bytes(k, height()));
-    const Diagonals<R> diagonals{{lists + 4 * k, k}, {lists + 5 * k, k}};
+    const Diagonals<R> diagonals{{lists + list_size(k), k}, {lists + list_size(k) + k, k}};
     const IterationState<R> state = scalar_at(x.states, b);
 
-    warp.for_each(2 * k, [&](int t) { lists[4 * k + t] = matrix_at(x.diagonals, b).data[t]; });
+    warp.for_each(2 * k,
+                  [&](int t) { lists[list_size(k) + t] = matrix_at(x.diagonals, b).data[t]; });
     each_in_order(target.block(0, 0, rows.rows, k), [&](int i, int j) {
       if (batch.bordered && (top + i == 0 || j == 0)) {
         rows(i, j) = T(top + i == j);
@@ -176,11 +175,11 @@ struct ReplayKernel {
       }
     });
     if (!rows.empty())
-      replay(rows, vector_at(x.steps, b).first(state.steps), x.log_of(b, side), lists);
+      Waves<T>(vector_at(x.steps, b).first(state.steps), x.log_of(b, side), lists).replay(rows);
     finish_copies();
     warp.sync();
     // If the log ran out, each of the matrix's warps goes on alone, and all reach the same values.
-    const VectorSide<T> own{rows, list_at(lists, 0)};
+    const VectorSide<T> own{rows, list_at(lists)};
     Outcome<T> outcome = implicit_qr<Method>(warp, diagonals, side == 0 ? own : VectorSide<T>{},
                                              side == 0 ? VectorSide<T>{} : own, state.negligible,
                                              state.steps, x.stopping.max_steps);
@@ -214,34 +213,6 @@ struct ReplayKernel {
     for (int line = 0; line < (by_rows ? a.rows : a.cols); ++line)
       Block{}.for_each(by_rows ? a.cols : a.rows,
                        [&](int t) { f(by_rows ? line : t, by_rows ? t : line); });
-  }
-
-  /// Each step's rotations arrive while those of the step before are applied.
-  __device__ static void replay(Matrix<T> rows, Vector<LoggedStep> steps, const R* log, R* lists) {
-    const auto step_at = [&](int t) { return t < steps.size ? steps[t] : LoggedStep{}; };
-    const auto fetch = [&](int t, LoggedStep step) {
-      Block{}.for_each(step.last - step.first, [&](int i) {
-        start_copy<2 * sizeof(R)>(lists + t % 2 * 2 * rows.cols + 2 * i, log + 2 * i);
-      });
-      log += 2 * (step.last - step.first);
-    };
-    LoggedStep now = step_at(0);
-    LoggedStep next = step_at(1);
-    fetch(0, now);
-    for (int t = 0; t < steps.size; ++t) {
-      const LoggedStep later = step_at(t + 2);
-      finish_copies();
-      __syncthreads();
-      fetch(t + 1, next);
-      const R* const pairs =
-          static_cast<R*>(__builtin_assume_aligned(lists + t % 2 * 2 * rows.cols, 2 * sizeof(R)));
-      if (const int lane = static_cast<int>(threadIdx.x); lane < rows.rows) {
-        rotate_rows<1, 8>(rows.from(lane, now.first), list_at(const_cast<R*>(pairs), 0), 0,
-                          now.last - now.first);
-      }
-      now = next;
-      next = later;
-    }
   }
 
   /// `source[j]` becomes the place of the value that belongs at j.

@@ -5,6 +5,7 @@
 #include "kobalt/routine/svd.hpp"
 #include "src/gpu/bidiagonalise.hpp"
 #include "src/gpu/phases.hpp"
+#include "src/gpu/tall_qr.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -56,7 +57,7 @@ bool svd_in_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>
   return in_phases<BidiagonalSteps>(
       label, space, job, sides, [&](const Job<Svd<T>>& part, const gpu::Reduction<T>& reduction) {
         const Batch<T> v = transpose_each(part.x.vh);
-        gpu::launch_bidiagonalise<T>(label, space, {reduction});
+        gpu::launch_reduction<gpu::ToBidiagonal>(label, space, reduction);
         if (part.x.u.rows > 0) expand_reflectors(label, space, reduction.reflectors, part.x.u);
         if (v.rows > 1) {
           expand_reflectors(label, space,
@@ -99,12 +100,41 @@ void svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>&
   });
 }
 
+/// The same for a thin U of many rows and few columns, from the SVD of its slabs' triangles.
+template <Scalar T>
+void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+  using Memory = gpu::Temporary<T>;
+  using Slabs = gpu::Slabs<T>;
+  const Shape a = shape_of(job.x.a);
+  const Shape factors = Slabs::factors_shape(a);
+  const Shape stacked = Slabs::stacked_shape(a);
+  const std::int64_t most =
+      gpu::affordable(space, job.info.count, Memory::bytes(factors) + 2 * Memory::bytes(stacked));
+  const Memory factors_memory(label, space, most, factors);
+  const Memory r_memory(label, space, most, stacked);
+  const Memory u_memory(label, space, most, stacked);
+  for_each_stretch(job, most, [&](const Job<Svd<T>>& part) {
+    const std::int64_t count = part.info.count;
+    const Batch<T> qr = factors_memory.first(count);
+    const Batch<T> r = r_memory.first(count);
+    const Batch<T> u = part.x.u.rows > 0 ? u_memory.first(count) : part.x.u;
+    const gpu::SlabKernel<T, true> factor{{qr, r, {part.x.a, const_cast<T*>(part.x.a.data)}}};
+    gpu::launch(label, space, factor.grid(), factor);
+    run_job(label, space,
+            Job<Svd<T>>{job.routine, {viewed_as<const T>(r), u, part.x.s, part.x.vh}, part.info});
+    if (u.rows == 0) return;
+    const gpu::SlabKernel<T, false> multiply{{qr, u, part.x.u}};
+    gpu::launch(label, space, multiply.grid(), multiply);
+  });
+}
+
 template <Scalar T>
 bool try_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
   const Shape a = shape_of(job.x.a);
   if (a.rows <= 32 || a.cols == 0 || (a.cols > 32 && !gains_from_qr(a)))
     return svd_in_phases(label, space, job);
-  svd_after_qr(label, space, job);
+  const bool in_slabs = a.rows > 96 && a.cols <= gpu::Slabs<T>::widest && job.x.u.cols <= a.cols;
+  in_slabs ? svd_after_slabs(label, space, job) : svd_after_qr(label, space, job);
   return true;
 }
 

@@ -34,6 +34,23 @@ struct WhereItLies : Job<R> {
   }
 };
 
+/// A lane kernel's first try, and the algorithm where that leaves a doubt.
+template <class Entry, class F>
+struct FirstOnLanes {
+  template <class K, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const LaneWorker<G>& worker, const R& routine, const X& x,
+                                Work<T> work) {
+    const Report first = Entry::template run<F>(worker.group, routine, x, work);
+    return first.converged ? first : again(LaneWorker<G>{}, routine, x, work);
+  }
+
+  template <Worker W, class R, class X, Scalar T>
+  KOBALT_RARE static Report again(W worker, R routine, X x, Work<T> work) {
+    worker.sync();
+    return routine.general(worker, x, work);
+  }
+};
+
 /// As `PlainLanes`, for a fit.
 template <class F, int Blocks>
 struct FitLanes {
@@ -52,6 +69,16 @@ bool try_unstaged(const char* label, const Space& space, const Job<R>& job) {
 }
 
 }  // namespace gpu
+
+template <class Entry, class Tuned, class F, class R>
+bool try_launch(const WithSharedWork<Tuned, F>& /*kind*/, [[maybe_unused]] const char* label,
+                [[maybe_unused]] const gpu::Space& space, [[maybe_unused]] const Job<R>& job) {
+  if constexpr (std::same_as<Float<typename R::Value>, double>) {
+    return gpu::try_unstaged<gpu::FirstOnLanes<Tuned, F>, F, 4>(label, space, job);
+  } else {
+    return false;
+  }
+}
 
 template <class Entry, class... Fits, class R>
 bool try_launch(const Unstaged<Fits...>& /*kind*/, const char* label, const gpu::Space& space,

@@ -1,0 +1,126 @@
+// A warp takes a log of QR steps to some rows in shared memory, a row a lane. Four steps follow
+// each other along the row, one column apart, so that an entry is loaded once for four rotations.
+// Van Zee, van de Geijn and Quintana-Orti, ACM Trans. Math. Software 40 (2014).
+#pragma once
+
+#include "kobalt/kernel/async_copy.hpp"
+#include "kobalt/step/rotation.hpp"
+#include "kobalt/worker/block.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+/// Its rotations are those of the columns from `first` to `last`.
+struct LoggedStep {
+  int first;
+  int last;
+};
+
+template <Scalar T>
+class Waves {
+  using R = Real<T>;
+  static constexpr int abreast = 4;  // steps
+  static constexpr int length = 8;   // columns of a stretch
+  static constexpr int ahead = 2;    // stretches on their way from the log
+
+  struct alignas(2 * sizeof(R)) Pair {
+    R c;
+    R s;
+  };
+  /// Its steps reach from `all.first` to `all.last`, and the first of them is at `column`.
+  struct alignas(16) Stretch {
+    Pair rotations[length][abreast];
+    LoggedStep all;
+    int column;
+  };
+
+ public:
+  static constexpr std::size_t shared_bytes = (ahead + 2) * sizeof(Stretch);
+
+  /// `log` has each step's c and s in turn.
+  __device__ Waves(Vector<LoggedStep> steps, const R* log, void* shared)
+      : steps_(steps),
+        log_(reinterpret_cast<const Pair*>(log)),
+        ring_(static_cast<Stretch*>(shared)),
+        next_(step_at(0)) {}
+
+  /// It also waits for any copies into `rows`.
+  __device__ void replay(Matrix<T> rows) {
+    const int lane = static_cast<int>(threadIdx.x);
+    T carried[abreast] = {};
+    for (int turn = 0;; ++turn) {
+      fetch(ring_[turn % (ahead + 2)]);
+      finish_earlier_copies<ahead>();
+      __syncthreads();
+      if (turn < ahead) continue;
+      const Stretch& now = ring_[(turn - ahead) % (ahead + 2)];
+      if (now.all.last == 0) return;
+      if (lane < rows.rows) rotate(now, rows.row(lane), carried);
+    }
+  }
+
+ private:
+  /// The calling lane's of the steps from `first` on.
+  __device__ LoggedStep step_at(int first) const {
+    const int t = first + group_.lane();
+    return t < steps_.size ? steps_[t] : LoggedStep{};
+  }
+
+  __device__ void start_steps() {
+    own_ = next_;
+    next_ = step_at(done_ += abreast);
+    unrolled<abreast>([&](int t) {
+      if (t == group_.lane()) own_log_ = log_ - own_.first;
+      log_ += group_.from(t, own_.last - own_.first);
+    });
+    all_.last = largest_across<1, abreast>(group_, own_.last);
+    all_.first = -largest_across<1, abreast>(group_, own_.last > 0 ? -own_.first : -all_.last);
+    column_ = all_.first;
+  }
+
+  /// Outside its own columns, a step's rotation is the identity.
+  __device__ void fetch(Stretch& to) {
+    if (column_ > all_.last + abreast) start_steps();
+    if (const int t = static_cast<int>(threadIdx.x) / abreast; t < length) {
+      Pair& place = to.rotations[t][group_.lane()];
+      if (const int i = column_ + t - group_.lane() - 1; i >= own_.first && i < own_.last) {
+        start_copy<sizeof(Pair)>(&place, own_log_ + i);
+      } else {
+        place = {1, 0};
+      }
+    }
+    if (threadIdx.x == 0) {
+      to.all = all_;
+      to.column = column_;
+    }
+    column_ += length;
+  }
+
+  /// Each step carries one column, and hands the one before it to the next step.
+  __device__ static void rotate(const Stretch& now, Vector<T> row, T (&carried)[abreast]) {
+    const LoggedStep all = now.all;
+    const int column = now.column;
+    T x[length];
+    unrolled<length>([&](int t) { x[t] = column + t <= all.last ? row[column + t] : T(0); });
+    unrolled<length * abreast>([&](int u) {
+      const Pair pair = now.rotations[u / abreast][u % abreast];
+      Rotation<R>{pair.c, pair.s}.apply(carried[u % abreast], x[u / abreast]);
+      Kokkos::kokkos_swap(carried[u % abreast], x[u / abreast]);
+    });
+    unrolled<length>([&](int t) {
+      if (const int j = column + t - abreast; j >= all.first && j <= all.last) row[j] = x[t];
+    });
+  }
+
+  LaneGroup<abreast> group_ = LaneGroup<abreast>{}.with_warp();
+  Vector<LoggedStep> steps_;
+  const Pair* log_;
+  Stretch* ring_;
+  LoggedStep next_;
+  LoggedStep own_{};
+  LoggedStep all_{};
+  const Pair* own_log_ = nullptr;
+  int done_ = 0;
+  int column_ = length;
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu
