@@ -32,7 +32,7 @@ Results run(const Config& config, const Call& call, const Matrices& a, const Mat
 
 std::vector<int> sizes_for(const Config& config) {
   if (config.side > 0) return {config.side};
-  if (config.is_batch()) return {1, 2, 3, 4, 5, 8, 13, 24, 33};
+  if (config.is_batch()) return {1, 2, 3, 4, 5, 8, 13, 17, 24, 33};
   return {1, 2, 3, 4, 7, 12};
 }
 
