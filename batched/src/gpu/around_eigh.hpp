@@ -48,7 +48,7 @@ struct AroundEighOnLanes {
 template <class F, class R>
 bool try_around_lanes([[maybe_unused]] const char* label, [[maybe_unused]] const Space& space,
                       [[maybe_unused]] const Job<R>& job) {
-  if constexpr (F::width <= warp_size) {
+  if constexpr (F::width <= smaller(warp_size, F::rows)) {
     constexpr int blocks = EighOnLanes::batch_blocks<typename R::Value, F>() * 128 / lane_block;
     return job.x.a.rows > EighOnLanes::batch_from &&
            try_unstaged<AroundEighOnLanes<F>, F, blocks>(label, space, job);
