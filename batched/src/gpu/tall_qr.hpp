@@ -44,9 +44,11 @@ struct SlabKernel {
   __device__ void operator()(std::int64_t task, void* shared) const {
     const std::int64_t b = task / slabs();
     const auto slab = static_cast<int>(task % slabs());
-    const auto [m, k] = shape_of(x.whole);
+    const int k = shape_of(x.whole).cols;
+    // Even slabs are all taller than wide, so no column of Q reaches into their padding.
+    const auto start = [&](int t) { return static_cast<int>(x.whole.rows * t / slabs()); };
     const Matrix<T> rows =
-        matrix_at(x.whole, b).block(slab * height, 0, smaller(height, m - slab * height), k);
+        matrix_at(x.whole, b).block(start(slab), 0, start(slab + 1) - start(slab), k);
     T* const far = matrix_at(x.factors, b).row(slab * k).data;
     T* const held = Factors ? far : static_cast<T*>(shared);
     const Matrix<T> qr{held, height, k, 1, height};
