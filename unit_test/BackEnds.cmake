@@ -15,6 +15,11 @@ foreach(lanes 32 64)
   kobalt_add_test(gpu_model.${lanes} test_gpu_model_${lanes} --gtest_brief=1)
 endforeach()
 
+add_executable(test_rotation_queue rotation_queue_test.cpp)
+target_link_libraries(test_rotation_queue PRIVATE GTest::gtest_main)
+kobalt_host_kernels(test_rotation_queue)
+kobalt_add_test(rotation_queue test_rotation_queue --gtest_brief=1)
+
 # The batch level that SYCL and HPX get, forced on this host's spaces. The test programs are linked
 # again with this before the library, whose own kernels are then left unused.
 function(kobalt_generic_sources target)

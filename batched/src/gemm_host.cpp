@@ -13,9 +13,17 @@ inline namespace KOBALT_ABI {
 template <std::floating_point R>
 void multiply_rows(R alpha, Matrix<R> a, Matrix<R> b, R beta, Matrix<R> c) {
   Prefetcher idle{{a.data, b.data, c.data}, 0};
-  TilePlan<R>(c.rows, c.cols)
-      .run({a.cols, a.row_stride, a.col_stride, b.row_stride, c.row_stride, alpha, beta}, a.data,
-           b.data, c.data, idle);
+  constexpr int most = 192;  // A square of A then stays in the second cache.
+  const EvenShares down(c.rows, most);
+  const EvenShares along(larger(a.cols, 1), most);
+  for (int i = 0, top = 0; i < down.count; top += down.size(i++)) {
+    const TilePlan<R> plan(down.size(i), c.cols);
+    for (int t = 0, k = 0; t < along.count; k += along.size(t++)) {
+      plan.run({smaller(along.size(t), a.cols), a.row_stride, a.col_stride, b.row_stride,
+                c.row_stride, alpha, t == 0 ? beta : R(1)},
+               a.from(top, k).data, b.row(k).data, c.row(top).data, idle);
+    }
+  }
 }
 
 template void multiply_rows(float, Matrix<float>, Matrix<float>, float, Matrix<float>);

@@ -100,7 +100,8 @@ using SolverLarge = WithConfig;
 TEST_P(SolverLarge, OneMatrix) {
   const Config config = GetParam();
   const int n = config.kind == ScalarKind::float64 ? 258 : (is_complex(config.kind) ? 182 : 130);
-  for (const Routine routine : {lu_solve, cholesky_solve, solve, lstsq, eigh}) {
+  for (const Routine routine :
+       {lu_solve, cholesky_solve, trsm, solve, inverse, slogdet, lstsq, polar, eigh}) {
     const SolverCall call{routine, 2};
     expect_solved(config, suited(random_matrices(config.kind, n, n, 1, 1), config.kind, call),
                   call);

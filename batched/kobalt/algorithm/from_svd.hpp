@@ -83,25 +83,27 @@ KOBALT_FLATTEN void proper_from(const W& worker, const ThinSvd<T>& svd, const Th
   if (in_u != in_vh) negate_last_column(worker, as_column(out.s).transposed());
 }
 
+/// p = v^H diag(s) v, exactly Hermitian.
 template <Worker W, KernelScalar T>
-KOBALT_FLATTEN Report polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
-                                 const PolarOptions& options) {
-  const int k = svd.s.size;
-  if constexpr (RealNumber<T>) {
-    if (options.proper) make_product_proper(worker, svd, p);
-  }
-  Product<T, false, false>{svd.u.as_const(), svd.vh.as_const(), r, {T(1), T(0)}}.template run<0, 0>(
-      worker);
-  // On the left, P's transpose is made of U's transpose as it is made of Vh on the right.
-  const bool left = options.side == Side::left;
-  const Matrix<T> vh = left ? svd.u.transposed() : svd.vh;
-  if (left) p = p.transposed();
+KOBALT_INLINE void weighted_square(const W& worker, Matrix<T> v, Vector<Real<T>> s, Matrix<T> p) {
   for_each_entry(worker, p.shape(), Entries::lower, [&](int i, int j) {
     T sum(0);
-    for (int t = 0; t < k; ++t) sum = mul_add(conjugate(vh(t, i)), svd.s[t] * vh(t, j), sum);
+    for (int t = 0; t < s.size; ++t) sum = mul_add(conjugate(v(t, i)), s[t] * v(t, j), sum);
     p(j, i) = conjugate(sum);
     p(i, j) = i == j ? T(re(sum)) : sum;
   });
+}
+
+template <Worker W, KernelScalar T>
+KOBALT_FLATTEN Report polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
+                                 const PolarOptions& options) {
+  if constexpr (RealNumber<T>) {
+    if (options.proper) make_product_proper(worker, svd, p);
+  }
+  multiply(worker, T(1), svd.u, svd.vh, T(0), r);
+  // On the left, P's transpose is made of U's transpose as it is made of Vh on the right.
+  const bool left = options.side == Side::left;
+  weighted_square(worker, left ? svd.u.transposed() : svd.vh, svd.s, left ? p.transposed() : p);
   return conclude(worker, svd.outcome, r, p);
 }
 

@@ -1,10 +1,9 @@
 // Work on each matrix where it lies: `task(worker, b)`, by a thread.
 #pragma once
 
-#include "kobalt/kernel/simd/native.hpp"
-#include "kobalt/worker/worker.hpp"
 #include "src/cpu/launch.hpp"
 #include "src/cpu/memory.hpp"
+#include "src/cpu/polar_product.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -15,7 +14,7 @@ struct EachKernel {
 
   static std::size_t room_bytes() { return 0; }
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
-    for (std::int64_t b = first; b < last; ++b) task(Thread{}, b);
+    for (std::int64_t b = first; b < last; ++b) task(LibraryThread{}, b);
   }
 };
 

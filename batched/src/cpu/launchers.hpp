@@ -4,6 +4,7 @@
 #include "kobalt/kernel/simd/column_worker.hpp"
 #include "kobalt/kernel/simd/panel_lu.hpp"
 #include "kobalt/kernel/simd/strip_reflectors.hpp"
+#include "src/cpu/blocked_lu.hpp"
 #include "src/cpu/each.hpp"
 #include "src/cpu/row_product.hpp"
 #include "src/cpu/shared_eigen.hpp"

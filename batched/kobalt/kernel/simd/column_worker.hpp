@@ -208,18 +208,8 @@ KOBALT_HOST_INLINE void reflect_twice(const ColumnWorker& worker, const Reflecto
 }
 
 template <Scalar T>
-struct Rotator<ColumnWorker, T> {
-  RotationQueue<T> queues[2];
-
-  Rotator(const ColumnWorker& /*worker*/, const VectorSide<T>& left, const VectorSide<T>& right)
-      : queues{RotationQueue<T>(left), RotationQueue<T>(right)} {}
-
-  KOBALT_HOST_INLINE void push(int first, int last) {
-    for (RotationQueue<T>& queue : queues) queue.push(first, last);
-  }
-  KOBALT_HOST_INLINE void flush() {
-    for (RotationQueue<T>& queue : queues) queue.flush();
-  }
+struct Rotator<ColumnWorker, T> : QueuedRotator<T> {
+  using QueuedRotator<T>::QueuedRotator;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

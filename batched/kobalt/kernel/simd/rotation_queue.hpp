@@ -1,88 +1,179 @@
-// Rotations of the contiguous columns of one large matrix on a CPU. A single step is bound by the
-// second cache, so several wait here, and then cross the columns together as a wave.
+// The QR iteration's rotations on a CPU. A few steps wait here, and then cross the columns together
+// as a wave, so that an entry is loaded once for all of them. Each rotation leaves its cosine in
+// the scales of its two columns, and so takes two operations where it took four; the wave ends by
+// applying those scales. Gentleman, J. Inst. Math. Appl. 12 (1973).
 #pragma once
 
 #include <algorithm>
 #include <utility>
 
 #include "kobalt/kernel/simd/in_vectors.hpp"
+#include "kobalt/kernel/simd/pack.hpp"
 #include "kobalt/step/rotation_sequence.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The rotations are real, so a complex column is a real one of twice the length.
-template <Scalar T>
+/// For packs, or for scalars in contiguous columns, as `stage` lays those out.
+template <Number T>
 class RotationQueue {
   using R = Real<T>;
+  using E = Float<T>;
 
  public:
-  /// The side's vectors have contiguous columns, as `stage` lays them out.
-  explicit RotationQueue(const VectorSide<T>& side)
-      : a_{real_storage(side.vectors.data), parts<T> * side.vectors.rows, side.vectors.cols, 1,
-           parts<T> * side.vectors.col_stride},
-        list_(side.rotations) {
-    KOKKOS_ASSERT(a_.empty() || side.vectors.row_stride == 1);
+  explicit RotationQueue(const VectorSide<T>& side) : a_(side.vectors), list_(side.rotations) {
+    KOKKOS_ASSERT(Packed<T> || a_.empty() || a_.row_stride == 1);
   }
 
-  /// Takes the rotations first to last - 1 that the side's list now holds.
+  /// Takes the rotations first to last - 1 that the side's list now holds. No step ends after the
+  /// one before it. Which steps go together does not depend on a pack's other matrices.
   KOBALT_HOST_KERNEL void push(int first, int last) {
+    const bool in_parts = a_.cols > widest;
     while (first < last && !a_.empty()) {
-      if (count_ > 0 && (first < first_ || first > last_ || last > first_ + widest)) flush();
-      if (count_ == 0) {
-        first_ = last_ = first;
-        clear(0, depth + 1);
-      }
-      const int end = smaller(last, first_ + widest);
-      clear(last_ - first_ + depth + 1, end - first_ + depth + 1);
-      last_ = larger(last_, end);
-      for (; first < end; ++first) waves_[first - first_ + 1 + count_][count_] = list_[first];
-      if (++count_ == depth) flush();
+      const int end = smaller(last, first + widest);
+      if (count_ == 0) start(in_parts ? first : 0, end);
+      first_ = smaller(first_, first - base_);
+      for (; first < end; ++first) take(first - base_, list_[first]);
+      if (++count_ == depth || in_parts) flush();
     }
   }
 
-  /// Applies what waits. Each step trails the one before it by a column. Outside its own window it
-  /// has the identity, and so only hands the columns on, one turn later.
+  /// Applies what waits.
   KOBALT_HOST_KERNEL void flush() {
     if (std::exchange(count_, 0) == 0) return;
-    const Matrix<R> a = a_.from(0, first_);
-    const int last = last_ - first_;
-    in_vectors<R, native::registers / 4>(a.rows, [&]<class V>(int i, V, auto height) {
-      constexpr int count = decltype(height)::value;
-      constexpr int lanes = sizeof(V) / sizeof(R);  // NOLINT(bugprone-sizeof-expression)
-      V carried[depth][count] = {};
-      for (int j = 0; j <= last + depth; ++j) {
-        const R* const from = a.data + i + smaller(j, last) * a.col_stride;
-        R* const to = a.data + i + larger(j - depth, 0) * a.col_stride;
-        V x[count];
-        unrolled<count>([&](int r) { x[r] = native::load<V>(from + r * lanes); });
-        unrolled<depth>([&](int q) {
-          const V c = waves_[j][q].c - V{};
-          const V s = waves_[j][q].s - V{};
-          unrolled<count>([&](int r) {
-            const V done = native::fused<R>(s, x[r], c * carried[q][r]);
-            carried[q][r] = native::fused<R>(-s, carried[q][r], c * x[r]);
-            x[r] = done;
-          });
-        });
-        unrolled<count>([&](int r) { native::store(to + r * lanes, x[r]); });
-      }
-    });
+    // The rotations are real, so each part of a complex number takes them by itself.
+    E* const data = reinterpret_cast<E*>(&a_(0, base_));
+    constexpr int size = sizeof(T) / sizeof(E);
+    constexpr int most = native::registers / (2 * depth);
+    if constexpr (Packed<T>) {
+      in_runs<most>(0, a_.rows, [&](int i, auto rows) {
+        for (int part = 0; part < size; part += native::lanes<E>) {
+          wave<native::Register<E>, decltype(rows)::value>(data + i * a_.row_stride * size + part,
+                                                           a_.row_stride * size, part % R::lanes);
+        }
+      });
+    } else {
+      in_vectors<E, most>(size * a_.rows, [&]<class V>(int i, V, auto count) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression)
+        wave<V, decltype(count)::value>(data + i, sizeof(V) / sizeof(E), 0);
+      });
+    }
   }
 
  private:
-  static constexpr int depth = 2;     // More gains nothing: the arithmetic is then the bound.
-  static constexpr int widest = 256;  // A longer step waits in parts.
+  /// Steps in a wave. A column's scale is the product of twice so many cosines, which must be a
+  /// normal number. Packs in narrow registers are bound by arithmetic, and gain nothing from more
+  /// than two.
+  static constexpr int depth = sizeof(E) == 8 && (!Packed<T> || native::registers >= 32) ? 4 : 2;
+  static constexpr E least_cosine = epsilon<T> / 32;
+  static constexpr int widest = Packed<T> ? 256 : 2048;  // A longer step goes in parts.
 
-  void clear(int from, int to) {
-    for (int j = from; j < to; ++j) std::ranges::fill(waves_[j], Rotation<R>{1, 0});
+  /// (x, y) becomes (x + `into_x` y, y + `into_y` x).
+  struct Shears {
+    R into_x;
+    R into_y;
+  };
+
+  void start(int base, int last) {
+    base_ = base;
+    first_ = last_ = last - base;
+    std::fill_n(&scales_[0], last_ + 1, R(1));
+    for (int j = 0; j <= last_ + depth; ++j) std::ranges::fill(waves_[j], Shears{R(0), R(0)});
   }
 
-  Matrix<R> a_;
+  void take(int j, const Rotation<R>& rotation) {
+    const R c = select(magnitude(rotation.c) < R(least_cosine), R(least_cosine), rotation.c);
+    const R x = scales_[j];
+    const R y = scales_[j + 1];
+    scales_[j] = c * x;
+    scales_[j + 1] = c * y;
+    Shears& shears = waves_[j + 1 + count_][count_];
+    if constexpr (sizeof(E) == 8) {  // It has the range to save a division.
+      const R common = rotation.s / (scales_[j] * y);
+      shears = {common * y * y, -(common * x * x)};
+    } else {
+      shears = {rotation.s * (y / scales_[j]), -(rotation.s * (x / scales_[j + 1]))};
+    }
+  }
+
+  /// On `Count` vectors of each column, `apart` from each other, which start at that `lane` of a
+  /// pack. Each step trails the one before it by a column. Outside its own window it has zeros, and
+  /// so only hands the columns on, one turn later.
+  template <class V, int Count>
+  KOBALT_HOST_INLINE void wave(E* data, std::int64_t apart, [[maybe_unused]] int lane) const {
+    const auto spread = [&](const R& x) {
+      if constexpr (Packed<T>) {
+        return native::held(native::load<V>(reinterpret_cast<const E*>(&x) + lane));
+      } else {
+        return x - V{};
+      }
+    };
+    const std::int64_t stride = a_.col_stride * static_cast<int>(sizeof(T) / sizeof(E));
+    const int first = first_;
+    const int last = last_;
+    V carried[depth][Count] = {};
+    for (int j = first; j <= last + depth; ++j) {
+      const E* const from = data + smaller(j, last) * stride;
+      V x[Count];
+      unrolled<Count>([&](int r) {
+        x[r] = native::load<V>(from + r * apart);
+        if (!Packed<T> && r * sizeof(V) % 64 == 0)
+          __builtin_prefetch(from + r * apart + 8 * stride);
+      });
+      unrolled<depth>([&](int q) {
+        const V into_x = spread(waves_[j][q].into_x);
+        const V into_y = spread(waves_[j][q].into_y);
+        unrolled<Count>([&](int r) {
+          const V done = native::fused<E>(into_x, x[r], carried[q][r]);
+          carried[q][r] = native::fused<E>(into_y, carried[q][r], x[r]);
+          x[r] = done;
+        });
+      });
+      const int out = larger(j - depth, first);
+      const V scale = spread(scales_[out]);
+      // The sum leaves no -0, which a pack's further steps would turn into 0.
+      unrolled<Count>([&](int r) {
+        native::store(data + out * stride + r * apart, native::fused<E>(scale, x[r], V{}));
+      });
+    }
+  }
+
+  Matrix<T> a_;
   RotationList<R> list_;
-  int count_ = 0;                                 // of waiting steps,
-  int first_ = 0;                                 // which touch no column before this,
-  int last_ = 0;                                  // nor after this
-  Rotation<R> waves_[widest + depth + 1][depth];  // by the column that is being loaded
+  int count_ = 0;  // of waiting steps
+  int base_ = 0;   // the column from which the following count
+  int first_ = 0;  // The steps touch no column before this,
+  int last_ = 0;   // nor after this.
+  R scales_[widest + 1];
+  Shears waves_[widest + depth + 1][depth];  // by the column that is being loaded
+};
+
+/// The `Rotator` of a CPU's batch level.
+template <Number T>
+class QueuedRotator {
+ public:
+  QueuedRotator(const Thread& /*worker*/, const VectorSide<T>& left, const VectorSide<T>& right)
+      : left_(left), right_(right), queues_{RotationQueue<T>(left), RotationQueue<T>(right)} {}
+
+  KOBALT_HOST_INLINE void push(int first, int last) {
+    if constexpr (Packed<T>) {  // A short column would not repay the queue's division.
+      if (larger(left_.vectors.rows, right_.vectors.rows) < (native::registers >= 32 ? 12 : 24))
+        return rotate_vectors(Thread{}, left_, right_, first, last);
+    }
+    for (RotationQueue<T>& queue : queues_) queue.push(first, last);
+  }
+  KOBALT_HOST_INLINE void flush() {
+    for (RotationQueue<T>& queue : queues_) queue.flush();
+  }
+
+ private:
+  const VectorSide<T>& left_;
+  const VectorSide<T>& right_;
+  RotationQueue<T> queues_[2];
+};
+
+template <Packed T>
+struct Rotator<PackWorker, T> : QueuedRotator<T> {
+  using QueuedRotator<T>::QueuedRotator;
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
