@@ -171,12 +171,16 @@ TEST(Graphs, CaptureEveryCallAfterAWarmUp) {
   }
 }
 
-TEST(Errors, TheApplicationsOwnIsNeitherThrownNorCleared) {
+TEST(Errors, TheApplicationsOwnIsNotThrown) {
   const Chain chain(2, 180, 1);
+  chain.enqueue(Space{});
+  const std::vector<double> expected = chain.take();
   void* memory = nullptr;
   ASSERT_EQ(cudaMalloc(&memory, std::size_t{1} << 50), cudaErrorMemoryAllocation);
+  ASSERT_EQ(cudaPeekAtLastError(), cudaErrorMemoryAllocation);
   EXPECT_NO_THROW(chain.enqueue(Space{}));
-  EXPECT_EQ(cudaGetLastError(), cudaErrorMemoryAllocation);
+  static_cast<void>(cudaGetLastError());
+  EXPECT_TRUE(chain.take() == expected);
 }
 #endif
 

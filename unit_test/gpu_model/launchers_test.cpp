@@ -239,7 +239,7 @@ TEST(Gemm, SumsFloatInDoubleOnlyWhereThatIsFast) {
 /// It takes workspace, and launches several kernels.
 void large_svd() { launch_job(Svd<double>{{}, "svd", {}, true, true}, {200, 200}); }
 
-TEST(Errors, TheApplicationsOwnIsNeitherThrownNorCleared) {
+TEST(Errors, TheApplicationsOwnIsNeitherThrownNorRead) {
   start_on(devices.back());
   state.last_error = model::ErrorMemoryAllocation;
   EXPECT_NO_THROW(large_svd());

@@ -13,7 +13,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// Throws for what one of our own calls returned. The runtime also keeps that as the thread's last
 /// error, where the application would take it for its own. One that the application left there is
-/// neither read nor cleared.
+/// never read, though CUDA's `FuncSetAttribute` clears it.
 inline void check(const char* label, KOBALT_GPU(Error_t) error) {
   if (error == KOBALT_GPU(Success)) return;
   static_cast<void>(KOBALT_GPU(GetLastError)());
