@@ -158,8 +158,13 @@ TEST_P(Eig, MatricesDoNotAffectEachOther) {
   const ScalarKind kind = GetParam().kind;
   const int n = GetParam().side > 0 ? GetParam().side : 6;
   Matrices a = hard_matrices(kind, n, n, 2);
-  a.push_back(poisoned(a[0], kind)[0]);
+  // Zeros of either sign, beside a matrix that starts with a complex pair.
+  a.push_back(Dense(a[12]));
+  a.push_back(support::identity(n));
+  a.back()(0, 1) = 1;
+  a.back()(1, 0) = -1;
   a.push_back(stubborn_matrices(kind, n)[0]);
+  a.push_back(poisoned(a[0], kind)[0]);
   for (const Call& call : {Call{Method::schur}, Call{Method::eig}, Call{Method::eig, false}})
     expect_independent(GetParam(), call, a);
 }

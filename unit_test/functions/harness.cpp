@@ -22,7 +22,7 @@ std::vector<Config> all_configs() {
 Results run(const Config& config, const Call& call, const Matrices& a, const Matrices& b) {
   constexpr std::array names{"schur", "eig", "eigh_generalized", "expm", "hermitian_function"};
   announce(names.at(static_cast<std::size_t>(call.method)), config, a);
-  // Routines around `eigh` never share barriers.
+  // The general `eigh` never shares barriers.
   const bool alone = config.width == sharing_width &&
                      (call.method == Method::generalized || call.method == Method::function);
   const Config chosen = alone ? Config{config.kind, Level::serial, config.layout} : config;
@@ -32,7 +32,7 @@ Results run(const Config& config, const Call& call, const Matrices& a, const Mat
 
 std::vector<int> sizes_for(const Config& config) {
   if (config.side > 0) return {config.side};
-  if (config.is_batch()) return {1, 2, 3, 4, 5, 8, 13, 17, 24, 33};
+  if (config.is_batch()) return {1, 2, 3, 4, 5, 8, 13, 17, 21, 24, 33};
   return {1, 2, 3, 4, 7, 12};
 }
 

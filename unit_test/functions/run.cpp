@@ -9,14 +9,27 @@
 
 namespace test::functions {
 
-/// One of two emulated lanes, each alone on a matrix. They abort unless their barriers pair up.
-struct Sharing : kobalt::impl::Thread {
+/// One of two emulated lanes, each alone on a matrix. They abort unless their barriers pair up. It
+/// must not derive from `Thread`, which a call would put in its place.
+struct Sharing {
+  template <class F>
+  KOKKOS_FUNCTION void for_each(int n, const F& f) const {
+    inner().for_each(n, f);
+  }
+  template <class F>
+  KOKKOS_FUNCTION void split(int n, const F& f) const {
+    for_each(n, f);
+  }
+  KOKKOS_FUNCTION static kobalt::impl::Thread inner() { return {}; }
+  template <class F>
+  KOKKOS_FUNCTION void once(const F& f) const {
+    f();
+  }
   KOKKOS_FUNCTION static bool vote([[maybe_unused]] bool own) {
     KOKKOS_IF_ON_HOST((return EmulatedLanes<sharing_width>{}.any(own);))
     KOKKOS_IF_ON_DEVICE((return own;))
   }
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): workers are bound statically
-  KOKKOS_FUNCTION void sync() const { vote(false); }
+  KOKKOS_FUNCTION static void sync() { vote(false); }
   KOKKOS_FUNCTION friend bool any_at_work(const Sharing& /*worker*/, bool own) { return vote(own); }
 };
 

@@ -59,12 +59,14 @@ KOBALT_INLINE void standardise_blocks(const W& worker, Matrix<R> t, Matrix<R> q,
     TwoByTwo<R> block{t(k, k), t(k, k + 1), t(k + 1, k), t(k + 1, k + 1)};
     const Rotation<R> rotation = block.standardise(wanted, noise);
     worker.sync();
-    worker.for_each(whole ? t.rows : 0, [&](int i) KOBALT_BODY {
+    // Even the identity would change the sign of a zero, for a matrix that only shares barriers.
+    worker.for_each(whole && any(wanted) ? t.rows : 0, [&](int i) KOBALT_BODY {
       if (i < k) rotation.apply(t(i, k), t(i, k + 1));
       if (i > k + 1) rotation.apply(t(k, i), t(k + 1, i));
       if (!q.empty()) rotation.apply(q(i, k), q(i, k + 1));
     });
     worker.once([&]() KOBALT_BODY {
+      if (!any(wanted)) return;
       t(k, k) = block.a;
       t(k, k + 1) = block.b;
       t(k + 1, k) = block.c;

@@ -76,7 +76,10 @@ struct Eig : Routine {
                          stopping_for(options, t.rows));
   }
 
-  using Kernels = List<Unstaged<Fit<5, 5, 1>, Fit<11, 11, 4>, Fit<22, 22, 8>>>;
+  /// Each fit has room for V too, so that w is the same with and without it.
+  static constexpr int most_on_lanes = sizeof(T) > 8 ? 18 : 22;
+  using Kernels =
+      List<Unstaged<Fit<5, 5, 1>, Fit<11, 11, 4>, Fit<most_on_lanes, most_on_lanes, 8>>>;
 };
 
 }  // namespace kobalt::impl

@@ -13,6 +13,16 @@ struct SchurQuery {
   }
 };
 
+/// Only as far as there is room for Q too, so that T is the same with and without it.
+struct SchurOnLanes : RoomyStagedLanes {
+  static constexpr std::size_t most_shared = std::size_t{56} * 1024;
+
+  template <class R, class X>
+  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
+    return x.a.rows <= 16;
+  }
+};
+
 }  // namespace KOBALT_ABI
 
 template <KernelScalar T>
@@ -58,7 +68,7 @@ struct Schur : Routine {
     return schur_form(worker, x.a, x.t, x.q, work.arena.vector(n), stopping_for(options, n));
   }
 
-  using Kernels = List<RoomyStagedLanes, General>;
+  using Kernels = List<SchurOnLanes, General>;
 };
 
 }  // namespace kobalt::impl

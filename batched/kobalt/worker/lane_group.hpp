@@ -68,7 +68,7 @@ class LaneGroup {
       return value;
     } else if constexpr (ComplexNumber<T>) {
       return T(from(source, value.real()), from(source, value.imag()));
-    } else if constexpr (!fills_warp) {
+    } else if constexpr (!fills_warp) {  // NOLINT(bugprone-branch-clone): alike only on a host
       return KOBALT_ON_GPU(__shfl_sync(mask(), value, first() + source),
                            __shfl(value, first() + source), T(value));
     } else {

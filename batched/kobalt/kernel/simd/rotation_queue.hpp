@@ -42,7 +42,6 @@ class RotationQueue {
     if (std::exchange(count_, 0) == 0) return;
     // The rotations are real, so each part of a complex number takes them by itself.
     E* const data = reinterpret_cast<E*>(&a_(0, base_));
-    constexpr int size = sizeof(T) / sizeof(E);
     constexpr int most = native::registers / (2 * depth);
     if constexpr (Packed<T>) {
       in_runs<most>(0, a_.rows, [&](int i, auto rows) {
@@ -64,6 +63,7 @@ class RotationQueue {
   /// normal number. Packs in narrow registers are bound by arithmetic, and gain nothing from more
   /// than two.
   static constexpr int depth = sizeof(E) == 8 && (!Packed<T> || native::registers >= 32) ? 4 : 2;
+  static constexpr int size = sizeof(T) / sizeof(E);  // NOLINT(bugprone-sizeof-expression)
   static constexpr E least_cosine = epsilon<T> / 32;
   static constexpr int widest = Packed<T> ? 256 : 2048;  // A longer step goes in parts.
 
@@ -107,7 +107,7 @@ class RotationQueue {
         return x - V{};
       }
     };
-    const std::int64_t stride = a_.col_stride * static_cast<int>(sizeof(T) / sizeof(E));
+    const std::int64_t stride = a_.col_stride * size;
     const int first = first_;
     const int last = last_;
     V carried[depth][Count] = {};
