@@ -51,7 +51,7 @@ scripts/apt-install.sh libgtest-dev liblapacke-dev libopenblas-dev libopenmpi-de
 compile+=" -DOMPI_SKIP_MPICXX $(mpicxx --showme:compile | sed 's/-I/-isystem /g')"
 mapfile -t library < <(find batched/src -name '*.cpp' ! -name '*_generic.cpp' | sort)
 mapfile -t tests < <(find unit_test example support -name '*.cpp' |
-  grep -vE 'misuse|sacado_|stress_|gpu_model|generic_test|rotation_queue' | sort)
+  grep -vE 'misuse|sacado_|stress_|gpu_model|generic_test|rotation_queue|barriers_' | sort)
 if [ "$2" = double ]; then
   mapfile -t library < <(printf '%s\n' "${library[@]}" | grep -vE '_host.cpp|declined.cpp')
   mapfile -t tests < <(grep -lE 'KOKKOS_|KOBALT_(SCALAR|BUILD)\b|(launch|run_as|simd_test)[.]hpp' "${tests[@]}")

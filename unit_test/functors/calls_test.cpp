@@ -1,13 +1,10 @@
 // Every functor under `kobalt::drop_in`, held to the same references as the real library's.
 #include <algorithm>
-#include <kobalt/functor/solve.hpp>
-#include <kobalt/functor/triangular.hpp>
-#include <set>
 
 #include "functors/run.hpp"
 #include "harness/cases.hpp"
-#include "harness/counts_barriers.hpp"
 #include "harness/guarded.hpp"
+#include "harness/replay.hpp"
 #include "harness/verdict.hpp"
 
 namespace test::functors {
@@ -37,6 +34,7 @@ Problems problems(const Runner& runner, int n, int count = 4) {
 
 /// Upstream takes contiguous workspace, and its Pbtrf contiguous columns.
 Problems run(const Runner& runner, const Problems& in, int turn = 0) {
+  announce("functor", label(runner), {in.at(0).at('a')});
   return runner.run(runner.upstream ? Layout::right : static_cast<Layout>(turn % 3), in);
 }
 
@@ -51,8 +49,9 @@ std::vector<Runner> named(const std::string& name, bool with_upstream = false) {
 
 Wide bound(const Runner& runner) { return 1e3 * limits_of(runner.kind).epsilon; }
 
-TEST(Functors, MeetTheirReferences) {
+void expect_references(bool upstream) {
   for (const Runner& runner : named("", true)) {
+    if (runner.upstream != upstream) continue;
     int turn = 0;
     for (const int n : {1, 2, 3, 7, 12, 35}) {
       if (runner.upstream && (n < 3 || n > 12)) continue;
@@ -63,6 +62,13 @@ TEST(Functors, MeetTheirReferences) {
             << label(runner) << ", n = " << n;
     }
   }
+}
+
+TEST(FunctorReferences, AreMet) { expect_references(false); }
+
+TEST(FunctorUpstream, MeetsTheSameReferences) {
+  if (KOBALT_HAS_FUNCTORS == 0) GTEST_SKIP() << "Kokkos Kernels was not found";
+  expect_references(true);
 }
 
 TEST(Functors, TakeLargerOperandsAndLeaveTheRestAlone) {
@@ -108,49 +114,7 @@ TEST(Functors, RefuseSmallerOperandsAndWriteNothing) {
                       said);
 }
 
-// The lanes of a Team form share their barriers, and a GPU hangs if one meets more than another.
-TEST(Functors, BarriersDependOnNoValue) {
-  for (const Runner& runner : named("")) {
-    if (!runner.barriers) continue;
-    FunctorOperands in = problems(runner, 7, 1)[0];
-    std::set<int> counts{runner.barriers(in)};
-    Matrices all = hard_matrices(runner.kind, in['a'].rows, 7, 1);
-    all.push_back(poisoned(all[0], runner.kind)[0]);
-    for (const Dense& a : all) {
-      in['a'] = a;
-      in['d'] = corner(all[counts.size()], in['a'].rows, 1);
-      in['d'].entries.resize(in['d'].rows = 7);
-      if (runner.name == "solveutv") in.rank = (in.rank + 1) % 8;
-      counts.insert(runner.barriers(in));
-    }
-    EXPECT_EQ(counts.size(), 1U) << label(runner);
-  }
-}
-
-TEST(Functors, BarriersDependOnNoScalarArgument) {
-  using namespace kobalt::impl;
-  constexpr int n = 7;
-  const Config host{ScalarKind::float64, Level::host_batch};
-  const Matrices all = hard_matrices(host.kind, n, n, 1);
-  const Guarded<double> a(host, all), b(host, all);
-  using Lu = LuFunctor<Codes::status, true, tags::Mode::Team, CountsBarriers>;
-  using Trsv = TrsvFunctor<tags::Uplo::Upper, tags::Trans::NoTranspose, tags::Diag::NonUnit,
-                           tags::Mode::Team, CountsBarriers>;
-  std::set<int> counts;
-  for (int i = 0; i < std::ssize(all); ++i) {
-    int count = 0;
-    const CountsBarriers worker{{}, &count};
-    const double factor = i % 3;
-    const auto matrix = Kokkos::subview(a.view(), i, Kokkos::ALL, Kokkos::ALL);
-    Lu::invoke(worker, matrix, factor);
-    Trsv::invoke(worker, factor, matrix, Kokkos::subview(b.view(), i, Kokkos::ALL, 0));
-    counts.insert(count);
-  }
-  EXPECT_EQ(counts.size(), 1U);
-  EXPECT_GT(*counts.begin(), n);
-}
-
-TEST(Functors, FailuresHaveUpstreamsCodes) {
+TEST(FunctorFailures, HaveUpstreamsCodes) {
   const auto expect = [](const char* name, int code,
                          const std::function<void(FunctorOperands&)>& spoil) {
     for (const Runner& runner : named(name)) {
@@ -158,6 +122,9 @@ TEST(Functors, FailuresHaveUpstreamsCodes) {
       spoil(in[1]);
       const Problems out = run(runner, in);
       EXPECT_EQ(out[1].code, code) << label(runner);
+      if (runner.name == "trtri_un") {
+        EXPECT_TRUE(same_bits(in[1].at('a'), out[1].at('a'))) << label(runner);
+      }
       EXPECT_LE(functor_case(name).error(runner.kind, in[2], out[2]), 1) << label(runner);
     }
   };
@@ -189,7 +156,7 @@ void each_pair(const char* first, const char* second, const F& f) {
   }
 }
 
-TEST(Functors, FactorsPassBetweenTheLibraries) {
+TEST(FunctorUpstream, FactorsPassBetweenTheLibraries) {
   each_pair("lu", "solvelu_n", [](const Runner& factor, const Runner& solve) {
     const Problems in = problems(factor, 6, 1);
     const Dense x = run(solve, run(factor, in))[0].at('b');
@@ -212,7 +179,7 @@ TEST(Functors, FactorsPassBetweenTheLibraries) {
   });
 }
 
-TEST(Functors, UtvSolvesAnyShapeAndRank) {
+TEST(FunctorUpstream, UtvSolvesAnyShapeAndRank) {
   each_pair("utv", "solveutv", [](const Runner& factor, const Runner& solve) {
     for (const auto& [m, n, rank] : std::vector<std::array<int, 3>>{{6, 6, 6},
                                                                     {6, 6, 3},

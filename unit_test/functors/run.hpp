@@ -14,8 +14,6 @@ struct Runner {
   ScalarKind kind;
   Level level;
   std::function<Problems(Layout, const Problems&)> run;
-  /// Of a Team form in double: the barriers that a problem meets.
-  std::function<int(const support::FunctorOperands&)> barriers;
 };
 
 std::vector<Runner>& runners();

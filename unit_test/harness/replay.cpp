@@ -72,7 +72,8 @@ void announce(const std::string& routine, const std::string& config, const Matri
   state.call = call.str();
   state.told = false;
   if (state.current_case == 0) state.seed = static_cast<unsigned>(a[0].entries.size());
-  if (state.verbosity > 0) std::cout << "Call: " << state.call << '\n';
+  if (state.verbosity > 0)
+    std::cout << "Call: " << state.call << '\n' << std::flush;  // It may hang.
 }
 
 void announce(const std::string& routine, const Config& config, const Matrices& a) {

@@ -28,20 +28,23 @@ KOBALT_INLINE void multiply_by_triangle(const W& worker, const T& alpha, Matrix<
   });
 }
 
-/// By Gauss and Jordan's steps, for a lower triangle with no zero on its diagonal.
+/// By Gauss and Jordan's steps, for a lower triangle. Unless that is `regular`, nothing is written,
+/// but the barriers are met all the same.
 template <Worker W, Number T>
-KOBALT_INLINE void invert_triangle(const W& worker, Matrix<T> a, bool unit) {
+KOBALT_INLINE void invert_triangle(const W& worker, Matrix<T> a, bool unit, bool regular) {
+  if (!regular && !SharesBarriers<W>) return;
+  const bool divides = regular && !unit;
   for (int k = 0; k < a.rows; ++k) {
-    const Reciprocal<T> divide(unit ? T(1) : T(a(k, k)));
+    const Reciprocal<T> divide(divides ? T(a(k, k)) : T(1));
     const Vector<T> left = a.row(k).first(k);
-    const Vector<T> below = a.col(k).from(k + 1);
-    if (!unit) worker.for_each(k, [&](int j) KOBALT_BODY { left[j] = divide(left[j]); });
+    const Vector<T> below = a.col(k).from(k + 1).first(regular ? a.rows - k - 1 : 0);
+    if (divides) worker.for_each(k, [&](int j) KOBALT_BODY { left[j] = divide(left[j]); });
     worker.sync();
     subtract_outer(worker, below.as_const(), false, left.as_const(),
                    a.block(k + 1, 0, below.size, k));
     worker.sync();
     worker.for_each(below.size, [&](int i) KOBALT_BODY { below[i] = -divide(below[i]); });
-    if (!unit) worker.once([&] { a(k, k) = divide(T(1)); });
+    if (divides) worker.once([&] { a(k, k) = divide(T(1)); });
     worker.sync();
   }
 }

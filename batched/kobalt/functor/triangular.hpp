@@ -91,11 +91,7 @@ struct TrtriFunctor {
     worker.sync();
     const int info = info_of(worker, a.diagonal(), !is_unit<Diag>);
     const auto lower = is_lower<Uplo> ? a : a.transposed();
-    if (info == 0) {
-      invert_triangle(worker, lower, is_unit<Diag>);
-    } else if constexpr (SharesBarriers<std::remove_const_t<decltype(worker)>>) {
-      for (int t = 0; t < 3 * n; ++t) worker.sync();  // those of the other lanes' matrices
-    }
+    invert_triangle(worker, lower, is_unit<Diag>, info == 0);
     return info;
   }
 };
