@@ -26,6 +26,42 @@ KOBALT_HOST_INLINE Prefetcher prefetcher_at(const GemmBatch<In>& batch, std::int
 }
 
 template <class In>
+bool is_even(const GemmBatch<In>& batch) {
+  return batch.c.indices == nullptr;
+}
+
+/// The operands of one product after another, where those are evenly spaced. `matrix_at` would
+/// take a tenth as long as a small product does.
+template <std::floating_point T>
+struct EvenProducts {
+  const T* a;
+  const T* b;
+  T* c;
+  std::int64_t a_step, b_step, c_step;
+  bool fetches_c;  ///< A small C that is only written costs more to fetch than to miss.
+
+  KOBALT_HOST_INLINE EvenProducts(const GemmBatch<T>& batch, std::int64_t first)
+      : a(matrix_at(batch.a, first).data),
+        b(matrix_at(batch.b, first).data),
+        c(matrix_at(batch.c, first).data),
+        a_step(batch.a.batch_stride),
+        b_step(batch.b.batch_stride),
+        c_step(batch.c.batch_stride),
+        fetches_c(batch.beta != 0 || batch.c.rows * batch.c.cols * sizeof(T) > 1024) {}
+
+  KOBALT_HOST_INLINE void advance() {
+    a += a_step;
+    b += b_step;
+    c += c_step;
+  }
+  KOBALT_HOST_INLINE Prefetcher ahead(std::int64_t distance, std::int64_t step_bytes) const {
+    const T* const later_b = b + distance * b_step;
+    return {{a + distance * a_step, later_b, fetches_c ? c + distance * c_step : later_b},
+            step_bytes};
+  }
+};
+
+template <class In>
 class GemmKernel {
   using T = Accumulator<In>;
   using E = typename PartOf<T>::type;
@@ -56,6 +92,10 @@ class GemmKernel {
   }
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
+    if constexpr (std::floating_point<In>) {
+      if (is_even(batch_) && !copies_a_ && !copies_b_ && !copies_c_)
+        return run_in_place(first, last);
+    }
     T* const room = static_cast<T*>(memory);
     for (std::int64_t index = first; index < last; ++index) {
       const Matrix<T> c = matrix_at(batch_.c, index);
@@ -83,6 +123,20 @@ class GemmKernel {
   }
 
  private:
+  void run_in_place(std::int64_t first, std::int64_t last) const {
+    const RowProduct<E> product{k_,
+                                batch_.a.row_stride,
+                                batch_.a.col_stride,
+                                batch_.b.row_stride,
+                                batch_.c.row_stride,
+                                batch_.alpha,
+                                batch_.beta};
+    for (EvenProducts<T> at(batch_, first); first < last; ++first, at.advance()) {
+      Prefetcher ahead = at.ahead(distance_, step_bytes_);
+      plan_.run(product, at.a, at.b, at.c, ahead);
+    }
+  }
+
   template <class X>
   static bool has_rows(const Batch<X>& x) {
     return x.col_stride == 1 || x.cols == 1;
@@ -170,22 +224,22 @@ struct TinyGemmKernel {
   GemmBatch<T> batch;
 
   static std::size_t room_bytes() { return 0; }
-  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
-    const GemmBatch<T> own = batch;
-    for (std::int64_t i = first; i < last; ++i) {
-      Plan::run({N, N, 1, N, N, own.alpha, own.beta}, matrix_at(own.a, i).data,
-                matrix_at(own.b, i).data, matrix_at(own.c, i).data, ahead_of(own, i));
-    }
+  void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+    if (is_even(batch)) return run_evenly(first, last);
+    for (; first < last; ++first) run_evenly(first, first + 1);
   }
 
-  /// The hardware alone keeps up with the smallest.
-  KOBALT_HOST_INLINE static auto ahead_of(const GemmBatch<T>& own, std::int64_t i) {
+  KOBALT_HOST_KERNEL void run_evenly(std::int64_t first, std::int64_t last) const {
     constexpr int row_bytes = sizeof(T) * N;
-    if constexpr (N * row_bytes < 256) {
-      return NoPrefetcher{};
-    } else {
-      return prefetcher_at(own, i + prefetch_distance(N * row_bytes),
-                           (row_bytes - 1) / Plan::down.count + 1);
+    const RowProduct<T> product{N, N, 1, N, N, batch.alpha, batch.beta};
+    for (EvenProducts<T> at(batch, first); first < last; ++first, at.advance()) {
+      if constexpr (N * row_bytes < 256) {  // The hardware alone keeps up with the smallest.
+        Plan::run(product, at.a, at.b, at.c, NoPrefetcher{});
+      } else {
+        Plan::run(
+            product, at.a, at.b, at.c,
+            at.ahead(prefetch_distance(N * row_bytes), (row_bytes - 1) / Plan::down.count + 1));
+      }
     }
   }
 };

@@ -39,21 +39,29 @@ class TilePlan {
                               Prefetcher& ahead) const {
     for (int j = 0, first = 0; j < across_.count; ++j) {
       const int width = smaller(across_.size(j) * lanes_, n_ - first);
-      for (int i = 0, row = 0; i < down_.count; row += down_.size(i++)) {
-        kernels_[down_.extra(i)][across_.extra(j)](
-            p, a + row * p.a_row, b + first, c + row * p.c_row + first, width - lanes_, ahead);
-      }
+      const int row = down_.longer * (down_.least + 1);
+      if (row > 0)
+        kernels_[1][across_.extra(j)](p, a, b + first, c + first, {down_.longer, width - lanes_},
+                                      ahead);
+      kernels_[0][across_.extra(j)](p, a + row * p.a_row, b + first, c + row * p.c_row + first,
+                                    {down_.count - down_.longer, width - lanes_}, ahead);
       first += width;
     }
   }
 
  private:
-  using Kernel = void (*)(const RowProduct<E>&, const E*, const E*, E*, std::int64_t, Prefetcher&);
+  /// Equal tiles, one below another.
+  struct Stack {
+    int tiles;
+    int last;  ///< the column of their last vector
+  };
+  using Kernel = void (*)(const RowProduct<E>&, const E*, const E*, E*, Stack, Prefetcher&);
 
   template <int Lanes, int Count, int Rows>
   KOBALT_HOST_KERNEL static void kernel(const RowProduct<E>& p, const E* a, const E* b, E* c,
-                                        std::int64_t last, Prefetcher& ahead) {
-    tile_product<E, Lanes, Count, Rows>(p, a, b, c, last, ahead);
+                                        Stack stack, Prefetcher& ahead) {
+    for (int t = 0; t < stack.tiles; ++t, a += Rows * p.a_row, c += Rows * p.c_row)
+      tile_product<E, Lanes, Count, Rows, false>(p, a, b, c, stack.last, ahead);
   }
 
   /// Counts down one parameter after another. A row too short for a register has two vectors at
@@ -81,7 +89,7 @@ class TilePlan {
 
 /// The sizes up to this take longer to plan than to multiply.
 template <class E>
-inline constexpr int largest_tiny_product = smaller(12, tile_vectors* native::lanes<E>);
+inline constexpr int largest_tiny_product = smaller(12, 3 * native::lanes<E>);
 
 /// `TilePlan` for N x N matrices with their rows back to back.
 template <class E, int N>
@@ -94,7 +102,7 @@ struct TinyPlan {
   KOBALT_HOST_INLINE static void run(const RowProduct<E>& p, const E* a, const E* b, E* c,
                                      Ahead ahead) {
     constexpr int rows = down.size(Share);
-    tile_product<E, lanes, vectors, rows>(p, a, b, c, N - lanes, ahead);
+    tile_product<E, lanes, vectors, rows, true>(p, a, b, c, N - lanes, ahead);
     if constexpr (Share + 1 < down.count) run<Share + 1>(p, a + rows * N, b, c + rows * N, ahead);
   }
 };

@@ -43,11 +43,14 @@ struct NoPrefetcher {
 /// Operands of this many bytes are so many products ahead that memory has time to answer.
 constexpr std::int64_t prefetch_distance(std::int64_t bytes) { return 1 + 2048 / bytes; }
 
-inline constexpr int tile_vectors = 3;
+inline constexpr int tile_vectors = 4;
 
-/// A tile's sums, a row of B and an entry of A must fit in the vector registers, and the places of
-/// its rows in the others.
-constexpr int tile_rows(int vectors) { return smaller((native::registers - 1) / vectors - 1, 8); }
+/// The vector registers hold a tile's sums, and for one term all its numbers from one operand and
+/// one from the other.
+constexpr int tile_rows(int vectors) {
+  const int room = native::registers - 1;
+  return smaller(larger(room / vectors - 1, room / (vectors + 1)), 8);
+}
 
 /// The longest vector that n columns fill.
 template <class E>
@@ -55,36 +58,108 @@ constexpr int lanes_for(int n) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(smaller(n, native::lanes<E>))));
 }
 
-/// `Rows` rows of `Count` vectors. If there are several, the last starts at column `last`.
-template <class E, int Lanes, int Count, int Rows, class Ahead>
+/// Hides a value from the compiler, unless the product's strides are `Static`. GCC would work out
+/// the offset of each row in advance, and for lack of registers keep some in the vector unit.
+template <bool Static, class X>
+KOBALT_HOST_INLINE void recompute_from(X& x) {
+  if constexpr (!Static) asm("" : "+r"(x));
+}
+
+/// Walks along `Rows` rows of A. Two places and two offsets reach eight of them.
+template <class E, int Rows, bool Static>
+class RowCursor {
+ public:
+  KOBALT_HOST_INLINE RowCursor(const E* a, std::int64_t row_stride)
+      : top_(a),
+        middle_(a + (Rows > 4 ? 4 * row_stride : 0)),
+        one_(row_stride * std::int64_t{sizeof(E)}),
+        three_(3 * one_) {}
+
+  KOBALT_HOST_INLINE E operator[](int r) const {
+    const char* const first = reinterpret_cast<const char*>(r < 4 ? top_ : middle_);
+    return *reinterpret_cast<const E*>(first + (r % 4 == 3 ? three_ : r % 4 * one_));
+  }
+  KOBALT_HOST_INLINE void advance(std::int64_t col_stride) {
+    top_ += col_stride;
+    middle_ += col_stride;
+    recompute_from<Static>(top_);
+    recompute_from<Static>(one_);
+    if constexpr (Rows > 3) recompute_from<Static>(three_);
+    if constexpr (Rows > 4) recompute_from<Static>(middle_);
+  }
+
+ private:
+  static_assert(Rows <= 8);
+  const E* top_;
+  const E* middle_;
+  std::int64_t one_;  ///< rows, in bytes
+  std::int64_t three_;
+};
+
+/// The sums of `Rows` rows of `Count` vectors. If there are several, the last starts at column
+/// `last`.
+template <class E, int Lanes, int Count, int Rows, bool Static>
+struct TileSums {
+  using V = native::Short<E, Lanes>;
+  std::int64_t last;
+  V sums[Rows][Count] = {};
+
+  KOBALT_HOST_INLINE std::int64_t at(int v) const {
+    return v + 1 < Count || Count == 1 ? v * Lanes : last;
+  }
+
+  /// Adds one term, and steps on to the next. The shorter side's numbers are the ones that are
+  /// kept.
+  KOBALT_HOST_INLINE void add(const RowProduct<E>& p, RowCursor<E, Rows, Static>& a, const E*& b) {
+    constexpr int kept = smaller(Rows, Count);
+    constexpr int passing = larger(Rows, Count);
+    V left[Rows];
+    V right[Count];
+    KOBALT_UNROLL
+    for (int outer = 0; outer < passing; ++outer) {
+      KOBALT_UNROLL
+      for (int inner = 0; inner < kept; ++inner) {
+        const int r = Rows < Count ? inner : outer;
+        const int v = Rows < Count ? outer : inner;
+        if (r == 0) right[v] = native::held(native::load<V>(b + at(v)));
+        if (v == 0) left[r] = a[r] - V{};
+        sums[r][v] = native::fused<E>(left[r], right[v], sums[r][v]);
+      }
+    }
+    a.advance(p.a_col);
+    b += p.b_row;
+  }
+
+  /// f(each sum, its place in C).
+  template <class F>
+  KOBALT_HOST_INLINE void each(const RowProduct<E>& p, E* c, const F& f) {
+    KOBALT_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      KOBALT_UNROLL
+      for (int v = 0; v < Count; ++v) f(sums[r][v], c + at(v));
+      c += p.c_row;
+      recompute_from<Static>(c);
+    }
+  }
+};
+
+template <class E, int Lanes, int Count, int Rows, bool Static, class Ahead>
 KOBALT_HOST_INLINE void tile_product(const RowProduct<E>& given, const E* a, const E* b, E* c,
                                      std::int64_t last, Ahead& ahead) {
   using V = native::Short<E, Lanes>;
   const RowProduct<E> p = given;  // No store to C can change a local copy.
-  const auto at = [&](int v) { return v + 1 < Count || Count == 1 ? v * Lanes : last; };
-  V sums[Rows][Count];
-  const auto each_sum = [&](const auto& f) {
-    E* row = c;
-    unrolled<Rows>([&](int r) {
-      unrolled<Count>([&](int v) { f(sums[r][v], row + at(v)); });
-      row += p.c_row;
-    });
-  };
-  each_sum([](V& sum, E*) { sum = V{}; });
-  for (int k = 0; k < p.terms; ++k, a += p.a_col, b += p.b_row) {
-    V right[Count];
-    unrolled<Count>([&](int v) { right[v] = native::held(native::load<V>(b + at(v))); });
+  TileSums<E, Lanes, Count, Rows, Static> tile{last};
+  RowCursor<E, Rows, Static> rows(a, p.a_row);
+  for (int k = 0; k < p.terms; ++k) {
     ahead.fetch(k);
-    unrolled<Rows>([&](int r) {
-      const V left = a[r * p.a_row] - V{};
-      unrolled<Count>([&](int v) { sums[r][v] = native::fused<E>(left, right[v], sums[r][v]); });
-    });
+    tile.add(p, rows, b);
   }
   ahead.pass(p.terms);
-  if (p.alpha != E(1)) each_sum([&](V& sum, E*) { sum *= p.alpha; });
+  if (p.alpha != E(1)) tile.each(p, c, [&](V& sum, E*) KOBALT_BODY { sum *= p.alpha; });
   // All of C is read before any is written, since a row's last two vectors may overlap.
-  if (p.beta != E(0)) each_sum([&](V& sum, E* old) { sum += p.beta * native::load<V>(old); });
-  each_sum([](V& sum, E* place) { native::store(place, sum); });
+  if (p.beta != E(0))
+    tile.each(p, c, [&](V& sum, E* old) KOBALT_BODY { sum += p.beta * native::load<V>(old); });
+  tile.each(p, c, [](V& sum, E* place) KOBALT_BODY { native::store(place, sum); });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
