@@ -1,4 +1,6 @@
 // The solvers' peers, on column-major matrices. All of them work in place.
+#include <cblas.h>
+
 #include <map>
 #include <memory>
 
@@ -18,7 +20,7 @@ Problem<Where> peer_problem(const Case& c, double size) {
 /// One matrix's operands, and a thread's workspace.
 struct One {
   int m, n;
-  double *a, *b, *w;
+  double *a, *b, *w, *p;
   int* pivots;
   double* work;
   int* integers;
@@ -28,7 +30,7 @@ using Lapack = void (*)(const One&);
 
 Trial lapacke(const Case& c, Lapack routine) {
   const auto p = peer_problem<HostSpace>(c, on_gpu ? 1 << 16 : entries / 2);
-  const int size = 2 * c.n * c.n + 128 * (c.m + c.n) + 8192;
+  const int size = (p.is("polar") ? c.m + 5 * c.n : 2 * c.n) * c.n + 128 * (c.m + c.n) + 8192;
   const Kokkos::View<double**, Kokkos::LayoutRight, Kokkos::HostSpace> work(
       "work", HostSpace().concurrency(), size);
   const Kokkos::View<int**, Kokkos::LayoutRight, Kokkos::HostSpace> integers("integers",
@@ -36,8 +38,8 @@ Trial lapacke(const Case& c, Lapack routine) {
   return p.trial([=] {
     on_host_threads(p.count, [&](std::int64_t i, int thread) {
       const auto at = [&](const auto& operand) { return &operand.view()(i, 0, 0); };
-      routine({c.m, c.n, at(p.a), at(p.b), at(p.w), at(p.pivots), &work(thread, 0),
-               &integers(thread, 0), size});
+      routine({c.m, c.n, at(p.a), at(p.b), at(p.w), p.is("polar") ? at(p.p) : nullptr, at(p.pivots),
+               &work(thread, 0), &integers(thread, 0), size});
     });
   });
 }
@@ -47,6 +49,21 @@ void getrf(const One& x) { LAPACKE_dgetrf_work(order, x.m, x.n, x.a, x.m, x.pivo
 template <char Job>
 void syev(const One& x) {
   LAPACKE_dsyev_work(order, Job, 'L', x.n, x.a, x.n, x.w, x.work, x.size);
+}
+
+/// R = U Vh takes A's place, and P = V S Vh.
+void polar(const One& x) {
+  double* const u = x.work;
+  double* const vh = u + std::ptrdiff_t{x.m} * x.n;
+  double* const rest = vh + std::ptrdiff_t{x.n} * x.n;
+  LAPACKE_dgesdd_work(order, 'S', x.m, x.n, x.a, x.m, x.w, u, x.m, vh, x.n, rest,
+                      x.size - (x.m + x.n) * x.n, x.integers);
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, x.m, x.n, x.n, 1, u, x.m, vh, x.n, 0, x.a,
+              x.m);
+  for (int t = 0; t < x.n * x.n; t += x.n)
+    std::transform(x.w, x.w + x.n, vh + t, u + t, std::multiplies());
+  cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, x.n, x.n, x.n, 1, vh, x.n, u, x.n, 0, x.p,
+              x.n);
 }
 
 const std::multimap<std::string, std::pair<const char*, Lapack>> lapack_peers{
@@ -76,6 +93,7 @@ const std::multimap<std::string, std::pair<const char*, Lapack>> lapack_peers{
         LAPACKE_dgelsy_work(order, x.m, x.n, 1, x.a, x.m, x.b, x.m, x.pivots, x.m * 0x1p-52,
                             x.integers, x.work, x.size);
       }}},
+    {"polar", {"lapacke_gesdd", polar}},
     {"eigh", {"lapacke_syev", syev<'V'>}},
     {"eigh",
      {"lapacke_syevd",
@@ -180,7 +198,7 @@ std::vector<Row> peer_rows(const Case& c) {
     all.push_back({"cusolver_xsyev", "peer", [=] { return cusolver_eigh(c, false); }});
     if (c.n <= 32)
       all.push_back({"cusolver_syevj", "peer", [=] { return cusolver_eigh(c, true); }});
-  } else if (!all.empty() && (c.m == c.n || c.job == "lstsq")) {
+  } else if (!all.empty() && c.job != "polar" && (c.m == c.n || c.job == "lstsq")) {
     all.push_back({c.job.starts_with("cholesky") ? "cusolver" : "cublas", "peer",
                    [=] { return vendor_direct(c); }});
   }

@@ -247,6 +247,7 @@ std::int64_t Case::length(double entries) const {
 
 std::vector<std::int64_t> Case::checked(std::int64_t length) {
   const std::int64_t places = std::min<std::int64_t>(length, 24);
+  if (length == 1) return {0};
   std::vector<std::int64_t> indices{0, length - 1};
   for (std::int64_t i = 1; i + 1 < places; ++i) indices.push_back(i * (length - 1) / (places - 1));
   return indices;

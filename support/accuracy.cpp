@@ -50,12 +50,13 @@ Wide largest_difference(const Dense& a, const Dense& b) {
 }
 
 Wide residual(const Dense& a, const Dense& left, const Dense& weights, const Dense& right) {
+  const Dense columns = transposed(right);
   Wide squares = 0;
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) {
       Sum entry = minus(a(i, j));
       for (int k = 0; k < weights.rows; ++k)
-        entry.add(left(i, k), right(k, j), weights(k, 0).real());
+        entry.add(left(i, k), columns(j, k), weights(k, 0).real());
       squares += entry.abs2();
     }
   }
@@ -63,11 +64,12 @@ Wide residual(const Dense& a, const Dense& left, const Dense& weights, const Den
 }
 
 Wide orthogonality_error(const Dense& q) {
+  const Dense columns = transposed(q);
   Wide worst = 0;
   for (int i = 0; i < q.cols; ++i) {
     for (int j = 0; j <= i; ++j) {
       Sum entry = minus(i == j ? 1 : 0);
-      for (int k = 0; k < q.rows; ++k) entry.add(std::conj(q(k, i)), q(k, j));
+      for (int k = 0; k < q.rows; ++k) entry.add(std::conj(columns(i, k)), columns(j, k));
       worst = worse(worst, entry.abs2());
     }
   }
@@ -75,11 +77,12 @@ Wide orthogonality_error(const Dense& q) {
 }
 
 Dense product(const Dense& a, const Dense& b) {
+  const Dense columns = transposed(b);
   Dense c(a.rows, b.cols);
   for (int i = 0; i < c.rows; ++i) {
     for (int j = 0; j < c.cols; ++j) {
       Sum entry;
-      for (int k = 0; k < a.cols; ++k) entry.add(a(i, k), b(k, j));
+      for (int k = 0; k < a.cols; ++k) entry.add(a(i, k), columns(j, k));
       c(i, j) = {static_cast<double>(entry.re), static_cast<double>(entry.im)};
     }
   }
