@@ -39,7 +39,7 @@ struct QrOnTile : ReflectorsOnTile {
   static constexpr int batch_from = 32;
   template <class T, class F>
   static constexpr int batch_blocks() {
-    return F::bytes > 256 ? 2 : 3;
+    return 2;
   }
 };
 
