@@ -8,7 +8,6 @@
 #include <set>
 
 #include "harness/cases.hpp"
-#include "harness/launch.hpp"
 
 namespace test::functors::drop_in {
 namespace {

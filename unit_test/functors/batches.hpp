@@ -5,6 +5,7 @@
 //
 #include "functors/run.hpp"
 #include "harness/guarded.hpp"
+#include "harness/launch.hpp"
 
 namespace test::functors::KOBALT_LIBRARY {
 

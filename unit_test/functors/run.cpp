@@ -1,7 +1,6 @@
 // The runners of one library, for one KOBALT_SCALAR.
 #include "functors/batches.hpp"
 //
-#include "harness/launch.hpp"
 #include "kobalt_scalar.hpp"
 
 namespace test::functors::KOBALT_LIBRARY {
