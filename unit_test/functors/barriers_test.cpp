@@ -20,7 +20,7 @@ struct TracesBarriers : Shuffled {
   static constexpr bool shares_barriers = true;
   BarrierTrace* trace;
 
-  void sync() const {
+  void sync() const {  // NOLINT(bugprone-derived-method-shadowing-base-method)
     std::vector<void*>& chain = trace->emplace_back(64);
     chain.resize(backtrace(chain.data(), static_cast<int>(chain.size())));
   }
