@@ -134,17 +134,13 @@ struct PackMover {
   template <Number E, class P>
   KOBALT_HOST_KERNEL void load(const Batch<E>& batch, Matrix<P> tile,
                                Entries which = Entries::all) const {
-    if (tile.empty()) return;
-    for (int half = 0; half < 2; ++half)
-      LaneMatrices<E>(batch, range, half).template load<true>(tile, half, which);
+    if (!tile.empty()) load_halves<true>(batch, tile, which);
   }
 
   template <Scalar T, class P>
   KOBALT_HOST_KERNEL void store(Matrix<P> tile, const Batch<T>& batch,
                                 Entries which = Entries::all) const {
-    if (tile.empty()) return;
-    for (int half = 0; half < 2; ++half)
-      LaneMatrices<T>(batch, range, half).template store<true>(tile, half, which);
+    if (!tile.empty()) store_halves<true>(tile, batch, which);
   }
 
   template <std::integral I, class P>
@@ -168,8 +164,7 @@ struct PackMover {
   KOBALT_HOST_INLINE void load(const Batch<E>& batch, P (&tile)[Rows][Cols],
                                Entries which = Entries::all) const {
     if constexpr (Number<E>) {
-      for (int half = 0; half < 2; ++half)
-        LaneMatrices<E>(batch, range, half).template load<false>(slice(tile), half, which);
+      load_halves<false>(batch, slice(tile), which);
     } else {
       load(batch, slice(tile), which);
     }
@@ -179,8 +174,7 @@ struct PackMover {
   KOBALT_HOST_INLINE void store(P (&tile)[Rows][Cols], const Batch<T>& batch,
                                 Entries which = Entries::all) const {
     if constexpr (Scalar<T>) {
-      for (int half = 0; half < 2; ++half)
-        LaneMatrices<T>(batch, range, half).template store<false>(slice(tile), half, which);
+      store_halves<false>(slice(tile), batch, which);
     } else {
       store(slice(tile), batch, which);
     }
@@ -226,6 +220,19 @@ struct PackMover {
     for (int lane = 0; lane < range.count; ++lane) {
       if (mask[lane]) f(Thread{}, range.first + lane);
     }
+  }
+
+ private:
+  template <bool ByRows, Number E, class P>
+  KOBALT_HOST_INLINE void load_halves(const Batch<E>& batch, Matrix<P> tile, Entries which) const {
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<E>(batch, range, half).template load<ByRows>(tile, half, which);
+  }
+
+  template <bool ByRows, Scalar T, class P>
+  KOBALT_HOST_INLINE void store_halves(Matrix<P> tile, const Batch<T>& batch, Entries which) const {
+    for (int half = 0; half < 2; ++half)
+      LaneMatrices<T>(batch, range, half).template store<ByRows>(tile, half, which);
   }
 };
 
