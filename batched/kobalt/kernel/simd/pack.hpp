@@ -103,6 +103,9 @@ struct Pack : RegisterPair<R> {
   KOBALT_HOST_INLINE friend Pack mul_add(Pack a, Pack b, Pack c) {
     return {native::fused<R>(a.low, b.low, c.low), native::fused<R>(a.high, b.high, c.high)};
   }
+  KOBALT_HOST_INLINE friend Pack held(Pack a) {
+    return {native::held(a.low), native::held(a.high)};
+  }
   KOBALT_HOST_INLINE friend Pack square_root(Pack a) {
     return {native::sqrt<R>(a.low), native::sqrt<R>(a.high)};
   }

@@ -2,6 +2,7 @@
 // loads and stores, and this halves those.
 #pragma once
 
+#include "kobalt/kernel/simd/pack.hpp"
 #include "kobalt/step/reflector.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -25,35 +26,40 @@ struct ReflectorPair {
   }
 };
 
-/// The products of a pair with N columns, and with each other.
+/// The products of a pair with N columns.
 template <RealNumber R, int N>
 struct PairProducts {
   Run<R, N> first = zero_run<R, N>();
   Run<R, N> second = zero_run<R, N>();
-  R overlap = R(0);
 
   KOBALT_INLINE PairProducts operator+(const PairProducts& other) const {
-    return {first + other.first, second + other.second, overlap + other.overlap};
+    return {first + other.first, second + other.second};
   }
 };
 
-template <bool MayBeLong, RealNumber R>
-KOBALT_INLINE void reflect_by_pair(const ReflectorPair<R>& pair, Matrix<R> a) {
+template <bool MayBeLong, Packed R>
+KOBALT_HOST_INLINE void reflect_by_pair(const ReflectorPair<R>& pair, Matrix<R> a) {
   const Matrix<const R> v = pair.v;
+  R overlap = v(1, 0);
+  add_terms<MayBeLong>(2, a.rows, overlap, R(0),
+                       [&](int i, R& total) { total = mul_add(v(i, 0), v(i, 1), total); });
   in_runs<2>(0, a.cols, [&](int j, auto width) {
-    using Row = Run<R, decltype(width)::value>;
+    constexpr int count = decltype(width)::value;
+    using Row = Run<R, count>;
     const auto load = [&](int i) { return Row::load(&a(i, j), a.col_stride); };
-    using Products = PairProducts<R, decltype(width)::value>;
-    Products w{load(0), load(1), v(1, 0)};
-    w.first.add(w.overlap, w.second);
-    add_terms<MayBeLong>(2, a.rows, w, Products{}, [&](int i, Products& total) KOBALT_BODY {
-      const Row row = load(i);
-      total.first.add(v(i, 0), row);
-      total.second.add(v(i, 1), row);
-      total.overlap = mul_add(v(i, 0), v(i, 1), total.overlap);
+    using Products = PairProducts<R, count>;
+    Products w{load(0), load(1)};
+    w.first.add(v(1, 0), w.second);
+    add_terms<MayBeLong>(2, a.rows, w, Products{}, [&](int i, Products& total) {
+      const R x = held(v(i, 0));
+      const R y = held(v(i, 1));
+      unrolled<count>([&](int t) {
+        const R entry = held(a(i, j + t));
+        total.first.at[t] = mul_add(x, entry, total.first.at[t]);
+        total.second.at[t] = mul_add(y, entry, total.second.at[t]);
+      });
     });
-    unrolled<decltype(width)::value>(
-        [&](int t) { pair.weigh(w.first.at[t], w.second.at[t], w.overlap); });
+    unrolled<count>([&](int t) { pair.weigh(w.first.at[t], w.second.at[t], overlap); });
     const auto update = [&](int i, const R& x, const R& y) {
       Row row = load(i);
       row.add(x, w.first);
@@ -62,14 +68,15 @@ KOBALT_INLINE void reflect_by_pair(const ReflectorPair<R>& pair, Matrix<R> a) {
     };
     update(0, R(1), R(0));
     update(1, v(1, 0), R(1));
-    for (int i = 2; i < a.rows; ++i) update(i, v(i, 0), v(i, 1));
+    for (int i = 2; i < a.rows; ++i) update(i, held(v(i, 0)), held(v(i, 1)));
   });
 }
 
-template <RealNumber R>
-KOBALT_INLINE void reflect_twice(const Thread& /*worker*/, const ReflectorPair<R>& pair,
-                                 Matrix<R> a) {
-  by_length<Thread>(a.rows - 2, [=](auto may_be_long) KOBALT_BODY {
+/// Out of line: its sums fill the registers, and inside a whole routine GCC spills them.
+template <Packed R>
+KOBALT_HOST_KERNEL void reflect_twice(const PackWorker& /*worker*/, const ReflectorPair<R>& pair,
+                                      Matrix<R> a) {
+  by_length<Thread>(a.rows - 2, [&pair, a](auto may_be_long) {
     reflect_by_pair<decltype(may_be_long)::value>(pair, a);
   });
 }
