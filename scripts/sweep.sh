@@ -93,12 +93,11 @@ for _ in $(seq "$passes"); do
   table functors . --sizes=4,10,32 --jobs=all
   table ragged . --sizes=32 --jobs=all
   table numerics . --sizes=16 --types=all --jobs=all
+  if [ "$library" != /cu ]; then
+    table svd_large 'batch|gesdd' --sizes=1024 --counts=1
+    table solvers_large . --sizes=1024 --counts=1 --jobs=polar,inverse
+  fi
 done
-# Once only, since their answers take long to check.
-if [ "$library" != /cu ]; then
-  table svd_large 'batch|gesdd' --sizes=1024 --counts=1
-  table solvers_large . --sizes=1024 --counts=1 --jobs=polar,inverse
-fi
 
 # The least of two times to compile a file, in milliseconds.
 compile_time() {
