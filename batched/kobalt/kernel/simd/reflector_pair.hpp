@@ -51,13 +51,9 @@ KOBALT_HOST_INLINE void reflect_by_pair(const ReflectorPair<R>& pair, Matrix<R> 
     Products w{load(0), load(1)};
     w.first.add(v(1, 0), w.second);
     add_terms<MayBeLong>(2, a.rows, w, Products{}, [&](int i, Products& total) {
-      const R x = held(v(i, 0));
-      const R y = held(v(i, 1));
-      unrolled<count>([&](int t) {
-        const R entry = held(a(i, j + t));
-        total.first.at[t] = mul_add(x, entry, total.first.at[t]);
-        total.second.at[t] = mul_add(y, entry, total.second.at[t]);
-      });
+      const Row row = Row::of([&](int t) { return held(a(i, j + t)); });
+      total.first.add(held(v(i, 0)), row);
+      total.second.add(held(v(i, 1)), row);
     });
     unrolled<count>([&](int t) { pair.weigh(w.first.at[t], w.second.at[t], overlap); });
     const auto update = [&](int i, const R& x, const R& y) {
