@@ -55,10 +55,12 @@ void expect_references(bool upstream) {
     int turn = 0;
     for (const int n : {1, 2, 3, 7, 12, 35}) {
       if (runner.upstream && (n < 3 || n > 12)) continue;
-      const Problems in = problems(runner, n, n > 12 ? 2 : 4);
+      // Upstream's TeamDot stores from a thread's first lane only. An odd count gets one lane.
+      const bool one_lane = runner.upstream && runner.name.starts_with("dot");
+      const Problems in = problems(runner, n, one_lane ? 3 : (n > 12 ? 2 : 4));
       const Problems out = run(runner, in, ++turn);
       for (std::size_t i = 0; i < in.size(); ++i)
-        ASSERT_LE(functor_case(runner.name).error(runner.kind, in[i], out[i]), 1)
+        EXPECT_LE(functor_case(runner.name).error(runner.kind, in[i], out[i]), 1)
             << label(runner) << ", n = " << n;
     }
   }
