@@ -23,8 +23,8 @@ def figures() -> str:
     data = ROOT / "docs/measurements"
     apart = runs.read(data / "apart.json")
     parts = ["# All figures", "Nanoseconds a matrix. [Measuring](measuring.md) explains the rows."]
-    for name in ("cuda", "openmp"):
-        run = runs.read(data / f"{name}.json")
+    for file in sorted(set(data.glob("*.json")) - {data / "apart.json"}):
+        run = runs.read(file)
         parts += [f"## {run.machine}", tables.sections(run)]
         if apart.machine == run.machine:
             parts.append(tables.peers_apart(run, apart))

@@ -17,7 +17,7 @@ PLOTTED = tables.SECTIONS[:3]
 
 def with_section(page: Path, name: str, text: str) -> str:
     """The page, with `text` between its two marks of that name."""
-    marks = f"(<!-- {name} -->\n).*?(<!-- end -->)"
+    marks = f"(<!-- {re.escape(name)} -->\n).*?(<!-- end -->)"
     result, found = re.subn(
         marks, lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text("utf-8"), count=1, flags=re.DOTALL
     )
@@ -26,10 +26,10 @@ def with_section(page: Path, name: str, text: str) -> str:
     return result
 
 
-def write_docs(run: Run, root: Path) -> None:
+def write_docs(run: Run, root: Path, other_name: str | None) -> None:
     import plots  # Only this needs Matplotlib.
 
-    name = run.space.lower()
+    name = other_name or run.space.lower()
     if not run.machine or not all(tables.main_cases(run, section) for section in PLOTTED):
         raise BadRun("--docs needs a whole run of ./build.sh bench")
     pictures = {
@@ -45,8 +45,11 @@ def write_docs(run: Run, root: Path) -> None:
         apart = Run()
     headline = tables.headline(run, apart)
     parts = [f"## {run.machine}", tables.batch_times(run), "As a speed-up:", headline]
+    parts += filter(None, [tables.on_threads(run)])
     parts += [f"![{title}]({file})" for file, (_, title) in pictures.items()]
-    texts = {root / "docs/performance.md": "\n\n".join(parts), root / "README.md": headline}
+    texts = {root / "docs/performance.md": "\n\n".join(parts)}
+    if not other_name:
+        texts[root / "README.md"] = headline
     pages = {page: with_section(page, name, text) for page, text in texts.items()}
     (root / "docs/plots").mkdir(exist_ok=True)
     for file, (table, title) in pictures.items():
@@ -76,6 +79,7 @@ def main(words: list[str]) -> int:
     parser.add_argument(
         "--root", type=Path, default=Path(__file__).parent.parent, help="for --docs"
     )
+    parser.add_argument("--name", help="for --docs: a further machine's section of the manual")
     options = parser.parse_args(words)
     if options.compare and len(options.runs) != 2:
         parser.error("--compare takes two runs")
@@ -85,7 +89,7 @@ def main(words: list[str]) -> int:
             return compare(runs[0], runs[1], options.percent)
         for path, run in zip(options.runs, runs, strict=True):
             if options.docs:
-                write_docs(run, options.root)
+                write_docs(run, options.root, options.name)
             elif path.is_dir() or len({case.routine for case in run.table}) > 1:
                 print(tables.sections(run))
             else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 OURS = "kobalt_batch"
+ON_THREADS = "kobalt_on_"  # The batch level, on the number of threads that follows.
 APPROXIMATE = "cusolver_gesvda"
 # It misses our bounds narrowly at its default tolerance, which is no reason to leave it out.
 ALWAYS_COUNTED = "cusolver_syevj"
@@ -65,6 +66,8 @@ class Run:
                 print(f"{row['name']}: {row['error_message']}", file=sys.stderr)
                 continue
             *words, name = row["name"].split("/")[: len(Case._fields) + 1]
+            if threads := document["context"].get("threads"):
+                words[0], name = "threads", f"{ON_THREADS}{threads}"
             results = self.table.setdefault(Case(*words), {})
             new = Result(float(row["ns"]), float(row.get("error", 0)))
             old = results.get(name, new)

@@ -34,10 +34,11 @@ if grep -q '^KOBALT_REQUIRE_BACKEND.*=CUDA' "$build/CMakeCache.txt"; then
 else
   widen_openblas
   library='lapacke|blas|xsmm' band_layouts=right
-  machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,) ($OMP_NUM_THREADS thread)"
+  simd=$(lscpu | grep -ow -e avx2 -e avx512vl | sed 's/avx2/ with AVX2/; s/avx512vl/ with AVX-512/' | tail -1 || true)
+  machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,)$simd ($OMP_NUM_THREADS thread)"
 fi
 
-status=0 step=0
+status=0 step=0 threads=
 begin() {
   printf -v file '%s/%03d_%s.json' "$out" $((++step)) "$1"
   printf '[%3d s] %s\n' "$SECONDS" "$1" >&2
@@ -46,7 +47,17 @@ begin() {
 table() {
   begin "$1"
   "$build/perf_test/perf_${1%%_*}" --benchmark_filter="$2" --benchmark_format=json \
-    --benchmark_context="machine=$machine" "${@:3}" >"$file" || status=1
+    --benchmark_context="machine=$machine${threads:+,threads=$threads}" "${@:3}" >"$file" || status=1
+}
+# The same two batches on 1, 2, 4, ... of the machine's threads.
+scaling() {
+  local threads most
+  most=$(OMP_NUM_THREADS='' nproc)
+  for ((threads = 1; threads <= most; threads *= 2)); do
+    local -x OMP_NUM_THREADS=$threads OMP_PROC_BIND=spread OMP_PLACES=threads
+    table svd_threads batch --sizes=8 --counts=262144
+    table svd_threads batch --sizes=32 --counts=16384
+  done
 }
 batch="batch|kokkos_kernels_serial|$library"
 in_kernel='team|kobalt_serial'
@@ -96,6 +107,7 @@ for _ in $(seq "$passes"); do
   if [ "$library" != /cu ]; then
     table svd_large 'batch|gesdd' --sizes=1024 --counts=1
     table solvers_large . --sizes=1024 --counts=1 --jobs=polar,inverse
+    scaling
   fi
 done
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from runs import APPROXIMATE, OURS, Case, Result, Results, Run, Table, ratio, speedup
+from runs import APPROXIMATE, ON_THREADS, OURS, Case, Result, Results, Run, Table, ratio, speedup
 
 Ratios = dict[str, Callable[[Results], float | None]]
 BATCH_RATIOS: Ratios = {
@@ -79,6 +79,20 @@ def against_upstream(table: Table) -> str:
         [f"at {shapes}", *(form.replace("_", " ").replace("-", ", ") for form in forms)],
         ([call, *(" / ".join(line.get(f, [])) for f in forms)] for call, line in cells.items()),
     )
+
+
+def on_threads(run: Run) -> str:
+    """A line a shape. Each cell has the time, and the speed-up over one thread."""
+    table = {case: results for case, results in run.table.items() if case.routine == "threads"}
+    names = list(dict.fromkeys(name for results in table.values() for name in results))
+
+    def entry(results: Results, name: str) -> str:
+        gain = ratio(results, f"{ON_THREADS}1", name)
+        return cell(results.get(name)) + (f" ({gain:.1f}x)" if gain else "")
+
+    head = ["SVD, ns a matrix, on threads:", *(name.removeprefix(ON_THREADS) for name in names)]
+    rows = [[case.shape, *(entry(r, name) for name in names)] for case, r in table.items()]
+    return grid(head, rows) if rows else ""
 
 
 class Section(NamedTuple):
@@ -188,6 +202,8 @@ def sections(run: Run) -> str:
             parts.append(against_upstream(others))
         elif others:
             parts += ["Other cases:" if main else "", markdown(others)]
+    if scaling := on_threads(run):
+        parts += ["### Several threads", scaling]
     return "\n\n".join(filter(None, parts))
 
 

@@ -125,3 +125,23 @@ def test_a_functor_is_held_against_upstreams_better_form(tmp_path):
     ]
     (tmp_path / "all.json").write_text(json.dumps({"context": {}, "benchmarks": rows}))
     assert "| lu | 1.5 / 0.25 |" in report(tmp_path).stdout
+
+
+def test_threads_are_held_against_one_thread_and_kept_apart_from_the_peers(tmp_path):
+    run = write_run(tmp_path / "run")
+    for threads, ns in ((1, 12), (4, 4)):
+        rows = [{"name": "svd/vectors/float64/8x8/random/right/999/kobalt_batch", "ns": ns}]
+        context = {"threads": str(threads)}
+        (run / f"on_{threads}.json").write_text(
+            json.dumps({"context": context, "benchmarks": rows})
+        )
+    line = "| 8x8 | 12 (1.0x) | 4 (3.0x) |"
+    text = report(run).stdout
+    assert line in text and "| 8x8 | 10 | 50 | 20 (inaccurate) | 5 |" in text
+    assert "999" not in text
+
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/performance.md").write_text("<!-- other -->\n<!-- end -->\n")
+    assert report("--docs", "--name=other", "--root", tmp_path, run).returncode == 0
+    assert line in (tmp_path / "docs/performance.md").read_text("utf-8")
+    assert line in report(tmp_path / "docs/measurements/other.json").stdout
