@@ -198,6 +198,13 @@ TEST_P(GemmBatches, OneOperandServesTheWholeBatch) {
 
 TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
 
+// On a GPU these are moved as whole stretches, which start at every place within a word.
+TEST_P(GemmBatches, OddLinesWithNoGaps) {
+  for (const auto& [m, n, k] : {std::array{31, 31, 31}, {63, 63, 63}, {157, 61, 5}, {64, 27, 49}}) {
+    for (int turn = 0; turn < 18; turn += 3) expect_exact(m, n, k, turn, turn < 6 ? 17 : 2);
+  }
+}
+
 TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
   for (const Layout layout : {Layout::right, Layout::left, Layout::strided}) {
     for (const auto& [m, n] : {std::pair{3, 3}, {13, 13}, {36, 35}, {90, 1}, {1, 20}}) {

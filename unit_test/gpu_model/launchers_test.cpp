@@ -215,6 +215,18 @@ TEST(Gemm, MovesNoWordThatIsNotAligned) {
   }
 }
 
+TEST(Gemm, MovesAsOneStretchOnlyWhatIsOne) {
+  const auto serves = [](const GemmBatch<double>& batch) {
+    return gpu::TiledGemmKernel<double, 32, double, true>(batch, 227 * kb).serves();
+  };
+  EXPECT_TRUE(serves(product_of<double>(63, 63, 63, 4104)));
+  EXPECT_FALSE(serves(product_of<double>(63, 62, 63)));
+  EXPECT_FALSE(serves(product_of<double>(63, 63, 65)));
+  GemmBatch<double> gaps = product_of<double>(63, 63, 63);
+  gaps.c.row_stride = 64;
+  EXPECT_FALSE(serves(gaps));
+}
+
 TEST(Gemm, FillsWholeWavefronts) {
   EXPECT_EQ(
       (gpu::TiledGemmKernel<double, 16>(product_of<double>(16, 48, 48), 64 * kb).grid().threads),

@@ -38,6 +38,11 @@ void run_one_shape(const char* label, const gpu::Space& space, const GemmBatch<I
     // On narrow types and float, the tensor cores make padding cheap.
     const bool cheap = sizeof(In) < 4 || (widens && sizeof(In) == 4);
     const bool large = cheap ? padded(16) > 512 : 2 * padded(32) < 3 * padded(16);
+    if (large && (widens || std::same_as<Factor, In>)) {
+      using Kernel = gpu::TiledGemmKernel<In, 32, Factor, true>;
+      const Kernel odd(batch, gpu::shared_room<Kernel>(label, space));
+      if (odd.serves() && gpu::launch_if_fits(label, space, odd.grid(), odd)) return;
+    }
     if (large && widens) return run_tiled(gpu::tiled<In, 32, Factor>);
     if (large) return run_tiled(gpu::tiled<In, 32>);
     if constexpr (sizeof(In) == 8) {

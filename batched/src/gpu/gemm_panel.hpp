@@ -5,16 +5,19 @@
 #include "kobalt/kernel/async_copy.hpp"
 #include "kobalt/worker/loops.hpp"
 #include "src/gpu/divider.hpp"
+#include "src/gpu/stretch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// Tiles of `lines` x `depth` from a batch of A or of B transposed. `threads` threads load one.
-template <class In>
+/// An `Odd` panel serves only where it `is_odd_stretch`.
+template <class In, bool Odd = false>
 class Panel {
  public:
   Panel() = default;
 
-  Panel(const Batch<const In>& batch, int lines, int depth, int threads)
+  /// `spaced` says that neighbouring rows of lanes may read lines that are four apart, as B's are.
+  Panel(const Batch<const In>& batch, int lines, int depth, int threads, bool spaced = false)
       : deep_(batch.rows == 1 || (batch.cols > 1 && batch.col_stride <= batch.row_stride)),
         batch_(deep_ ? batch : transpose_each(batch)),
         tile_(deep_ ? Shape{lines, depth} : Shape{depth, lines}) {
@@ -30,17 +33,18 @@ class Panel {
     abreast_ = Divider(smaller(tile_.cols / unit_, threads));
     rows_a_turn_ = threads / abreast_.divisor();
     // An odd multiple of this many entries spreads a fragment's rows over all banks.
-    constexpr int quantum = size < 4 ? 16 / size : 4;
+    const int quantum = size < 4 ? 16 / size : (size == 16 && spaced ? 1 : 4);
     pitch_ = ((tile_.cols + quantum - 1) / quantum | 1) * quantum;
     // The bank conflicts of unpadded rows cost less than copying entries singly.
-    flat_ = unit_ * size < 4 && batch_.col_stride == 1 && tile_.cols == batch_.cols &&
+    flat_ = (Odd || unit_ * size < 4) && batch_.col_stride == 1 && tile_.cols == batch_.cols &&
             batch_.row_stride == batch_.cols;
     threads_ = threads;
     if (flat_) pitch_ = tile_.cols;
-    room_ = flat_ ? (tile_.rows * pitch_ + 2 * word - 2) / word * word : tile_.rows * pitch_;
+    room_ = flat_ ? Stretch<In>::room(tile_.rows * pitch_) : tile_.rows * pitch_;
   }
 
   bool is_aligned() const { return unit_ == word; }
+  bool is_odd_stretch() const { return flat_ && pitch_ % 2 == 1 && !in_parts_; }
   /// The bytes that each copy moves, and to which both its ends must be aligned.
   __host__ __device__ int copy_bytes() const {
     return may_straddle && in_parts_ ? size / 2 : unit_ * size;
@@ -54,16 +58,25 @@ class Panel {
 
   /// How far into its room the tile at (line, k) of matrix b starts.
   __device__ int skew(std::int64_t b, int line, int k) const {
-    return size < 4 && flat_ ? skew_of(rest_of(b, line, k).data) : 0;
+    return is_flat() ? Stretch<In>::skew(rest_of(b, line, k).data) : 0;
   }
 
+  /// An entry too narrow for an asynchronous copy. To store it, a thread must wait for its load.
+  struct Loose {
+    In* to = nullptr;
+    In value{};
+    __device__ void store() const {
+      if (size < 4 && to != nullptr) *to = value;
+    }
+  };
+
   /// Starts to copy that tile. What lies outside the matrix stays unset.
-  __device__ void load(In* to, std::int64_t b, int line, int k, int thread) const {
+  __device__ Loose load(In* to, std::int64_t b, int line, int k, int thread) const {
     const Matrix<const In> rest = rest_of(b, line, k);
     const int rows = smaller(rest.rows, tile_.rows);
-    if (size < 4 && flat_) return copy_flat(to, rest.data, rows * tile_.cols, thread);
+    if (is_flat()) return copy_flat(to, rest.data, rows * tile_.cols, thread);
     const int top = abreast_.split(thread);
-    if (top >= rows_a_turn_) return;
+    if (top >= rows_a_turn_) return {};
     KOBALT_NO_UNROLL
     for (int j = thread * unit_; j < smaller(rest.cols, tile_.cols);
          j += abreast_.divisor() * unit_) {
@@ -81,6 +94,7 @@ class Panel {
       if (size <= 4 && bytes == 4) copy<4>(run);
       if (size < 4 && bytes < 4) copy_singly(run);
     }
+    return {};
   }
 
  private:
@@ -98,11 +112,9 @@ class Panel {
     int rows;
   };
 
+  __device__ bool is_flat() const { return Odd || (size < 4 && flat_); }
   __device__ Matrix<const In> rest_of(std::int64_t b, int line, int k) const {
     return matrix_at(batch_, b).from(deep_ ? line : k, deep_ ? k : line);
-  }
-  __device__ static int skew_of(const In* entry) {
-    return static_cast<int>(reinterpret_cast<std::uintptr_t>(entry) % 16 / size);
   }
 
   template <int Bytes, int Count = 1>
@@ -117,16 +129,13 @@ class Panel {
   }
 
   /// Rows that follow each other go as one stretch, placed so that its whole words stay aligned.
-  __device__ void copy_flat(In* to, const In* from, int count, int thread) const {
-    const int skew = skew_of(from);
-    to += skew;
-    const int head = smaller((word - skew) % word, count);
-    const int tail = head + (count - head) / word * word;
-    KOBALT_NO_UNROLL
-    for (int t = head + thread * word; t < tail; t += threads_ * word)
-      start_copy<16>(to + t, from + t);
-    const int loose = thread < head ? thread : tail + thread - head;
-    if (loose < count) to[loose] = from[loose];
+  __device__ Loose copy_flat(In* to, const In* from, int count, int thread) const {
+    to += Stretch<In>::skew(from);
+    const int loose = Stretch<In>{from, count}.each_word(
+        thread, threads_, [&](int t) { start_copy<16>(to + t, from + t); });
+    if (loose >= count) return {};
+    if constexpr (size >= 4) start_copy<size>(to + loose, from + loose);
+    return size < 4 ? Loose{to + loose, from[loose]} : Loose{};
   }
 
   /// No copy of less than 4 bytes is asynchronous, so a thread makes many loads before it stores.

@@ -6,26 +6,33 @@
 #include "kobalt/kernel/mma.hpp"
 #include "kobalt/routine/gemm.hpp"
 #include "src/gpu/gemm_panel.hpp"
+#include "src/gpu/gemm_part.hpp"
 #include "src/gpu/launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// The products are formed in `Factor`, which may be wider than `In`.
-template <class In, int Side, class Factor = In>
+///
+/// The `Odd` form is for operands whose lines have an odd length and no gap between them. It moves
+/// each tile as one `Stretch`, with no padding, so C too passes through shared memory.
+template <class In, int Side, class Factor = In, bool Odd = false>
 class TiledGemmKernel {
   using T = Accumulator<In>;
-  static constexpr int down = Side / 8;    // rows of C a lane: g, g + 8, ...
-  static constexpr int across = Side / 8;  // pairs of columns
-  static constexpr int lanes = 32;         // of a part
+  using Own = Part<T, Side, Odd>;
+  static constexpr int down = Own::down;
+  static constexpr int across = Own::across;
+  static constexpr int lanes = Own::lanes;
   static_assert(lanes == warp_size || !mma::takes<Factor>);
-  using Sums = Accumulator<Factor>[down / 2][across][4];
+  using Sums = typename Own::template Sums<Accumulator<Factor>>;
 
  public:
   static constexpr int max_threads = Side == 16 ? 512 : 256;
-  static constexpr int min_blocks = (Side == 16 ? sizeof(In) : sizeof(Factor)) > 8 ? 1 : 2;
+  static constexpr int min_blocks =
+      Odd && sizeof(In) < 4 ? 3 : ((Side == 16 ? sizeof(In) : sizeof(Factor)) > 8 ? 1 : 2);
 
   /// C must not be empty.
-  TiledGemmKernel(const GemmBatch<In>& batch, std::size_t shared_limit) : batch_(batch) {
+  TiledGemmKernel(const GemmBatch<In>& batch, std::size_t shared_limit)
+      : batch_(batch), part_(batch.c) {
     const Shape c = shape_of(batch.c);
     const auto parts = [](int extent, int most) {
       return smaller((extent - 1) / Side + 1, most / Side);
@@ -44,21 +51,28 @@ class TiledGemmKernel {
       matrices_ *= 2;
     set_depth(64);
     // Copies of less than 16 bytes wait in the L1 cache, which has what shared memory leaves.
-    if (std::same_as<In, double> && Side == 32 && !(a_.is_aligned() && b_.is_aligned()))
+    if (!Odd && std::same_as<In, double> && Side == 32 && !(a_.is_aligned() && b_.is_aligned()))
       set_depth(32);
     for (const int depth : {32, 16}) {  // Two blocks should share a multiprocessor.
       if (2 * grid().shared_bytes > shared_limit) set_depth(depth);
     }
-    paired_ = sizeof(T) <= 8 && batch.c.col_stride == 1 &&
-              reinterpret_cast<std::uintptr_t>(batch.c.data) % (2 * sizeof(T)) == 0 &&
-              (batch.c.cols | batch.c.row_stride | batch.c.batch_stride) % 2 == 0;
   }
 
-  bool stores_pairs() const { return paired_; }
+  bool stores_pairs() const { return part_.stores_pairs(); }
+
+  bool serves() const
+    requires Odd
+  {
+    const Batch<T>& c = batch_.c;
+    return a_.is_odd_stretch() && b_.is_odd_stretch() && c.col_stride == 1 &&
+           c.row_stride == tile_.cols && tiles_across_ == 1 &&
+           reinterpret_cast<std::uintptr_t>(c.data) % sizeof(T) == 0;
+  }
 
   Grid grid() const {
     return {tasks_for(batch_.c.count, matrices_) * tiles_, lanes * matrices_ * parts_.divisor(),
-            sizeof(In) * (matrices_ * (a_.room() + b_.room()) + Side)};
+            larger(sizeof(In) * (matrices_ * (a_.room() + b_.room()) + Side),
+                   Odd ? sizeof(T) * matrices_ * stage_room() : 0)};
   }
 
   __device__ void operator()(std::int64_t task, void* shared) const {
@@ -88,8 +102,9 @@ class TiledGemmKernel {
     for (int k = 0; k < terms; k += depth_) {
       if (k > 0) __syncthreads();
       if (index < batch_.c.count) {
-        a_.load(a, index, corner.rows, k, thread);
-        b_.load(b, index, corner.cols, k, thread);
+        const auto of_a = a_.load(a, index, corner.rows, k, thread);
+        b_.load(b, index, corner.cols, k, thread).store();
+        of_a.store();
       }
       finish_copies();
       __syncthreads();
@@ -100,8 +115,20 @@ class TiledGemmKernel {
       a_.is_deep() && !b_.is_deep() ? accumulate<true>(sums, share)
                                     : accumulate<false>(sums, share);
     }
-    if (at_work)
-      store(sums, matrix_at(batch_.c, index).from(corner.rows + top, corner.cols + left));
+    const Blend<T> blend{batch_.alpha, batch_.beta};
+    if constexpr (Odd) {
+      T* const to = &matrix_at(batch_.c, smaller(index, batch_.c.count - 1))(corner.rows, 0);
+      T* const stage = static_cast<T*>(shared) + own * stage_room() + Stretch<T>::skew(to);
+      const Matrix<T> staged{stage, filled.rows + top, c.cols, c.cols, 1};
+      __syncthreads();
+      if (at_work) part_.stage(sums, staged.from(top, left));
+      __syncthreads();
+      if (index < batch_.c.count)
+        store_stretch(stage, blend, to, staged.rows * c.cols, thread, lanes * parts_.divisor());
+    } else if (at_work) {
+      part_.store(sums, blend,
+                  matrix_at(batch_.c, index).from(corner.rows + top, corner.cols + left));
+    }
   }
 
  private:
@@ -115,18 +142,11 @@ class TiledGemmKernel {
 
   void set_depth(int most) {
     depth_ = smaller(larger(shape_of(batch_.a).cols, 1), most);
-    a_ = Panel<In>(batch_.a, tile_.rows, depth_, lanes * parts_.divisor());
-    b_ = Panel<In>(transpose_each(batch_.b), tile_.cols, depth_, lanes * parts_.divisor());
+    a_ = {batch_.a, tile_.rows, depth_, lanes * parts_.divisor()};
+    b_ = {transpose_each(batch_.b), tile_.cols, depth_, lanes * parts_.divisor(), true};
   }
 
-  __device__ static int lane_row() { return static_cast<int>(threadIdx.x) % lanes / 4; }
-  __device__ static int lane_col() { return static_cast<int>(threadIdx.x) % 4; }
-
-  /// The column, among 8, of a lane's first or second sum. If it cannot store both at once, then
-  /// the four lanes of a row write four neighbours each time.
-  __device__ int column(int lane, int second) const {
-    return paired_ ? 2 * lane + second : lane + 4 * second;
-  }
+  __host__ __device__ int stage_room() const { return Stretch<T>::room(tile_.rows * tile_.cols); }
 
   /// A lane's run of entries of a line, with zeros from `end` on if `Last`.
   template <bool Last>
@@ -160,14 +180,14 @@ class TiledGemmKernel {
     const int a_step = ByRows ? 1 : a_.depth_stride();
     const int depth = share.depth;
     const In* a[down];
-    unrolled<down>([&](int r) { a[r] = a_line(8 * r + lane_row()); });
+    unrolled<down>([&](int r) { a[r] = a_line(Own::row(r)); });
     if constexpr (mma::takes<Factor>) {
       const In* b[across];
       unrolled<across>(
-          [&](int s) { b[s] = b_line(8 * s + column(lane_row() / 2, lane_row() % 2)); });
+          [&](int s) { b[s] = b_line(part_.col(s, Own::lane_row() / 2, Own::lane_row() % 2)); });
       const auto step = [&](int first, auto last) {
         constexpr bool is_last = decltype(last)::value;
-        const int k = first + lane_col() * mma::run<In>;
+        const int k = first + Own::lane_col() * mma::run<In>;
         mma::Fragment<Factor> left[down];
         unrolled<down>([&](int r) {
           left[r] = fragment<is_last>(a[r], a_step, k, depth, batch_.conjugate_a);
@@ -188,7 +208,7 @@ class TiledGemmKernel {
       if (k < depth) step(k, std::true_type{});
     } else {
       const In* b[2 * across];
-      unrolled<2 * across>([&](int s) { b[s] = b_line(8 * (s / 2) + column(lane_col(), s % 2)); });
+      unrolled<2 * across>([&](int s) { b[s] = b_line(part_.col(s / 2, Own::lane_col(), s % 2)); });
       constexpr int together = ByRows ? 4 : 1;
 #pragma unroll together
       for (int k = 0; k < depth; ++k) {
@@ -205,47 +225,10 @@ class TiledGemmKernel {
     }
   }
 
-  __device__ void store(const Sums& sums, Matrix<T> c) const {
-    struct alignas(sizeof(T) <= 8 ? 2 * sizeof(T) : alignof(T)) Pair {
-      T at[2];
-    };
-    const Blend<T> blend{batch_.alpha, batch_.beta};
-    const Matrix<T> own = c.from(lane_row(), column(lane_col(), 0));
-    // put(the first entry's place, its column in `own`, the two sums) for each pair in the matrix
-    const auto each_pair = [&](std::int64_t col_stride, const auto& put) {
-      T* row = own.data;
-      unrolled<down>([&](int r) {
-        unrolled<across>([&](int s) {
-          const auto* const wide = &sums[r / 2][s][2 * (r % 2)];
-          const T pair[2] = {static_cast<T>(wide[0]), static_cast<T>(wide[1])};
-          if (8 * r < own.rows && 8 * s < own.cols) put(row + 8 * s * col_stride, 8 * s, pair);
-        });
-        row += 8 * own.row_stride;
-      });
-    };
-    if (paired_) {
-      each_pair(1, [&](T* entry, int, const T* sum) {
-        Pair pair = {};
-        if (blend.reads_c()) pair = *reinterpret_cast<Pair*>(entry);
-        unrolled<2>([&](int t) { blend.into(&pair.at[t], sum[t]); });
-        *reinterpret_cast<Pair*>(entry) = pair;
-      });
-    } else if (own.col_stride == 1 && !blend.reads_c()) {
-      each_pair(1, [&](T* entry, int j, const T* sum) {
-        entry[0] = blend.alpha * sum[0];
-        if (j + 4 < own.cols) entry[4] = blend.alpha * sum[1];
-      });
-    } else {
-      each_pair(own.col_stride, [&](T* entry, int j, const T* sum) {
-        blend.into(&entry[0], sum[0]);
-        if (j + 4 < own.cols) blend.into(&entry[4 * own.col_stride], sum[1]);
-      });
-    }
-  }
-
   GemmBatch<In> batch_;
-  Panel<In> a_;
-  Panel<In> b_;
+  Own part_;
+  Panel<In, Odd> a_;
+  Panel<In, Odd> b_;
   Shape tile_{};
   std::int64_t tiles_ = 0;  // of one matrix
   std::int64_t tiles_across_ = 0;
@@ -253,7 +236,6 @@ class TiledGemmKernel {
   Divider parts_across_;
   int matrices_ = 0;  // of one block
   int depth_ = 0;     // values of k in shared memory at once
-  bool paired_ = false;
 };
 
 template <class In, int Side, class Factor = In>

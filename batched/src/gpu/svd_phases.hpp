@@ -108,11 +108,13 @@ void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T
   const Shape a = shape_of(job.x.a);
   const Shape factors = Slabs::factors_shape(a);
   const Shape stacked = Slabs::stacked_shape(a);
+  const Shape stacked_u = job.x.u.rows > 0 ? stacked : Shape{0, 0};
   const std::int64_t most =
-      gpu::affordable(space, job.info.count, Memory::bytes(factors) + 2 * Memory::bytes(stacked));
+      gpu::affordable(space, job.info.count,
+                      Memory::bytes(factors) + Memory::bytes(stacked) + Memory::bytes(stacked_u));
   const Memory factors_memory(label, space, most, factors);
   const Memory r_memory(label, space, most, stacked);
-  const Memory u_memory(label, space, most, stacked);
+  const Memory u_memory(label, space, most, stacked_u);
   for_each_stretch(job, most, [&](const Job<Svd<T>>& part) {
     const std::int64_t count = part.info.count;
     const Batch<T> qr = factors_memory.first(count);
