@@ -85,7 +85,7 @@ KOBALT_INLINE void substitute_block(Matrix<const T> a, TriangleOf form, Matrix<T
     unrolled<Height>([&](int r) KOBALT_BODY { sums[r].add(-entry(r, k), known); });
   }
   unrolled<Height>([&](int r) KOBALT_BODY {
-    in_order<Height>(r, [&](int t) KOBALT_BODY { sums[r].add(-entry(r, top + t), sums[t]); });
+    in_order<Height - 1>(r, [&](int t) KOBALT_BODY { sums[r].add(-entry(r, top + t), sums[t]); });
     if (!form.unit) sums[r] = sums[r].over(entry(r, top + r));
     sums[r].store(&b(top + r, 0), b.col_stride);
   });
