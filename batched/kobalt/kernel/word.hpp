@@ -5,10 +5,11 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <Scalar T>
+template <class T>
+  requires(16 % sizeof(T) == 0)
 inline constexpr int word_size = 16 / static_cast<int>(sizeof(T));
 
-template <Scalar T>
+template <class T>
 struct alignas(16) Word {
   T at[word_size<T>];
 };

@@ -99,7 +99,7 @@ class Panel {
 
  private:
   static constexpr int size = sizeof(In);
-  static constexpr int word = 16 / size;  // entries in the widest copy
+  static constexpr int word = word_size<In>;
   /// Kokkos can be built so that a complex number is aligned only as its parts are.
   static constexpr bool may_straddle = alignof(In) < size;
 

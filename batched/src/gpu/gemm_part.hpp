@@ -96,13 +96,12 @@ class Part {
 template <class T>
 __device__ void store_stretch(const T* sums, Blend<T> blend, T* c, int count, int thread,
                               int threads) {
-  using Word = typename Stretch<T>::Word;
   const int loose = Stretch<T>{c, count}.each_word(thread, threads, [&](int t) {
-    const Word own = *reinterpret_cast<const Word*>(sums + t);
-    Word word = {};
-    if (blend.reads_c()) word = *reinterpret_cast<Word*>(c + t);
-    unrolled<Stretch<T>::word>([&](int u) { blend.into(&word.at[u], own.at[u]); });
-    *reinterpret_cast<Word*>(c + t) = word;
+    const Word<T> own = *reinterpret_cast<const Word<T>*>(sums + t);
+    Word<T> word = {};
+    if (blend.reads_c()) word = *reinterpret_cast<Word<T>*>(c + t);
+    unrolled<word_size<T>>([&](int u) { blend.into(&word.at[u], own.at[u]); });
+    *reinterpret_cast<Word<T>*>(c + t) = word;
   });
   if (loose < count) blend.into(c + loose, sums[loose]);
 }

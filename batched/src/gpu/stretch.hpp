@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kobalt/core/number.hpp"
+#include "kobalt/kernel/word.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -11,10 +11,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 /// words of 16 bytes in both places.
 template <class T>
 struct Stretch {
-  static constexpr int word = 16 / sizeof(T);
-  struct alignas(16) Word {
-    T at[word];
-  };
+  static constexpr int word = word_size<T>;
   const T* first;
   int count;
 
