@@ -80,7 +80,7 @@ KOBALT_INLINE void substitute_block(Matrix<const T> a, TriangleOf form, Matrix<T
                          KOBALT_BODY { return conjugate_if<T>(form.conjugated, a(top + r, k)); };
   Row sums[Height];
   unrolled<Height>([&](int r) KOBALT_BODY { sums[r] = Row::load(&b(top + r, 0), b.col_stride); });
-  for (int k = 0; k < top; ++k) {
+  for (int k = 0; k != top; ++k) {  // With <, GCC 13 warns of an overflow that cannot happen.
     const Row known = Row::load(&b(k, 0), b.col_stride);
     unrolled<Height>([&](int r) KOBALT_BODY { sums[r].add(-entry(r, k), known); });
   }
