@@ -62,8 +62,8 @@ scaling() {
 batch="batch|kokkos_kernels_serial|$library"
 in_kernel='team|kobalt_serial'
 others=float32,complex64,complex128
-# With the main tables' sizes, both sides of each change of kernel from 8 to 128.
-edges=10:15,18:23,25:31,33,34,40,41,47,49,63,65,80,81,96,97,112,113,127
+# With the main tables' sizes, both sides of each change of kernel from 4 to 128.
+edges=6,7,10:15,18:23,25:31,33,34,40,41,47,49,63,65,80,81,96,97,112,113,127
 
 for _ in $(seq "$passes"); do
   table svd "$batch" --sizes=2,3,4,5,8,9,16,17,24,32,48,64,128,256,16x3,30x10,2000x16
@@ -74,7 +74,7 @@ for _ in $(seq "$passes"); do
   table svd_left batch --sizes=4,16,32 --layouts=left
   table svd_graded batch --sizes=8,9,16,17,32,33,64,65 --inputs=graded
   [ $# -eq 2 ] || table svd_files "$batch" --inputs="$(IFS=, && echo "${*:3}")"
-  table qr "$batch|floor" --sizes=2,3,4,5,7,8,9,16,17,24,32,48,64,128,256,2000x16
+  table qr "$batch|floor" --sizes=2,3,4,5,8,9,16,17,24,32,48,64,128,256,2000x16
   table qr_edges batch --sizes=$edges
   table qr_in_kernel "$in_kernel" --sizes=3,4,8,16,32
   table qr_jobs "batch|$library" --sizes=4,16,32,64,2000x16 --jobs=with_q,with_apply,pivoted
@@ -83,7 +83,7 @@ for _ in $(seq "$passes"); do
   table gemm_in_kernel "$in_kernel" --sizes=3,4,8,16,32
   table gemm_types "batch|$library" --sizes=8,32,63,64 --types=$others --jobs=all
   table solvers_direct "batch|$library|floor" --sizes=2,3,4,6:13,16,17,24,25,32,64 --jobs=lu,solve,cholesky
-  table solvers_eigh "batch|$library" --sizes=2,3,4,8,16,32,64,128 --jobs=eigh
+  table solvers_eigh "batch|$library" --sizes=2,3,4,6,8,16,32,64,128 --jobs=eigh
   table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
   table solvers_others "batch|$library" --sizes=3,8,32 \
     --jobs=lu_solve,inverse,determinant,slogdet,rcond,cholesky_solve,trsm,pinv,polar,eigh_values
