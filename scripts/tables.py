@@ -164,7 +164,7 @@ def main_cases(run: Run, section: Section) -> Table:
 def steepest(table: Table) -> str:
     """The largest rises of time / n^3 from one size to the next."""
     per_cube = {c.side: r[OURS].ns / c.side**3 for c, r in table.items() if c.side and OURS in r}
-    rises = [(per_cube[n] / per_cube[m], n) for m, n in pairwise(per_cube) if 8 <= m == n - 1 < 128]
+    rises = [(per_cube[n] / per_cube[m], n) for m, n in pairwise(per_cube) if 4 <= m == n - 1 < 128]
     listed = ", ".join(f"{rise:.2f}x at {n}" for rise, n in sorted(rises, reverse=True)[:4])
     return f"Time / n³ rises most, from the size before, by {listed}." if rises else ""
 

@@ -33,6 +33,11 @@ def test_an_inaccurate_peer_sets_no_speed_up(tmp_path):
     assert "0.70x at 9" in text
 
 
+def test_rises_count_from_4_and_only_between_neighbours(tmp_path):
+    text = report(write_run(tmp_path / "run", sizes=(3, 4, 5, 7))).stdout
+    assert "from the size before, by 0.51x at 5." in text
+
+
 def test_passes_give_the_least_time_and_the_worst_error(tmp_path):
     run = write_run(tmp_path / "run", ours=5)
     (write_run(tmp_path / "second", ours=8, error=2) / "all.json").rename(run / "second.json")
