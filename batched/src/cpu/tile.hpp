@@ -44,14 +44,14 @@ class LaneMatrices {
     each_register<ByRows>(
         tile, half, which,
         [&](Register* to, std::int64_t at) { *to = gather(at, std::make_index_sequence<lanes>{}); },
-        [&](Register* to, std::int64_t at) {
+        [&](Line to, std::int64_t at) {
           Register square[lanes];
           unrolled<lanes>([&](int lane) {
             square[lane] = native::load<Register>(start_[lane] + at);
             __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
           });
           native::transpose<Real<E>>(square);
-          unrolled<lanes>([&](int t) { to[2 * t] = square[t]; });
+          unrolled<lanes>([&](int t) { *to[t] = square[t]; });
         });
   }
 
@@ -65,33 +65,43 @@ class LaneMatrices {
           const Register values = *from + R(0);
           unrolled<lanes>([&](int lane) { start_[lane][at] = values[lane]; });
         },
-        [&](const Register* from, std::int64_t at) {
+        [&](Line from, std::int64_t at) {
           Register square[lanes];
-          unrolled<lanes>([&](int t) { square[t] = from[2 * t] + R(0); });
+          unrolled<lanes>([&](int t) { square[t] = *from[t] + R(0); });
           native::transpose<Real<E>>(square);
           unrolled<lanes>([&](int lane) { native::store(start_[lane] + at, square[lane]); });
         });
   }
 
  private:
+  /// The tile's registers for numbers that are neighbours in the user's matrix.
+  struct Line {
+    Register* first;
+    std::int64_t stride;  ///< in entries
+
+    KOBALT_HOST_INLINE Register* operator[](int t) const {
+      return first + 2 * (t / parts<E> * stride * parts<E> + t % parts<E>);
+    }
+  };
+
   /// one(the tile's register, the offset of its number) for each part of each entry, or else
-  /// square(the same) for the first of each `lanes` of them.
+  /// square(a line, that offset) for the first of each `lanes` of them.
   template <bool ByRows, class P, class One, class Square>
   KOBALT_HOST_INLINE void each_register(Matrix<P> tile, int half, Entries which, const One& one,
                                         const Square& square) const {
     const auto place = [&](int i, int j) {
       return reinterpret_cast<Register*>(&tile(i, j)) + half;
     };
-    const bool has_rows = tile.cols == 1 || (tile.col_stride == 1 && layout_.col_stride == 1);
+    const bool has_rows = tile.cols == 1 || layout_.col_stride == 1;
     const int all_parts = tile.rows * tile.cols * parts<E>;
     if (has_rows && which == Entries::all && all_parts >= lanes && tile.row_stride == tile.cols &&
-        layout_.row_stride == tile.cols)
-      return along_line(place(0, 0), 0, all_parts, one, square);
+        layout_.row_stride == tile.cols && (tile.cols == 1 || tile.col_stride == 1))
+      return along_line({place(0, 0), 1}, 0, all_parts, one, square);
     for (int i = 0; i < tile.rows; ++i) {
       const int cols = which == Entries::all ? tile.cols : i + 1;
       const std::int64_t at = i * layout_.row_stride * parts<E>;
       if (ByRows && has_rows && cols * parts<E> >= lanes) {
-        along_line(place(i, 0), at, cols * parts<E>, one, square);
+        along_line({place(i, 0), tile.col_stride}, at, cols * parts<E>, one, square);
         continue;
       }
       for (int j = 0; j < cols; ++j) {
@@ -105,14 +115,14 @@ class LaneMatrices {
   /// The same for at least `lanes` neighbouring numbers. The last square steps back to end with
   /// them, unless it would gain too few.
   template <class One, class Square>
-  KOBALT_HOST_INLINE static void along_line(Register* first, std::int64_t at, int length,
-                                            const One& one, const Square& square) {
+  KOBALT_HOST_INLINE static void along_line(Line line, std::int64_t at, int length, const One& one,
+                                            const Square& square) {
     int t = 0;
     for (; length - t > lanes / 4; t += lanes) {
       const int start = smaller(t, length - lanes);
-      square(first + 2 * start, at + start);
+      square(Line{line[start], line.stride}, at + start);
     }
-    for (int k = 0; k < lanes / 4 && t + k < length; ++k) one(first + 2 * (t + k), at + t + k);
+    for (int k = 0; k < lanes / 4 && t + k < length; ++k) one(line[t + k], at + t + k);
   }
 
   template <std::size_t... Lane>
