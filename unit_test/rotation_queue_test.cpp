@@ -1,5 +1,6 @@
 // The CPU's waves of rotations against one rotation after another, where no SVD of a size that can
-// be judged quickly goes: past the widest wave, and with cosines of zero.
+// be judged quickly goes: past the widest wave, and with cosines of zero. Also the roots that a
+// pack's rotations are made of.
 #include "src/host_only.hpp"
 //
 #include <gtest/gtest.h>
@@ -47,6 +48,30 @@ TEST(RotationQueue, GivesTheColumnsOfPlainRotations) {
     expect_the_same_columns<float>(cols);
     expect_the_same_columns<double>(cols);
   }
+}
+
+template <class R>
+void expect_close_roots() {
+  using namespace kobalt::impl;  // NOLINT(google-build-using-namespace)
+  using Limits = std::numeric_limits<R>;
+  std::mt19937 engine(Limits::digits);
+  std::uniform_real_distribution<R> fraction(0.5, 0.9999);
+  for (int exponent = Limits::min_exponent; exponent < Limits::max_exponent - 1; ++exponent) {
+    Pack<R> x(0);
+    for (int lane = 0; lane < Pack<R>::lanes; ++lane)
+      x.at(lane) = std::ldexp(fraction(engine), exponent);
+    const Roots<Pack<R>> found = roots<true>(x);
+    for (int lane = 0; lane < Pack<R>::lanes; ++lane) {
+      const long double root = std::sqrt(static_cast<long double>(x.get(lane)));
+      ASSERT_LE(std::abs(found.root.get(lane) / root - 1), 1.5 * Limits::epsilon()) << exponent;
+      ASSERT_LE(std::abs(found.inverse.get(lane) * root - 1), 1.5 * Limits::epsilon()) << exponent;
+    }
+  }
+}
+
+TEST(PackRoots, AreCloseAtEveryScale) {
+  expect_close_roots<float>();
+  expect_close_roots<double>();
 }
 
 }  // namespace

@@ -218,6 +218,22 @@ TYPED_TEST(Ragged, GemmOnSquaresAndWithAPlainView) {
   }
 }
 
+// A CPU has other kernels for a batch of one small shape.
+TYPED_TEST(Ragged, AProductHasTheBitsThatItHasAlone) {
+  support::Sampler sampler(this->kind, 6);
+  Matrices all;
+  for (int n = 1; n <= 17; ++n) all.push_back(sampler.random(n, n));
+  const auto squares = [](const Matrices& some) {
+    const RaggedBatch<TypeParam> a = ragged_of<TypeParam>(some);
+    const RaggedBatch<TypeParam> c("C", a.shapes());
+    kobalt::gemm(Space{}, 1, a, a, 0, c);
+    return read(c);
+  };
+  const Matrices together = squares(all);
+  for (std::size_t b = 0; b < all.size(); ++b)
+    EXPECT_TRUE(same_bits(squares({all[b]})[0], together[b])) << b + 1;
+}
+
 TEST(RaggedBits, AreThoseOfAMatrixAlone) {
   const Matrices a = mixed(ScalarKind::float64, 5);
   const auto values = [](const Matrices& some) {

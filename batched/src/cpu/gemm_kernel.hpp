@@ -7,6 +7,7 @@
 
 #include "kobalt/kernel/simd/gemm_plan.hpp"
 #include "kobalt/routine/gemm.hpp"
+#include "src/cpu/double_rows.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -38,16 +39,18 @@ struct EvenProducts {
   const T* b;
   T* c;
   std::int64_t a_step, b_step, c_step;
-  bool fetches_c;  ///< A small C that is only written costs more to fetch than to miss.
+  /// A small C that is only written costs more to fetch than to miss, unless its stores are masked.
+  bool fetches_c;
 
-  KOBALT_HOST_INLINE EvenProducts(const GemmBatch<T>& batch, std::int64_t first)
+  KOBALT_HOST_INLINE EvenProducts(const GemmBatch<T>& batch, std::int64_t first,
+                                  bool masked = false)
       : a(matrix_at(batch.a, first).data),
         b(matrix_at(batch.b, first).data),
         c(matrix_at(batch.c, first).data),
         a_step(batch.a.batch_stride),
         b_step(batch.b.batch_stride),
         c_step(batch.c.batch_stride),
-        fetches_c(batch.beta != 0 || batch.c.rows * batch.c.cols * sizeof(T) > 1024) {}
+        fetches_c(masked || batch.beta != 0 || batch.c.rows * batch.c.cols * sizeof(T) > 1024) {}
 
   KOBALT_HOST_INLINE void advance() {
     a += a_step;
@@ -181,16 +184,14 @@ class GemmKernel {
       if (!copies_b_) return b;
     }
     const Matrix<T> copy{room, spread * k_, n_, n_, 1};
-    const T alpha = batch_.alpha;
-    widen(b, batch_.conjugate_b, [&](int i, int j, const T& x) {
-      if constexpr (complex) {
-        const T scaled = alpha * x;
-        copy(2 * i, j) = scaled;
-        copy(2 * i + 1, j) = T(-scaled.imag(), scaled.real());
-      } else {
-        copy(i, j) = x;
-      }
-    });
+    if constexpr (complex) {
+      const Matrix<T> even{room, k_, n_, 2 * copy.row_stride, 1};
+      if (!has_rows(batch_.b)) copy_matrix(Thread{}, b, even);
+      double_rows(batch_.alpha, batch_.conjugate_b,
+                  as_parts(has_rows(batch_.b) ? b : even.as_const()), as_parts(copy));
+    } else {
+      widen(b, false, [&](int i, int j, const T& x) { copy(i, j) = x; });
+    }
     return as_parts(copy.as_const());
   }
 
@@ -232,13 +233,13 @@ struct TinyGemmKernel {
   KOBALT_HOST_KERNEL void run_evenly(std::int64_t first, std::int64_t last) const {
     constexpr int row_bytes = sizeof(T) * N;
     const RowProduct<T> product{N, N, 1, N, N, batch.alpha, batch.beta};
-    for (EvenProducts<T> at(batch, first); first < last; ++first, at.advance()) {
+    for (EvenProducts<T> at(batch, first, Plan::masked); first < last; ++first, at.advance()) {
       if constexpr (N * row_bytes < 256) {  // The hardware alone keeps up with the smallest.
         Plan::run(product, at.a, at.b, at.c, NoPrefetcher{});
       } else {
         Plan::run(
             product, at.a, at.b, at.c,
-            at.ahead(prefetch_distance(N * row_bytes), (row_bytes - 1) / Plan::down.count + 1));
+            at.ahead(2 * prefetch_distance(N * row_bytes), (row_bytes - 1) / Plan::down.count + 1));
       }
     }
   }

@@ -1,6 +1,8 @@
 // How the CPU cuts a product into tiles.
 #pragma once
 
+#include <algorithm>
+
 #include "kobalt/kernel/simd/gemm_tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -89,12 +91,15 @@ class TilePlan {
 
 /// The sizes up to this take longer to plan than to multiply.
 template <class E>
-inline constexpr int largest_tiny_product = smaller(12, 3 * native::lanes<E>);
+inline constexpr int largest_tiny_product = std::clamp(12, native::lanes<E>, 3 * native::lanes<E>);
 
 /// `TilePlan` for N x N matrices with their rows back to back.
 template <class E, int N>
 struct TinyPlan {
-  static constexpr int lanes = lanes_for<E>(N);
+  /// To 6 columns, two short vectors are faster than one under a mask.
+  static constexpr bool masked = native::has_masks && N > 6 &&
+                                 lanes_for<E>(N) < smaller(N, native::lanes<E>);
+  static constexpr int lanes = masked ? N : lanes_for<E>(N);
   static constexpr int vectors = (N - 1) / lanes + 1;
   static constexpr EvenShares down{N, tile_rows(vectors)};
 

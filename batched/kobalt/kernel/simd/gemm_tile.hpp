@@ -1,7 +1,7 @@
 // The CPU's GEMM micro-kernel, for real, row-major operands: vectors run along the rows of B and C.
 //
-// There are no masks. Where n is no multiple of the vector's length, the last vector steps back to
-// end at n, and recomputes a few columns; rows shorter than a register take shorter vectors.
+// Where n is no multiple of the vector's length, the last vector steps back to end at n, and
+// recomputes a few columns. Rows shorter than a register take shorter vectors, or one under a mask.
 #pragma once
 
 #include <bit>
@@ -100,7 +100,7 @@ class RowCursor {
 /// `last`.
 template <class E, int Lanes, int Count, int Rows, bool Static>
 struct TileSums {
-  using V = native::Short<E, Lanes>;
+  using V = native::Holder<E, Lanes>;
   std::int64_t last;
   V sums[Rows][Count] = {};
 
@@ -121,7 +121,7 @@ struct TileSums {
       for (int inner = 0; inner < kept; ++inner) {
         const int r = Rows < Count ? inner : outer;
         const int v = Rows < Count ? outer : inner;
-        if (r == 0) right[v] = native::held(native::load<V>(b + at(v)));
+        if (r == 0) right[v] = native::held(native::load_first<Lanes>(b + at(v)));
         if (v == 0) left[r] = a[r] - V{};
         sums[r][v] = native::fused<E>(left[r], right[v], sums[r][v]);
       }
@@ -146,11 +146,20 @@ struct TileSums {
 template <class E, int Lanes, int Count, int Rows, bool Static, class Ahead>
 KOBALT_HOST_INLINE void tile_product(const RowProduct<E>& given, const E* a, const E* b, E* c,
                                      std::int64_t last, Ahead& ahead) {
-  using V = native::Short<E, Lanes>;
+  using V = native::Holder<E, Lanes>;
   const RowProduct<E> p = given;  // No store to C can change a local copy.
   TileSums<E, Lanes, Count, Rows, Static> tile{last};
   RowCursor<E, Rows, Static> rows(a, p.a_row);
-  for (int k = 0; k < p.terms; ++k) {
+  int k = 0;
+  if constexpr (!Static && Count == 2 && sizeof(V) == 64) {
+    // Loads limit so narrow a tile, and two short steps would ask for one cache line twice.
+    for (; ahead.step_bytes <= 32 && k + 1 < p.terms; k += 2) {
+      ahead.fetch(k);
+      tile.add(p, rows, b);
+      tile.add(p, rows, b);
+    }
+  }
+  for (; k < p.terms; ++k) {
     ahead.fetch(k);
     tile.add(p, rows, b);
   }
@@ -158,8 +167,9 @@ KOBALT_HOST_INLINE void tile_product(const RowProduct<E>& given, const E* a, con
   if (p.alpha != E(1)) tile.each(p, c, [&](V& sum, E*) KOBALT_BODY { sum *= p.alpha; });
   // All of C is read before any is written, since a row's last two vectors may overlap.
   if (p.beta != E(0))
-    tile.each(p, c, [&](V& sum, E* old) KOBALT_BODY { sum += p.beta * native::load<V>(old); });
-  tile.each(p, c, [](V& sum, E* place) KOBALT_BODY { native::store(place, sum); });
+    tile.each(p, c,
+              [&](V& sum, E* old) KOBALT_BODY { sum += p.beta * native::load_first<Lanes>(old); });
+  tile.each(p, c, [](V& sum, E* place) KOBALT_BODY { native::store_first<Lanes>(place, sum); });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,6 +1,7 @@
 // One SIMD register, in the compiler's vector extensions, and the few operations that they lack.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
@@ -72,6 +73,49 @@ KOBALT_HOST_INLINE void store(E* to, V v) {
   memcpy(to, &v, sizeof v);
 }
 
+#ifdef __AVX512VL__
+inline constexpr bool has_masks = true;
+#else
+inline constexpr bool has_masks = false;
+#endif
+
+/// The shortest vector for so many numbers. To leave part of it unused takes `has_masks`, and
+/// at least 32 bytes.
+template <class E, int Count>
+using Holder = Short<E, std::bit_ceil(unsigned{Count})>;
+
+/// Touches no memory past those numbers. Further lanes are zero.
+template <int Count, class E>
+KOBALT_HOST_INLINE Holder<E, Count> load_first(const E* from) {
+  using V = Holder<E, Count>;
+#ifdef __AVX512VL__
+  if constexpr (Count * sizeof(E) < sizeof(V)) {
+    constexpr unsigned words = (1U << Count * sizeof(E) / 4) - 1;
+    if constexpr (sizeof(V) == 64) {
+      return (V)_mm512_maskz_loadu_ps(words, from);
+    } else {
+      return (V)_mm256_maskz_loadu_ps(words, from);
+    }
+  } else
+#endif
+    return load<V>(from);
+}
+
+template <int Count, class E>
+KOBALT_HOST_INLINE void store_first(E* to, Holder<E, Count> v) {
+#ifdef __AVX512VL__
+  if constexpr (Count * sizeof(E) < sizeof v) {
+    constexpr unsigned words = (1U << Count * sizeof(E) / 4) - 1;
+    if constexpr (sizeof v == 64) {
+      _mm512_mask_storeu_ps(to, words, (__m512)v);
+    } else {
+      _mm256_mask_storeu_ps(to, words, (__m256)v);
+    }
+  } else
+#endif
+    store(to, v);
+}
+
 /// Keeps a loaded vector in its register. Tuning for AMD, GCC would load it again for each use.
 template <class V>
 KOBALT_HOST_INLINE V held(V v) {
@@ -117,6 +161,8 @@ KOBALT_HOST_INLINE V fused(V a, V b, V c) {
     } else {
       return _mm256_fmadd_ps(a, b, c);
     }
+  } else if constexpr (std::same_as<E, float> && sizeof(V) == 16) {
+    return _mm_fmadd_ps(a, b, c);
   } else
 #elif defined(__ARM_FEATURE_FMA)
   if constexpr (sizeof(V) > sizeof(E)) {
@@ -128,6 +174,25 @@ KOBALT_HOST_INLINE V fused(V a, V b, V c) {
     return a * b + c;
   }
 }
+
+#ifdef __AVX512F__
+/// 1 / sqrt(x) to an ulp, for a positive, normal x: an estimate y of 14 bits, times the series of
+/// (1 - e)^(-1/2) in e = 1 - x y^2. Roots and divisions would queue for one slow unit.
+template <class R>
+KOBALT_HOST_INLINE Register<R> inverse_sqrt(Register<R> x) {
+  Register<R> y;
+  if constexpr (sizeof(R) == 8) {
+    y = _mm512_maskz_rsqrt14_pd(0xff, x);
+  } else {
+    y = _mm512_maskz_rsqrt14_ps(0xffff, x);
+  }
+  const Register<R> e = fused<R>(-x * y, y, broadcast<R>(1));
+  const auto line = [&](R at_0, R slope) { return fused<R>(broadcast(slope), e, broadcast(at_0)); };
+  Register<R> series = line(0.5, 0.375);
+  if constexpr (sizeof(R) == 8) series = fused<R>(line(0.3125, 0.2734375), e * e, series);
+  return fused<R>(series, y * e, y);
+}
+#endif
 
 template <class R>
 KOBALT_HOST_INLINE Register<R> select(Integers<R> mask, Register<R> yes, Register<R> no) {

@@ -164,6 +164,15 @@ struct Pack : RegisterPair<R> {
   }
 };
 
+#ifdef __AVX512F__
+template <bool Hurried, std::floating_point R>
+  requires Hurried
+KOBALT_HOST_INLINE Roots<Pack<R>> roots(Pack<R> x) {
+  const Pack<R> inverse{native::inverse_sqrt<R>(x.low), native::inverse_sqrt<R>(x.high)};
+  return {x * inverse, inverse};
+}
+#endif
+
 /// Kokkos::complex takes only the built-in types.
 template <std::floating_point R>
 struct ComplexPack {
