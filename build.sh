@@ -7,11 +7,11 @@ usage() {
   cat <<'TEXT'
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build and run the demo
        ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
-       ./build.sh bench [openmp|cuda [FILE.npy...]]  build, run the standard benchmarks, print tables
+       ./build.sh bench [NAME [FILE.npy...]]         build, run the standard benchmarks, print tables
        ./build.sh docs                               build the manual as a site, in build/site
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
-NAME is openmp (the default), serial, clang, sanitize, aarch64, cuda or hip.
+NAME is openmp (the default), avx2 or cuda; for test, also serial, clang, sanitize, aarch64 or hip.
 Missing tools are installed with apt. With --no-install before the command, they are only listed.
 Set Kokkos_ROOT, KokkosKernels_ROOT and Sacado_ROOT to use your own installations.
 TEXT
@@ -22,7 +22,7 @@ prefixes=()
 get_dependencies() {
   local preset=$1
   case $preset in
-    openmp) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/openmp") ;;
+    openmp | avx2) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/openmp") ;;
     serial | clang | sanitize) [ -n "${Kokkos_ROOT:-}" ] || prefixes+=("$root/build/deps/serial") ;;
     aarch64) ;;
     cuda | hip)
@@ -85,14 +85,15 @@ case ${1:-} in
     ;;
   bench)
     preset=${2:-openmp}
-    [[ $preset =~ ^(openmp|cuda)$ ]] || { usage >&2 && exit 2; }
+    [[ $preset =~ ^(openmp|avx2|cuda)$ ]] || { usage >&2 && exit 2; }
     peers=(libbenchmark-dev liblapacke-dev libopenblas-dev python3)
-    [ "$(uname -m)/$preset" != x86_64/openmp ] || peers+=(libxsmm-dev)
-    [ "$preset" != openmp ] || peers+=(libeigen3-dev)
+    [ "$preset" = cuda ] || [ "$(uname -m)" != x86_64 ] || peers+=(libxsmm-dev)
+    [ "$preset" = cuda ] || peers+=(libeigen3-dev)
     get_dependencies "$preset" "${peers[@]}" >&2
     build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
     "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"
-    echo "For the manual's tables and plots: scripts/report.py --docs build/$preset/bench" >&2
+    [ "$preset" != avx2 ] || section=" --name=avx2"
+    echo "For the manual's tables and plots: scripts/report.py --docs${section:-} build/$preset/bench" >&2
     ;;
   docs)
     "$root/scripts/apt-install.sh" doxygen python3-venv
