@@ -51,10 +51,10 @@ TEST(RotationQueue, GivesTheColumnsOfPlainRotations) {
 }
 
 template <class R>
-void expect_close_roots() {
+void expect_close_roots(int seed) {
   using namespace kobalt::impl;  // NOLINT(google-build-using-namespace)
   using Limits = std::numeric_limits<R>;
-  std::mt19937 engine(Limits::digits);
+  std::mt19937 engine(seed);
   std::uniform_real_distribution<R> fraction(0.5, 0.9999);
   for (int exponent = Limits::min_exponent; exponent < Limits::max_exponent - 1; ++exponent) {
     Pack<R> x(0);
@@ -70,8 +70,8 @@ void expect_close_roots() {
 }
 
 TEST(PackRoots, AreCloseAtEveryScale) {
-  expect_close_roots<float>();
-  expect_close_roots<double>();
+  expect_close_roots<float>(1);
+  expect_close_roots<double>(2);
 }
 
 }  // namespace
