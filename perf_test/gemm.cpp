@@ -32,10 +32,12 @@ struct Problem {
   Operand<In, Where> a, b;
   Operand<Accumulator<In>, Where> c;
 
-  Problem(const Case& sizes, double size, Order order)
+  Problem(const Case& sizes, double size, Order order) : Problem(sizes, size, order, order) {}
+
+  Problem(const Case& sizes, double size, Order order_of_a, Order order)
       : given(sizes),
         count(given.length(size)),
-        a(count, given.m, given.n, order),
+        a(count, given.m, given.n, order_of_a),
         b(count, given.n, given.n, order),
         c(count, given.m, given.n, order) {
     std::vector<Dense> samples = given.samples();
@@ -162,14 +164,16 @@ Trial xsmm(const Case& c, bool prefetch) {
 #ifdef KOKKOS_ENABLE_CUDA
 template <class In>
 Trial cublas_gemm(const Case& c, cudaDataType in, cudaDataType out, cublasComputeType_t compute) {
-  const Problem<In> p(c, c.n < 8 ? entries / 16 : entries, Order::columns);
+  constexpr bool by_rows = std::is_integral_v<In>;  // Its integer kernels want A transposed.
+  const Problem<In> p(c, c.n < 8 ? entries / 16 : entries, by_rows ? Order::right : Order::columns,
+                      Order::columns);
   return p.trial([=] {
     const Accumulator<In> one(1);
     const Accumulator<In> zero(0);
     vendor_check(cublasGemmStridedBatchedEx(
-        cublas(), CUBLAS_OP_N, CUBLAS_OP_N, c.m, c.n, c.n, &one, p.a.data(), in, c.m, c.m * c.n,
-        p.b.data(), in, c.n, c.n * c.n, &zero, p.c.data(), out, c.m, c.m * c.n,
-        static_cast<int>(p.count), compute, CUBLAS_GEMM_DEFAULT));
+        cublas(), by_rows ? CUBLAS_OP_T : CUBLAS_OP_N, CUBLAS_OP_N, c.m, c.n, c.n, &one, p.a.data(),
+        in, by_rows ? c.n : c.m, c.m * c.n, p.b.data(), in, c.n, c.n * c.n, &zero, p.c.data(), out,
+        c.m, c.m * c.n, static_cast<int>(p.count), compute, CUBLAS_GEMM_DEFAULT));
   });
 }
 
