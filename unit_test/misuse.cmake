@@ -1,4 +1,5 @@
 # Builds misuse.cpp, and expects exactly one error for each of its calls, with these words.
+string(REPEAT "the static extents of this call's operands do not fit;" 9 misfits)
 set(sentences
   "for a batch, A must be a rank-3 View"
   "S must be a writable rank-2 View of A's real type"
@@ -12,7 +13,7 @@ set(sentences
   "eigh: w must be a writable rank-2 View"
   "pinv: for a batch, A and the writable X"
   "polar: for a batch, A and the writable R and P"
-  "the static extents of this call's operands do not fit"
+  ${misfits}
   "a call without work needs static extents"
   "inverse: for a batch, A and the writable X"
   "the mask must be a View of bool"

@@ -36,6 +36,19 @@ void misuse() {
   double square[2][2];
   double larger[3][3];
   static_cast<void>(kobalt::inverse(kobalt::ThisThread{}, square, larger));
+
+  const kobalt::ThisThread me;
+  double oblong[2][3];
+  int pivots[3];
+  kobalt::gemm(me, 1, square, larger, 0, oblong);
+  kobalt::cholesky_solve(me, larger, oblong);
+  kobalt::lu_solve(me, square, pivots, values);
+  kobalt::trsm(me, kobalt::Side::left, kobalt::Triangle::lower, kobalt::Diagonal::unit, 1, larger,
+               square);
+  kobalt::band_cholesky_solve(me, oblong, values);
+  static_cast<void>(kobalt::cholesky(me, oblong));
+  static_cast<void>(kobalt::lu(me, oblong, pivots));
+  static_cast<void>(kobalt::band_lu(me, {0, 0}, square, pivots));
   static_cast<void>(kobalt::polar(kobalt::ThisThread{}, View<double**>(), square, square));
   kobalt::inverse(space, View<double****>(), View<double****>(), info);
   call_where(View<double*>());

@@ -1,5 +1,6 @@
 // Batch calls whose outputs share memory with their other operands.
 #include <kobalt/kobalt.hpp>
+#include <set>
 
 #include "harness/cases.hpp"
 #include "harness/ragged.hpp"
@@ -145,6 +146,65 @@ TEST(Overlap, IsFoundExactlyAmongSlices) {
     refused += static_cast<int>(meet);
   }
   EXPECT_GT(refused, 100);
+}
+
+TEST(Overlap, IsFoundAmongSeveralLeadingIndices) {
+  using Grid = Kokkos::View<double****, Kokkos::LayoutRight>;
+  const Grid all("all", 5, 5, 2, 2);
+  const Kokkos::View<kobalt::Info**> info("info", 2, 2);
+  for (int t = 0; t < 49; ++t) {
+    const int down = t / 7 - 3;
+    const int across = t % 7 - 3;
+    const auto at = [&](int i, int j) {
+      return subview(all, pair(std::max(i, 0), std::max(i, 0) + 2),
+                     pair(std::max(j, 0), std::max(j, 0) + 2), ALL, ALL);
+    };
+    const bool shifted = std::max(std::abs(down), std::abs(across)) == 1;
+    EXPECT_EQ(
+        refusal([&] { kobalt::inverse(Space{}, at(-down, -across), at(down, across), info); }),
+        shifted ? "kobalt::inverse: X overlaps A of another matrix of the batch" : "(not refused)")
+        << down << ", " << across;
+  }
+}
+
+TEST(Overlap, OfAnOutputWithItselfIsFoundExactly) {
+  const Cube all = random_cube(4, 4, 4);
+  const Infos info("info", 3);
+  for (int t = 0; t < 9 * 9 * 9; ++t) {
+    const std::array strides{1 + t / 81, 1 + t / 9 % 9, 1 + t % 9};
+    std::set<int> places;
+    for (int e = 0; e < 12; ++e)
+      places.insert(e / 4 * strides[0] + e / 2 % 2 * strides[1] + e % 2 * strides[2]);
+    const Kokkos::View<double***, Kokkos::LayoutStride> x(
+        all.data(), Kokkos::LayoutStride(3, strides[0], 2, strides[1], 2, strides[2]));
+    ASSERT_EQ(
+        refusal([&] { kobalt::inverse(Space{}, Cube("A", 3, 2, 2), x, info); }),
+        places.size() == 12
+            ? "(not refused)"
+            : "kobalt::inverse: X is written, so its strides must not put two entries in one place")
+        << t;
+  }
+}
+
+TEST(Overlap, IsFoundAnywhereInALongBatch) {
+  constexpr int count = 40;
+  const kobalt::RaggedBatch<double> all =
+      ragged_of<double>(random_matrices(ScalarKind::float64, 2, 2, 2 * count, 1));
+  const auto shapes = subview(all.shapes(), pair(0, count));
+  const auto from = [&](int first) {
+    return kobalt::RaggedBatch<double>(all.values(), shapes,
+                                       subview(all.offsets(), pair(first, first + count)));
+  };
+  const Infos info("info", count);
+  for (const int shift : {0, 1, 16, count - 1, count}) {
+    const std::string words = shift % count == 0
+                                  ? "(not refused)"
+                                  : "kobalt::inverse: X overlaps A of another matrix of the batch";
+    const Cube plain(all.values().data() + 4 * shift, count, 2, 2);
+    EXPECT_EQ(refusal([&] { kobalt::inverse(Space{}, from(0), from(shift), info); }), words);
+    EXPECT_EQ(refusal([&] { kobalt::inverse(Space{}, from(0), plain, info); }), words);
+    EXPECT_EQ(refusal([&] { kobalt::inverse(Space{}, plain, from(0), info); }), words);
+  }
 }
 
 TEST(Overlap, RaggedBatchesFollowTheSameRule) {

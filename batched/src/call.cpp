@@ -61,6 +61,8 @@ void Call::require_sound(const Operand& operand, const char* counted) const {
                        (x.cols > 1 && x.col_stride == 0);
   if (repeats && x.count > 0 && x.rows > 0 && x.cols > 0)
     fail(" is written, so none of its strides may be 0");
+  if (overlaps_itself(footprint_of(operand)))
+    fail(" is written, so its strides must not put two entries in one place");
 }
 
 void Call::options(const IterationOptions& options) const {
@@ -88,24 +90,17 @@ void Call::require_shapes(const std::function<Misfit()>& rule, std::int64_t matr
   throw std::invalid_argument(Message(routine_, misfit).text() + place);
 }
 
+Footprint Call::footprint_of(const Operand& x) const {
+  return {*x.layout, placement_.axes_of(*x.layout), x.given->data, x.given->entry_bytes};
+}
+
 void Call::find_overlaps() {
-  const auto worst = [&](const Operand& x, const Operand& y) {
-    const std::vector<Layout> of_x = placement_.lines_of(*x.layout);
-    const std::vector<Layout> of_y = placement_.lines_of(*y.layout);
-    Overlap found = Overlap::none;
-    for (std::size_t d = 0; d < of_x.size(); ++d) {
-      found = std::max(found,
-                       overlap_of({of_x[d], x.given->data, x.given->entry_bytes},
-                                  {of_y[d], y.given->data, y.given->entry_bytes}, of_x[d].count));
-    }
-    return found;
-  };
   for (const Operand& out : operands_) {
     for (Operand& other : operands_) {
       if (!out.written || &other == &out || !(other.read || other.written) ||
           out.layout->rank == 0 || other.layout->rank == 0)
         continue;
-      const Overlap overlap = worst(out, other);
+      const Overlap overlap = overlap_of(footprint_of(out), footprint_of(other), count_);
       if (overlap == Overlap::none) continue;
       const std::string both = out.name + std::string(" overlaps ") + other.name;
       if (other.written) refuse(routine_, both + ", but both are written");

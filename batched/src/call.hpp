@@ -94,6 +94,7 @@ class Call {
 
   void require_sound(const Operand& operand, const char* counted) const;
   void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
+  [[nodiscard]] Footprint footprint_of(const Operand& x) const;
   void find_overlaps();
   void inspect(bool outputs);
   [[nodiscard]] NumericsReport inspect_band(const Operand& x, bool as_output,

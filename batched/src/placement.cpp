@@ -165,15 +165,9 @@ void Placement::place(int leading, bool by_rows) {
     refuse(routine_, "the mask's data pointer is null");
 }
 
-std::vector<Layout> Placement::lines_of(const Layout& layout) const {
-  if (!scattered_) return {layout};
-  std::vector<Layout> lines;
-  for (const BatchAxis axis : std::ranges::find(operands_, &layout, &Operand::layout)->axes) {
-    Layout& line = lines.emplace_back(layout);
-    line.count = axis.extent;
-    line.batch_stride = axis.stride;
-  }
-  return lines;
+std::vector<BatchAxis> Placement::axes_of(const Layout& layout) const {
+  if (!scattered_) return {};
+  return std::ranges::find(operands_, &layout, &Operand::layout)->axes;
 }
 
 std::vector<Layout*> Placement::layouts() const {

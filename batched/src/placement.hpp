@@ -35,8 +35,9 @@ class Placement {
   /// first output has them in memory, or `by_rows` as a LayoutRight would.
   void place(int leading, bool by_rows = false);
 
-  /// The matrices along each of the indices that did not merge, or else the whole operand.
-  [[nodiscard]] std::vector<Layout> lines_of(const Layout& layout) const;
+  /// The operand's leading indices, or none if they run as one in every operand.
+  [[nodiscard]] std::vector<BatchAxis> axes_of(const Layout& layout) const;
+
   [[nodiscard]] std::vector<Layout*> layouts() const;
   /// `for_each_group`, with only the matrices that the mask picks, and no group that has none.
   void for_each_selection(const std::function<void()>& f);

@@ -99,8 +99,11 @@ KOBALT_INLINE void require_data(const char* routine, const char* name, Matrix<T>
                        "most and no negative extent"});
 }
 
-/// In place of `work`, where a call has none.
-struct NoWork {};
+/// In place of `work`, where a call has none. A type that derives from it may name another `Rule`,
+/// as `OwnWork` does.
+struct NoWork {
+  using Rule = void;
+};
 /// The same where static extents let it take its own. `Rule::fits(shapes)` replaces the routine's
 /// `can_fit`.
 template <class Rule = void>

@@ -65,11 +65,18 @@ struct ViewKind : OperandKind<typename X::value_type, Rank, Rows, Cols> {
   }
 };
 
+/// A View's run-time extents come first, so its type has either all of its extents or not the
+/// first.
+template <class X, unsigned R>
+inline constexpr int view_extent_of =
+    std::rank_v<typename X::data_type> == X::rank
+        ? static_cast<int>(std::extent_v<typename X::data_type, R>)
+        : 0;
+
 template <class X>
   requires Kokkos::is_view_v<std::remove_const_t<X>>
-struct OperandTraits<X> : ViewKind<X, static_cast<int>(X::rank),
-                                   static_cast<int>(std::extent_v<typename X::data_type, 0>),
-                                   static_cast<int>(std::extent_v<typename X::data_type, 1>)> {};
+struct OperandTraits<X>
+    : ViewKind<X, static_cast<int>(X::rank), view_extent_of<X, 0>, view_extent_of<X, 1>> {};
 
 /// Known by its members, since its header takes long to compile.
 template <class X>
@@ -89,10 +96,11 @@ concept Mdspan = requires { typename X::extents_type; } &&
                  std::same_as<typename X::data_handle_type, typename X::element_type*> &&
                  std::same_as<typename X::reference, typename X::element_type&>;
 
+/// As with a View, a shape that is only partly static counts as a run-time one.
 template <Mdspan X, std::size_t R>
 inline constexpr int static_extent_of = [] {
-  if constexpr (R < X::rank()) {
-    return X::static_extent(R) == ~std::size_t{0} ? 0 : static_cast<int>(X::static_extent(R));
+  if constexpr (R < X::rank() && X::rank_dynamic() == 0) {
+    return static_cast<int>(X::static_extent(R));
   } else {
     return 0;
   }
