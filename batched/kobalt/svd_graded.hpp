@@ -7,7 +7,7 @@
 
 namespace kobalt {
 
-KOBALT_WORKSPACE_QUERY(svd_graded_workspace, impl::GradedQuery<T>)
+KOBALT_WORKSPACE_QUERY(svd_graded_workspace, impl::SvdQuery<T>)
 
 template <impl::BatchCaller Space, class A, class U, class S, class Vh, class Infos>
 void svd_graded(const Space& space, const A& a, const U& u, const S& s, const Vh& vh,

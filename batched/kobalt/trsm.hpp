@@ -10,6 +10,20 @@
 #include "kobalt/call/in_kernel.hpp"
 #include "kobalt/routine/substitute.hpp"
 
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The rule for `trsm`'s static extents, whose side only the run shows. `Rank` is B's.
+template <int Rank>
+struct FromEitherSide : NoWork {
+  using Rule = FromEitherSide;
+  template <class X>
+  static constexpr bool fits(const X& x) {
+    return x.a.rows == x.a.cols && (x.b.rows == x.a.rows || (Rank == 2 && x.b.cols == x.a.rows));
+  }
+};
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
+
 namespace kobalt {
 
 template <impl::BatchCaller Space, class Alpha, class A, class B>
@@ -46,7 +60,7 @@ KOBALT_INLINE void trsm(const C& caller, Side side, Triangle triangle, Diagonal 
         caller,
         impl::Substitute<T>::for_trsm(side, triangle, diagonal, impl::is_conjugated<A>,
                                       impl::coefficient<T>(alpha)),
-        impl::NoWork{}, a, none, b);
+        impl::FromEitherSide<impl::Traits<B>::rank>{}, a, none, b);
   }
 }
 

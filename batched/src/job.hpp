@@ -3,8 +3,8 @@
 //
 // A *mover* knows which matrices are at hand, and how to carry them: `load(batch, to)`,
 // `store(from, batch)` and `report(outcome, info)`; and `loaded()`, if its loads do not wait. For a
-// second try it also has `any(mask)`, `store_if(mask, from, batch)`, and `each_of(mask, f)`, which
-// calls f(a worker that waits for no other matrix, b).
+// routine with a fallback it also has `any(mask)` and `store_if(mask, from, batch)`, and unless it
+// moves packs, the `index()` of its matrix.
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
@@ -87,65 +87,83 @@ struct CopyMover {
   KOBALT_INLINE void store_if(bool mask, Matrix<T> from, const Batch<T>& batch) const {
     if (mask) store(from, batch);
   }
-  template <class F>
-  KOBALT_INLINE void each_of(bool mask, const F& f) const {
-    if (mask) f(std::conditional_t<Sequential<W>, Thread, W>{}, b);
-  }
+  KOBALT_INLINE std::int64_t index() const { return b; }
 };
 
-template <class R, Worker W>
-KOBALT_RARE void try_again(R routine, Problem<R> one, typename R::Value* room, Info* info) {
-  using T = typename R::Value;
-  const W worker{};
-  worker.sync();
-  const Report outcome = routine.general(worker, one, Work<T>{Arena<T>(room)});
-  worker.once([&] { *info = make_info(outcome); });
+/// The inputs of the mover's problem: where they lie, or else loaded again into `room`.
+template <class R, class Mover, Number X>
+KOBALT_INLINE Problem<R, X> reload(const Job<R>& job, const Mover& mover,
+                                   [[maybe_unused]] Arena<X> room) {
+  if constexpr (Packed<X>) {
+    Problem<R, X> one;
+    job.routine.each(
+        [&]<class E>(const auto& /*use*/, const Batch<E>& all, [[maybe_unused]] auto& own)
+            KOBALT_BODY {
+              if constexpr (std::is_const_v<E>) {
+                own = room.matrix(shape_of(all).rows, shape_of(all).cols).as_const();
+                mover.load(all, writable(own), Entries::all);
+              }
+            },
+        job.x, one);
+    return one;
+  } else {
+    return problem_at(job, mover.index());
+  }
 }
 
-/// Ends a first try that left some matrix in doubt. Its outputs may be in its inputs' places, so
-/// they stay as they are until the second try, which works on them there. That takes its workspace
-/// from `room`.
+/// Stores the outputs of a first try that left some matrix to the fallback. That one's stay as they
+/// are, since they may be in its inputs' places.
 template <class R, class Mover, Number X>
-KOBALT_INLINE void settle_doubts(const Job<R>& job, const Mover& mover, const Problem<R, X>& one,
-                                 const Outcome<X>& outcome, typename R::Value* room) {
+KOBALT_INLINE void store_the_sure(const Job<R>& job, const Mover& mover, const Problem<R, X>& one,
+                                  const Mask<X>& needs_fallback) {
   job.routine.each(
       [&]<class E>(const auto& /*use*/, const Batch<E>& all, const auto& own) KOBALT_BODY {
         if constexpr (!std::is_const_v<E>) {
-          if (all.rows > 0) mover.store_if(outcome.converged, own, all);
+          if (all.rows > 0) mover.store_if(!needs_fallback, own, all);
         }
       },
       job.x, one);
-  mover.each_of(!outcome.converged, [&]<Worker W>(const W& /*worker*/, std::int64_t b) KOBALT_BODY {
-    try_again<R, W>(job.routine, problem_at(job, b), room, &scalar_at(job.info, b));
-  });
 }
 
 template <class R>
 concept StagesItself = requires(const Job<R>& job) { R::staged_size(job.x); };
 
-/// The routine's algorithm, on copies of the operands in an arena of `staged_size()` numbers.
-template <class R>
+/// The routine's algorithm, or with `Careful` its fallback, on copies of the operands in an arena
+/// of `staged_size()` numbers. Packs need as many again behind that, for `reload`.
+template <class R, bool Careful = false>
 struct Staged : Job<R> {
-  std::int64_t breadth() const { return this->routine.breadth(this->x); }
+  std::int64_t breadth() const {
+    if constexpr (Careful && requires { R::fallback_breadth(this->x); }) {
+      return R::fallback_breadth(this->x);
+    } else {
+      return this->routine.breadth(this->x);
+    }
+  }
 
   KOBALT_INLINE std::size_t staged_size() const {
+    std::size_t size = Careful ? R::fallback_room(this->x) : 0;
     if constexpr (StagesItself<R>) {
-      return R::staged_size(this->x);
+      size += R::staged_size(this->x);
     } else {
-      std::size_t size = this->routine.workspace(this->x, Ownership::staged);
+      size += this->routine.workspace(this->x, Ownership::staged);
       this->routine.each(
           [&](const auto& use, const Layout& operand) {
             size += use.form >= Form::vector ? operand.rows : staged_size_of(operand);
           },
           this->x);
-      return size;
     }
+    return size;
   }
 
+  /// Returns which matrices it has left to the fallback.
   template <Worker W, class Mover, Number X>
-  KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<X> arena) const {
+  KOBALT_INLINE Mask<X> solve(const W& worker, const Mover& mover, Arena<X> arena) const {
     const R& routine = this->routine;
-    [[maybe_unused]] auto* const room = reinterpret_cast<typename R::Value*>(arena.vector(0).data);
+    const auto original = [&, behind = arena]() KOBALT_BODY {
+      Arena<X> room = behind;
+      if constexpr (Packed<X>) room.matrix(static_cast<int>(staged_size()), 1);
+      return reload<R>(*this, mover, room);
+    };
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
         [&](const auto& use, const auto& all, const auto& own) {
@@ -153,18 +171,30 @@ struct Staged : Job<R> {
         },
         this->x, one);
     if constexpr (requires { mover.loaded(); }) mover.loaded();
-    const Outcome<X> outcome = routine.general(worker, one, CopyWork<X>(arena));
+    const Outcome<X> outcome = [&]() KOBALT_BODY -> Outcome<X> {
+      if constexpr (Careful) {
+        return routine.fallback(worker, one, CopyWork(arena, original));
+      } else {
+        return screened_general(worker, routine, one, CopyWork(arena, original));
+      }
+    }();
     if constexpr (R::reports) mover.report(outcome, this->info);
     worker.sync();
-    if constexpr (R::tries_twice) {
-      if (mover.any(!outcome.converged))
-        return settle_doubts<R, Mover, X>(*this, mover, one, outcome, room);
+    if constexpr (R::has_fallback && !Careful) {
+      if (all(outcome.needs_fallback) && Sequential<W>) return outcome.needs_fallback;
+      if constexpr (R::works_in_place) {
+        if (mover.any(outcome.needs_fallback)) {
+          store_the_sure<R, Mover, X>(*this, mover, one, outcome.needs_fallback);
+          return outcome.needs_fallback;
+        }
+      }
     }
     routine.each(
         [&]<class E>(const auto& use, const Batch<E>& all, const auto& own) {
           if constexpr (!std::is_const_v<E>) mover.store(own, all, use.moved);
         },
         this->x, one);
+    return R::has_fallback ? outcome.needs_fallback : Mask<X>(false);
   }
 
  private:
@@ -214,12 +244,14 @@ struct Registers {
 /// A `OneThread` kernel on N x N matrices, with all operands in registers.
 template <class R, class Entry, int N>
 struct InArrays : Job<R> {
-  static constexpr bool tries_twice = R::tries_twice;
+  static constexpr bool has_fallback = R::has_fallback;
+
   static constexpr int entries = N * N;
   static constexpr int live_entries = Entry::live * entries / 2;
 
+  /// Returns which matrices it has left to the fallback.
   template <Number X, class Mover>
-  KOBALT_INLINE void solve(const Mover& mover) const {
+  KOBALT_INLINE Mask<X> solve(const Mover& mover) const {
     const R& routine = this->routine;
     typename R::template Operands<Registers<N>::template Of, X> arrays;
     Problem<R, X> one;
@@ -232,13 +264,16 @@ struct InArrays : Job<R> {
         },
         this->x, arrays, one);
     X spare[N];
+    X again[Packed<X> && R::has_fallback ? 2 * Arena<X>::matrix_size(N, N) : 1];
+    const auto original = [&]()
+                              KOBALT_BODY { return reload<R>(*this, mover, Arena<X>(&again[0])); };
     const Outcome<X> outcome =
-        Entry::template run<N>(routine, one, CopyWork<X>(Arena<X>(&spare[0])));
-    if constexpr (R::tries_twice) {
-      if (mover.any(!outcome.converged)) {
-        typename R::Value room[Arena<X>::matrix_size(N, N)];
+        Entry::template run<N>(routine, one, CopyWork(Arena<X>(&spare[0]), original));
+    if constexpr (R::has_fallback && R::works_in_place) {
+      if (!KOBALT_LIKELY(!mover.any(outcome.needs_fallback))) {
         mover.report(outcome, this->info);
-        return settle_doubts<R, Mover, X>(*this, mover, one, outcome, &room[0]);
+        store_the_sure<R, Mover, X>(*this, mover, one, outcome.needs_fallback);
+        return outcome.needs_fallback;
       }
     }
     routine.each(
@@ -251,6 +286,13 @@ struct InArrays : Job<R> {
         },
         this->x, arrays);
     if constexpr (R::reports) mover.report(outcome, this->info);
+    return R::has_fallback ? outcome.needs_fallback : Mask<X>(false);
+  }
+
+  /// The fallback for matrix b, by the calling thread.
+  KOBALT_INLINE void fall_back(std::int64_t b) const {
+    scalar_at(this->info, b) =
+        make_info(run_small_fallback<N>(this->routine, problem_at<R>(*this, b)));
   }
 };
 

@@ -37,7 +37,8 @@ bool can_sum(std::span<const Term> terms, std::int64_t target, std::int64_t& eff
   const Term& first = terms.front();
   for (std::int64_t t = std::min(first.most, target / first.step);
        t >= 0 && target - t * first.step <= rest; --t) {
-    if (--effort < 0 || can_sum(terms.subspan(1), target - t * first.step, effort)) return true;
+    --effort;
+    if (effort < 0 || can_sum(terms.subspan(1), target - t * first.step, effort)) return true;
   }
   return false;
 }

@@ -18,14 +18,24 @@ bool try_launch(const Kernel& /*kind*/, const char* /*label*/, const Space& /*sp
   return false;
 }
 
+/// A back end whose launchers run the fallback themselves.
+template <class Space, class R>
+void launch_fallback(const char* /*label*/, const Space& /*space*/, const Job<R>& /*job*/) {}
+
 }  // namespace KOBALT_ABI
 
 template <class Space, class R>
 void run_job(const char* label, const Space& space, const Job<R>& job) {
+  const auto try_entry = [&]<class Entry>(Entry entry) {
+    if (!Entry::takes(job.routine, job.x) || !try_launch<Entry>(entry, label, space, job))
+      return false;
+    // A GPU's fallback is a second launch, but a thread a matrix sees to its own.
+    if constexpr (R::has_fallback && !std::derived_from<Entry, OneThread>)
+      launch_fallback(label, space, job);
+    return true;
+  };
   [&]<class... Entries>(List<Entries...> /*list*/) {
-    static_cast<void>((
-        (Entries::takes(job.routine, job.x) && try_launch<Entries>(Entries{}, label, space, job)) ||
-        ...));
+    static_cast<void>((try_entry(Entries{}) || ...));
   }(typename R::Kernels{});
 }
 

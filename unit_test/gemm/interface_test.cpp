@@ -92,7 +92,7 @@ TEST(GemmOperands, WrongBatchCallsAreRefused) {
 TEST(GemmDeathTest, AWrongInKernelCallAbortsWithTheCause) {
   double a[3][2] = {};
   double c[3][2] = {};
-  EXPECT_DEATH(kobalt::gemm(ThisThread{}, 1, a, a, 0, c),
+  EXPECT_DEATH(kobalt::gemm(ThisThread{}, 1, a, kobalt::matrix(&a[0][0], 3, 2, 2, 1), 0, c),
                "kobalt::gemm: B is 3 x 2, but must be as tall as A is wide");
 }
 

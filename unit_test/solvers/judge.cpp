@@ -160,9 +160,9 @@ class Judge {
     }
     rank(options, 1);
     if (!verdict.result()) return;
-    const Wide kappa =
-        r_.info.rank == 0 ? 1
-                          : value(0) / std::max(value(r_.info.rank - 1), value(0) * rcond(options));
+    // By default, a value of a small column may count though it is below `rcond` times the largest.
+    const Wide least = value(0) * rcond(options) * (options.rcond < 0 ? rcond(options) : 1);
+    const Wide kappa = r_.info.rank == 0 ? 1 : value(0) / std::max(value(r_.info.rank - 1), least);
     const Dense a = scaled(a_, -exponent_of(a_));
     const Dense x = scaled(r_.x, exponent_of(a_));
     const Dense ax = product(a, x);

@@ -37,7 +37,7 @@ void expect_solved_in_lanes(int n) {
     emulate_lanes(Width, [&] {
       const Group group;
       if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n})
-               .template run<false>()
+               .template run<false>({})
                .regular)
         regular = false;
       substitute(impl::RowWorker<Group, Width * Own>{}, lu.as_const(), {false}, x);

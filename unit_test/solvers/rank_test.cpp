@@ -175,11 +175,15 @@ TEST_P(SolverRank, ScaledColumnsFitALineFarFromZero) {
   const Dense b = dense({{3}, {4}, {5}});
   for (const Routine routine : {lstsq, pinv}) {
     const SolverInputs inputs{{a}, Matrices(routine == lstsq ? 1 : 0, b), {}};
-    EXPECT_EQ(run_solver(GetParam(), inputs, {routine})[0].info.rank, 1);
+    const double epsilon = limits_of(GetParam().kind).epsilon;
+    EXPECT_EQ(run_solver(GetParam(), inputs, {routine})[0].info.rank, 2);
+    EXPECT_EQ(
+        run_solver(GetParam(), inputs, {.routine = routine, .rank = {9 * epsilon}})[0].info.rank,
+        1);
     const SolverResult result =
         run_solver(GetParam(), inputs, {.routine = routine, .rank = {.scale_columns = true}})[0];
     const Dense x = routine == lstsq ? result.x : support::product(result.x, b);
-    const double bound = 10 * offset * limits_of(GetParam().kind).epsilon;
+    const double bound = 10 * offset * epsilon;
     EXPECT_EQ(result.info.rank, 2);
     EXPECT_NEAR(x(0, 0).real(), 1, bound);
     EXPECT_NEAR(x(1, 0).real(), 2 - offset, bound * offset);

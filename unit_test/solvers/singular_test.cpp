@@ -158,14 +158,6 @@ void expect_scaled_solved(const Config& config, int n, const SolverCall& call, i
       x.entries[t] *= cols[t / x.cols] * (call.routine == solve ? 1 : rows[t % x.cols]);
     const Wide d = support::bounds_for(plain[pattern], config.kind).d;
     EXPECT_EQ(results[pattern].info.status, Status::success);
-    // The manual's two limits, within which X is promised to be accurate only in the given units.
-    const bool may_mislead = column_bits > 0 && column_bits < 32;
-    if (may_mislead || (pattern == 3 && std::min(row_bits, column_bits) > 300)) {
-      EXPECT_TRUE(is_solved(results[pattern], inputs.a[pattern],
-                            call.routine == solve ? inputs.b[pattern] : Dense(), config.kind,
-                            call));
-      continue;
-    }
     EXPECT_TRUE(Verdict().product("A X", b, plain[pattern], x, d * frobenius_norm(x)).result())
         << "pattern " << pattern << ", bits " << row_bits << " and " << column_bits;
   }

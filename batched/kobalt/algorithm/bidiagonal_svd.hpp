@@ -81,10 +81,7 @@ KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> 
         expand_vectors(worker, reflectors_of(a, side).as_const(), side, side == 0 ? out.u : out.v);
     held = {side == 0 ? q : held.u, out.s, side == 0 ? held.v : q};
   }
-  // e leaves the last entry of the workspace free.
-  const Outcome<T> outcome = until_converged<T>(worker, e[a.cols - 1], [&](const auto& iterator) {
-    return diagonalise(iterator, a, e, held, stopping);
-  });
+  const Outcome<T> outcome = diagonalise(worker, a, e, held, stopping);
   restore_layout(worker, held.u, out.u);
   restore_layout(worker, held.v, out.v);
   return outcome;

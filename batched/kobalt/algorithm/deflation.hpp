@@ -21,7 +21,7 @@ struct Deflation {
   Vector<T> v;  ///< as long as r, for workspace
   I first;
   R largest;    ///< about r's norm, in a scaled matrix
-  R threshold;  ///< at least epsilon / 16 times that
+  R threshold;  ///< at least epsilon squared times that
 
   /// Takes out the values up to the threshold, from the matrices that are `wanted`, and counts
   /// them.

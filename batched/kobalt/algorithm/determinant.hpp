@@ -17,7 +17,7 @@ class PivotProduct {
   using R = Real<T>;
 
  public:
-  PivotRange<T> range;
+  FieldRange<T> range;
 
   KOBALT_INLINE void multiply(const T& pivot) {
     range.take(exponent_field(pivot));
@@ -80,9 +80,9 @@ KOBALT_INLINE bool eliminate_completely(const W& worker, Matrix<T> a) {
   return odd;
 }
 
-/// Each thread has its own. It stands if its range is narrow.
+/// Each thread has its own.
 template <Worker W, Number T>
-KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a, int exponent = 0) {
+KOBALT_INLINE PivotProduct<T> product_of_pivots(const W& worker, Matrix<T> a) {
   Mask<T> odd(false);
   if constexpr (WithDerivatives<T>) {
     odd = eliminate_completely(worker, a);
@@ -91,43 +91,72 @@ KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a, int 
   }
   PivotProduct<T> pivots;
   in_order(worker, a.rows, [&](int k) KOBALT_BODY { pivots.multiply(a(k, k)); });
-  pivots.finish(odd, Index<T>(exponent));
+  pivots.finish(odd, Index<T>(0));
   return pivots;
 }
 
-/// It stands if the top of its range is finite. `spare` is as for `solve_system`.
+/// The first try, which scales the rows if they differ in size. It takes 2 n scalars of `arena`.
+template <Worker W, Number T>
+KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a,
+                                              [[maybe_unused]] Arena<T> arena) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const auto scale_rows = [&](Vector<R> factors, Vector<R> weights) KOBALT_BODY {
+    const Mask<T> uniform = choose_row_factors(worker, a.as_const(), factors, weights).uniform;
+    I exponent(0);
+    if (KOBALT_LIKELY(!any_at_work(worker, !uniform))) return exponent;
+    const auto factor = [&](int i) KOBALT_BODY { return select(uniform, R(1), R(factors[i])); };
+    worker.for_each(a.rows, [&](int i) KOBALT_BODY { scale_equation(a, {}, i, factor(i)); });
+    in_order(worker, a.rows, [&](int i) KOBALT_BODY {
+      exponent = exponent + exponent_field(factor(i)) - I(Format<Float<T>>::bias);
+    });
+    worker.sync();
+    return exponent;
+  };
+  I exponent(0);
+  if constexpr (constexpr int n = bound_of<W>; n > 0) {
+    R factors[n];
+    R weights[n];
+    exponent = scale_rows(slice(factors), slice(weights));
+  } else {
+    exponent = scale_rows(real_parts(arena.vector(a.rows)), real_parts(arena.vector(a.rows)));
+  }
+  PivotProduct<T> pivots = product_of_pivots(worker, a);
+  pivots.finish(Mask<T>(false), exponent);
+  return pivots;
+}
+
+/// It stands if the top of its range is finite. `notes` is as for `solve_system`.
 template <Worker W, KernelScalar T>
-KOBALT_INLINE PivotProduct<T> find_determinant(const W& worker, Matrix<T> a, Vector<T> spare) {
+KOBALT_INLINE PivotProduct<T> find_determinant(const W& worker, Matrix<T> a, Vector<T> notes) {
   using F = Format<Float<T>>;
   const int top = largest_exponent(worker, a);
   const int least = diagonal_range(worker, a).least;
   const bool ordinary =
       top - least <= diagonal_slack<T> && least > F::bias / 2 && top < F::special - growth_headroom;
   worker.sync();
-  int exponent = 0;
-  if (!ordinary && top < F::special) {
-    // The first entry carries the exponent to the other threads, and is then put back.
+  Equilibrated scaled{};
+  if (!ordinary && top < F::special && notes.size > 0) {
+    scaled = equilibrate(worker, a, Matrix<T>{}, {bytes_of(notes), a.rows});
+  } else if (!ordinary && top < F::special && a.rows > 0) {
+    // The first entry carries the result to the other threads, and is then put back.
+    const StoredInteger<int> posted(bytes_of(a.row(0)).data);
     T first(0);
     worker.once([&] {
-      const int total = equilibrate(a, Matrix<T>{}, spare);
+      const Equilibrated own = equilibrate_alone(a, Matrix<T>{});
       first = a(0, 0);
-      StoredInteger<int>(bytes_of(a.row(0)).data).set(total);
+      posted.set(2 * own.exponent + static_cast<int>(own.odd));
     });
     worker.sync();
-    exponent = StoredInteger<int>(bytes_of(a.row(0)).data).get();
+    scaled = {posted.get() >> 1, (posted.get() & 1) != 0};
     worker.sync();
     worker.once([&] { a(0, 0) = first; });
     worker.sync();
   }
-  PivotProduct<T> pivots = try_determinant(worker, a, exponent);
+  PivotProduct<T> pivots = product_of_pivots(worker, a);
+  pivots.finish(scaled.odd, scaled.exponent);
   if (top == F::special) pivots.range.take(top);
   return pivots;
-}
-
-/// One copy of it serves all small sizes.
-template <KernelScalar T>
-KOBALT_RARE PivotProduct<T> find_small_determinant(Matrix<T> a) {
-  return find_determinant(Thread{}, a, {});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

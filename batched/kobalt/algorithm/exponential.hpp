@@ -8,6 +8,7 @@
 // number of squarings.
 #pragma once
 
+#include "kobalt/algorithm/balance.hpp"
 #include "kobalt/core/outcome.hpp"
 #include "kobalt/step/elementary.hpp"
 #include "kobalt/step/pivot.hpp"
@@ -37,7 +38,7 @@ struct Taylor {
 /// Scalars of `arena` that an `Exponential` takes.
 template <class T>
 KOBALT_INLINE constexpr std::size_t exponential_size(int n) {
-  return (Taylor<T>::powers + 1) * Arena<T>::matrix_size(n, n) + static_cast<std::size_t>(n);
+  return (Taylor<T>::powers + 1) * Arena<T>::matrix_size(n, n) + 2 * static_cast<std::size_t>(n);
 }
 
 /// The largest sum along a row, with a complex entry counted as the sum of its parts.
@@ -71,27 +72,36 @@ class Exponential {
   using F = Format<Float<T>>;
   static constexpr int p = Taylor<T>::powers;
   static constexpr int unrolls = bound_of<W> > 0 ? p : 0;
+  /// Of an entry, for the powers to stay in range.
+  static constexpr int highest_field = F::bias + F::bias / (2 * p);
 
  public:
   KOBALT_INLINE Exponential(const W& worker, int n, Arena<T>& arena)
       : worker_(worker),
         n_(n),
         room_(arena.matrix((p + 1) * n, n)),
-        ones_(real_parts(arena.vector(n))) {}
+        ones_(real_parts(arena.vector(n))),
+        exponents_(real_parts(arena.vector(n))) {}
 
   /// The caller synchronises afterwards.
   KOBALT_INLINE Outcome<T> run(Matrix<const T> a, Matrix<T> x) {
     const I top = largest_exponent(worker_, a);
     const Mask<T> finite = top < I(F::special);
-    // Only as much as keeps the powers in range, so that small entries beside large ones survive.
-    I squarings = select(finite, larger(top - I(F::bias + F::bias / (2 * p)), I(0)), I(0));
-    const R down = power_of_two(I(F::bias) - squarings, std::type_identity<R>{});
-    each([&](int i, int j) KOBALT_BODY { power(1)(i, j) = select(finite, down * a(i, j), T(0)); });
+    const Mask<T> large = finite && top > I(highest_field);
+    I squarings(0);
+    each([&](int i, int j) KOBALT_BODY { power(1)(i, j) = select(finite, T(a(i, j)), T(0)); });
+    if (!KOBALT_LIKELY(!any_at_work(worker_, large))) squarings = bring_into_range(top, large);
     in_order<unrolls>(p - 1, [&](int k) KOBALT_BODY {
       multiply(worker_, T(1), power(k + 1), power(1), T(0), power(k + 2));
     });
     polynomial(halve_into_reach(squarings));
     square(a, sum(), squarings);
+    if (!KOBALT_LIKELY(!any_at_work(worker_, large))) {
+      each([&](int i, int j) KOBALT_BODY {
+        sum()(i, j) =
+            times_power_of_two(T(sum()(i, j)), as_exponent(R(exponents_[i] - exponents_[j])));
+      });
+    }
     const Mask<T> in_range = is_finite(worker_, sum()) && finite;
     copy_matrix(worker_, sum().as_const(), x);
     if (!all(in_range)) fill_nan_if(worker_, !in_range, x);
@@ -109,6 +119,19 @@ class Exponential {
   KOBALT_INLINE void each(const Body& body) const {
     for_each_entry(worker_, {n_, n_}, body);
     worker_.sync();
+  }
+
+  /// Balances a `large` first power, whose small entries would otherwise underflow, and then halves
+  /// it no more often than it must. Returns how often.
+  KOBALT_INLINE I bring_into_range(const I& top, const Mask<T>& large) const {
+    const I first = select(large, larger(top - I(F::special - 1 - growth_headroom), I(0)), I(0));
+    shift_entries(worker_, power(1), -first);
+    const Mask<T> uneven = is_unbalanced(worker_, power(1));
+    balance(worker_, power(1), ActiveBlock<T>{I(0), I(n_ - 1)}, large && uneven, exponents_);
+    const I second = larger(largest_exponent(worker_, power(1)) - I(highest_field), -first);
+    worker_.sync();
+    shift_entries(worker_, power(1), -second);
+    return first + second;
   }
 
   /// Returns the factor that is yet to be applied, and counts its halvings.
@@ -189,7 +212,8 @@ class Exponential {
   W worker_;
   int n_;
   Matrix<T> room_;
-  Vector<R> ones_;  // D
+  Vector<R> ones_;       // D
+  Vector<R> exponents_;  // of the balancing
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

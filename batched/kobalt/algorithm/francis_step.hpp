@@ -78,11 +78,10 @@ KOBALT_INLINE Shifts<T> exceptional_shifts(const Shifts<T>& usual, const Real<T>
   }
 }
 
-/// The first column of the shifted block, at about unit length.
+/// Those of the block's corner, or where it is `exceptional` others.
 template <Number T>
-KOBALT_INLINE Bulge<T> first_bulge(Matrix<T> h, const Unreduced<T>& block,
-                                   const Mask<T>& exceptional, int turn) {
-  using R = Real<T>;
+KOBALT_INLINE Shifts<T> choose_shifts(Matrix<T> h, const Unreduced<T>& block,
+                                      const Mask<T>& exceptional, int turn) {
   using I = Index<T>;
   const Vector<T> diagonal = h.diagonal();
   const Vector<T> below = h.from(1, 0).diagonal();
@@ -98,12 +97,22 @@ KOBALT_INLINE Bulge<T> first_bulge(Matrix<T> h, const Unreduced<T>& block,
     shifts = {select(exceptional, other.centre, shifts.centre),
               select(exceptional, other.height2, shifts.height2)};
   }
-  const T top = pick(diagonal, block.lo) - shifts.centre;
-  const T under = pick(below, block.lo);
+  return shifts;
+}
+
+/// The first column of the shifted block that starts at row `lo`, at about unit length.
+template <Number T>
+KOBALT_INLINE Bulge<T> first_bulge(Matrix<T> h, const Index<T>& lo, const Shifts<T>& shifts) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const Vector<T> diagonal = h.diagonal();
+  const Vector<T> below = h.from(1, 0).diagonal();
+  const T top = pick(diagonal, lo) - shifts.centre;
+  const T under = pick(below, lo);
   Bulge<T> bulge;
   if constexpr (RealNumber<T>) {
-    const I next = block.lo + I(1);
-    bulge = {{mul_add(top, top, mul_add(under, pick(above, block.lo), shifts.height2)),
+    const I next = lo + I(1);
+    bulge = {{mul_add(top, top, mul_add(under, pick(h.from(0, 1).diagonal(), lo), shifts.height2)),
               under * (top + (pick(diagonal, next) - shifts.centre)), under * pick(below, next)}};
   } else {
     bulge = {{top, under}};
@@ -113,6 +122,28 @@ KOBALT_INLINE Bulge<T> first_bulge(Matrix<T> h, const Unreduced<T>& block,
   const R unit = R(1) / size;
   for (T& x : bulge.at) x = unit * x;
   return bulge;
+}
+
+/// The last row at which a step may start as if the block did, since its first reflector would
+/// spill only rounding errors to the left, as in LAPACK's lahqr. That spares small entries a chase
+/// through large ones above them.
+template <Number T>
+KOBALT_INLINE Index<T> latest_start(Matrix<T> h, const Unreduced<T>& block, const Shifts<T>& shifts,
+                                    const Mask<T>& wanted) {
+  using R = Real<T>;
+  using I = Index<T>;
+  I start = block.lo;
+  for (int m = 1; m + shifts_of<T> <= highest(block.hi); ++m) {
+    const Bulge<T> x = first_bulge(h, I(m), shifts);
+    const R tail = pivot_size(x.at[1]) + (RealNumber<T> ? pivot_size(x.at[shifts_of<T>]) : R(0));
+    const R beside =
+        pivot_size(h(m - 1, m - 1)) + pivot_size(h(m, m)) + pivot_size(h(m + 1, m + 1));
+    const Mask<T> spills =
+        pivot_size(h(m, m - 1)) * tail > R(epsilon<T>) * pivot_size(x.at[0]) * beside;
+    start = select(wanted && !spills && block.lo < I(m) && !(block.hi < I(m + shifts_of<T>)), I(m),
+                   start);
+  }
+  return start;
 }
 
 /// A reflector of the chase, which takes rows or columns k, k + 1 and, if it is real, `third`.
@@ -172,18 +203,19 @@ struct ShortReflector {
   }
 };
 
-/// Chases the bulge down each matrix's own block. Without `whole`, only the blocks on h's diagonal
-/// are kept right, which is enough for the eigenvalues.
+/// Chases the bulge down each matrix's own block, from its row `from`. Without `whole`, only the
+/// blocks on h's diagonal are kept right, which is enough for the eigenvalues.
 template <Worker W, Number T>
 KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool whole,
-                                const Unreduced<T>& block, const Bulge<T>& start) {
+                                const Unreduced<T>& block, const Index<T>& from,
+                                const Bulge<T>& start) {
   using I = Index<T>;
   constexpr int length = shifts_of<T> + 1;
   const int last = highest(block.hi);
   const int first = -highest(-select(block.found(), block.lo, I(last)));
   for (int k = first; any_at_work(worker, k < last); ++k) {
-    const Mask<T> inside = !(I(k) < block.lo) && I(k) < block.hi;
-    const Mask<T> goes_on = inside && block.lo < I(k);
+    const Mask<T> inside = !(I(k) < from) && I(k) < block.hi;
+    const Mask<T> goes_on = inside && from < I(k);
     ShortReflector<T> reflector{Real<T>(0), {}, k, smaller(k + 2, last)};
     T beta(0);
     if (k < last) {
@@ -202,7 +234,10 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
       reflector.apply(worker, h.transposed(), whole ? 0 : first, smaller(k + length, last));
       worker.once([&]() KOBALT_BODY {
         in_order<length>(k > first ? last - k + 1 : 0, [&](int t) KOBALT_BODY {
-          h(k + t, k - 1) = select(goes_on, t == 0 ? beta : T(0), h(k + t, k - 1));
+          const T old = h(k + t, k - 1);  // NOLINT(performance-unnecessary-copy-initialization)
+          // Before a late start there is one entry. Elsewhere, it or tau is zero.
+          h(k + t, k - 1) = select(goes_on, t == 0 ? beta : T(0),
+                                   t == 0 ? mul_add(-reflector.tau, old, old) : old);
         });
       });
     }

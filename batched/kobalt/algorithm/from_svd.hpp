@@ -5,6 +5,7 @@
 
 #include "kobalt/algorithm/orientation.hpp"
 #include "kobalt/step/column_scaling.hpp"
+#include "kobalt/step/grading.hpp"
 #include "kobalt/step/product.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -32,6 +33,20 @@ KOBALT_INLINE Report conclude(const W& worker, Report outcome, Matrix<T> x, Matr
   return outcome;
 }
 
+/// What a value is measured by, as a share of the largest, where the SVD is accurate column by
+/// column: the length of its right vector v, with each entry weighted by the size of its column. A
+/// column that is within epsilon of the largest is noise, and has the full weight.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE Real<T> column_share(const W& worker, Matrix<const T> a, Vector<T> v,
+                                   const Real<T>& largest) {
+  using R = Real<T>;
+  const R root = square_root(R(static_cast<Float<T>>(a.rows)));
+  return square_root(sum_for_all<R>(worker, a.cols, [&](int j, R& sum) {
+    const R size = R(2) * root * (Scaling<T>(largest_field_in(a.col(j))).up() / largest);
+    sum = add_abs2(T((size > R(epsilon<T>) && size < R(1) ? size : R(1)) * v[j]), sum);
+  }));
+}
+
 /// With `scale_columns`, the SVD is that of a with its columns so scaled.
 template <Worker W, KernelScalar T>
 KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
@@ -39,6 +54,16 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
   const Real<T> rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
   int rank = 0;
   while (rank < svd.s.size && svd.s[rank] > rcond * svd.s[0]) ++rank;
+  if (options.rcond < 0 && !options.scale_columns && rank > 0 && rank < svd.s.size &&
+      is_graded(worker, a.rows < a.cols ? a.transposed() : a)) {
+    for (; rank < svd.s.size; ++rank) {
+      const Real<T> share =
+          smaller(column_share(worker, a, svd.vh.row(rank), svd.s[0]),
+                  column_share(worker, a.transposed(), svd.u.col(rank), svd.s[0]));
+      if (!(svd.s[rank] > rcond * share * svd.s[0])) break;
+    }
+  }
+  worker.sync();
   const Matrix<T> u = svd.u.block(0, 0, svd.u.rows, rank);
   worker.for_each(rank, [&](int j) {
     const Divisor<T> divide(T(svd.s[j]));

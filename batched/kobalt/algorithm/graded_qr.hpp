@@ -28,15 +28,15 @@ KOBALT_INLINE void for_each_from(const W& worker, int first, int last, const F& 
   }
 }
 
-/// P a P' = Q R in place, for a that is at least as tall as it is wide.
+/// P a P' = Q R in place, for a that is at least as tall as it is wide. Each reflector has its tau
+/// on the diagonal.
 template <Number T>
 struct GradedQr {
   using R = Real<T>;
   Matrix<T> a;
-  Vector<T> tau;
   Indices<T> rows;     ///< the one that each step exchanged with its own,
-  Indices<T> columns;  ///< and the same for columns
-  Vector<R> sizes;     ///< the largest entry that is left in each column
+  Indices<T> columns;  ///< and the same for columns, or none
+  Vector<R> sizes;     ///< the largest entry that is left in each column, and at last R's diagonal
 
   template <Worker W>
   KOBALT_INLINE void factor(const W& worker) const {
@@ -55,7 +55,7 @@ struct GradedQr {
       exchange_rows(worker, a, k, row);
       worker.once([&]() KOBALT_BODY {
         rows.set(k, row);
-        columns.set(k, column);
+        if (columns.room.size > 0) columns.set(k, column);
       });
       worker.sync();
       step(worker, k);
@@ -97,8 +97,10 @@ struct GradedQr {
     worker.sync();
     worker.for_each(tail.size,
                     [&](int i) KOBALT_BODY { tail[i] = product(h.scale, T(down * tail[i])); });
-    worker.once([&]()
-                    KOBALT_BODY { KeepStep<T>{&a(k, k), &tau[k]}(h.beta * scaling.up(), h.tau); });
+    worker.once([&]() KOBALT_BODY {
+      sizes[k] = h.beta * scaling.up();
+      a(k, k) = h.tau;
+    });
     worker.sync();
   }
 };

@@ -76,13 +76,8 @@ KOBALT_INLINE Outcome<T> hermitian_eigen(const W& worker, Matrix<const T> input,
   Outcome<T> outcome = implicit_qr<TridiagonalSteps>(
       worker, t, vectors, {}, Negligible<R>::in(t, stopping), 0, stopping.max_steps);
 
-  worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
-  worker.sync();
-  sort_descending(worker, w, held, Matrix<T>{});
+  sort_ascending(worker, w, held);
   restore_layout(worker, held, v);
-  worker.sync();
-  worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
-  worker.sync();
   outcome.finite = restore_scale(worker, scaling, w, v, Matrix<T>{});
   return outcome;
 }

@@ -55,19 +55,33 @@ KOBALT_INLINE void level_equations(const W& worker, Matrix<T> r, Matrix<T> c) {
 }
 
 /// Solves r x = c for the x of least norm, where r is upper trapezoidal and zero from row
-/// `pivots.rank` on. Returns its rank, which is lower where the pivots hide a value up to `rcond`.
+/// `pivots.rank` on. Returns its rank, which is lower where the pivots hide a tiny value.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> solve_trapezoid(const W& worker, const LstsqWorkspace<T>& work, Matrix<T> r,
-                                       const Pivots<T>& pivots, double rcond) {
+                                       const Pivots<T>& pivots, const Pivoting& pivoting) {
   const Matrix<T> x = work.x();
   const Matrix<T> y = x.block(0, 0, r.rows, x.cols);
   const Matrix<T> triangle = r.block(0, 0, r.rows, r.rows);
   const Mask<T> full = pivots.rank == Index<T>(r.cols);
   const bool any_full = any_at_work(worker, full);
   const bool any_deficient = any_at_work(worker, !full);
-  const Real<T> threshold = Real<T>(static_cast<Float<T>>(rcond)) * pivots.largest;
+  using R = Real<T>;
+  const R rcond(static_cast<Float<T>>(pivoting.rcond));
+  R threshold = rcond * pivots.largest;
   const Mask<T> suspect =
-      Mask<T>(16 * rcond >= epsilon<T>) && may_hide_a_value(r, pivots.rank, threshold);
+      Mask<T>(16 * pivoting.rcond >= epsilon<T>) && may_hide_a_value(r, pivots.rank, threshold);
+  if (pivoting.by_columns &&
+      any_at_work(worker, suspect)) {  // It must be tiny beside every column.
+    const R inverse2 = largest_for_all<R>(worker, r.rows, [&](int j, R& most) KOBALT_BODY {
+      const R norm2 = select(Index<T>(j) < pivots.rank, column_norm2(r, j, r.rows), R(1));
+      most = larger(most, R(1) / norm2);
+    });
+    threshold = smaller(threshold, R(4) * rcond / square_root(inverse2));
+    // Nor may it be one that small rows account for, which a pivot then shows.
+    const R last =
+        magnitude(re(pick(r.diagonal(), larger(pivots.rank - Index<T>(1), Index<T>(0)))));
+    threshold = smaller(threshold, last / R(4 * r.rows));
+  }
   Index<T> rank = pivots.rank;
   // The full ones are solved first and aside, so that their bits do not depend on their neighbours.
   for (int pass = any_full ? 0 : 1; pass < (any_deficient ? 2 : 1); ++pass) {
@@ -113,9 +127,10 @@ KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
   const ColumnNorms<Real<T>> norms{real_parts(work.spare), work.computed, options.scale_columns};
   const Scaling<T> of_a = norms.take_in(worker, input, a);
   const Shift<T> of_b = shift_into_range(worker, work.b(), solution_headroom<T>);
-  const double rcond = rcond_for<T>(options, a.shape());
-  const Pivots<T> pivots = pivoted_steps(worker, a, work.tau, norms, {rcond, false},
-                                         [&](int k, const I& place) { work.places.set(k, place); });
+  const Pivoting pivoting = Pivoting::of<T>(options, a.shape());
+  const Pivots<T> pivots = pivoted_steps(
+      worker, a, work.tau, norms, pivoting,
+      [&](int k, const I& place) { work.places.set(k, place); }, work.b());
   multiply_by_q(worker, a.as_const(), work.tau, work.b(), QProduct::adjoint);
 
   const Matrix<T> r = a.block(0, 0, work.tau.size, a.cols);
@@ -127,8 +142,8 @@ KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
     x(i, j) = i >= r.rows ? T(0) : select(I(i) < pivots.rank, x(i, j), T(0));
   });
   worker.sync();
-  if (counts_tiny_pivots<T>(rcond)) level_equations(worker, r, x);
-  const I rank = solve_trapezoid(worker, work, r, pivots, rcond);
+  if (counts_tiny_pivots<T>(pivoting.rcond)) level_equations(worker, r, x);
+  const I rank = solve_trapezoid(worker, work, r, pivots, pivoting);
   const I exponent = -of_a.exponent() - of_b.exponent;
   if (norms.scaled) {
     for_each_entry(worker, x.shape(), [&](int i, int j) {

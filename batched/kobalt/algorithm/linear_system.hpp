@@ -1,13 +1,10 @@
-// Square systems, by LU on a matrix that may be destroyed.
-// Golub and Van Loan, Matrix Computations, 4th edition, sections 3.2 and 3.4.
-//
-// `try_system` is for a copy of the problem: it does least, and succeeds only where nothing is in
-// doubt. `solve_system` takes any matrix.
+// The first try at a square system, by LU on a copy, as LAPACK's gesv. It does least, and succeeds
+// only where nothing is in doubt; careful_system.hpp takes what it leaves. Golub and Van Loan,
+// Matrix Computations, 4th edition, sections 3.2 and 3.4.
 #pragma once
 
-#include "kobalt/algorithm/equilibration.hpp"
 #include "kobalt/algorithm/lu.hpp"
-#include "kobalt/algorithm/noise_pivot.hpp"
+#include "kobalt/algorithm/refinement.hpp"
 #include "kobalt/algorithm/triangular.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -15,86 +12,138 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// What is known of B.
 enum class KnownSides : bool { any, identity };
 
-/// `eliminate`, once each equation is lifted to the common level. It need not keep L.
-template <Worker W, Number T>
-KOBALT_INLINE void eliminate_lifted(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides) {
-  const auto lift = [&](int i) KOBALT_BODY {
-    const Real<T> factor = lift_for<T>(largest_field_in(a.row(i)));
+/// The vectors of n entries that `try_system` takes as workspace.
+inline constexpr int try_vectors = 3;
+
+/// `room` as a list of pivots.
+template <Number T>
+KOBALT_INLINE Vector<Place<T, int>> as_pivots(Vector<T> room) {
+  if constexpr (Packed<T>) {
+    return real_parts(room);
+  } else {
+    const Bytes bytes = bytes_of(room);
+    return {static_cast<int*>(bytes.data), room.size, bytes.stride / std::int64_t{sizeof(int)}};
+  }
+}
+
+/// r becomes U^-1 L^-1 P r.
+template <Worker W, Number T, class P>
+KOBALT_INLINE void solve_with_factors(const W& worker, Matrix<const T> lu, Vector<P> pivots,
+                                      Vector<T> r) {
+  if constexpr (bound_of<W> > 0) {
+    in_order(worker, r.size,
+             [&](int k) KOBALT_BODY { exchange_rows(worker, as_column(r), k, pivots[k]); });
+  } else {
+    worker.once([&] {
+      for (int k = 0; k < r.size; ++k) exchange_rows(Thread{}, as_column(r), k, pivots[k]);
+    });
+  }
+  worker.sync();
+  in_order<(bound_of<W> > 0 ? 2 : 0)>(2, [&](int pass) KOBALT_BODY {
+    substitute(worker, lu, {pass == 0, pass == 0}, as_column(r));
+  });
+}
+
+/// `eliminate`, once each equation is multiplied by its factor. Without `pivots`, it need not keep
+/// L.
+template <Worker W, Number T, class P>
+KOBALT_INLINE void eliminate_scaled(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides,
+                                    Vector<Real<T>> factors, Vector<P> pivots) {
+  const auto scale = [&](int i) KOBALT_BODY {
+    const Real<T> factor = factors[i];  // NOLINT(performance-unnecessary-copy-initialization)
     scale_equation(a, sides == KnownSides::any ? b : Matrix<T>{}, i, factor);
     if (sides == KnownSides::identity) b(i, i) = T(factor);
   };
   if constexpr (Sequential<W>) {
-    in_order(worker, a.rows, lift);
+    in_order(worker, a.rows, scale);
   } else {
-    worker.for_each(a.rows, lift);
+    worker.for_each(a.rows, scale);
   }
   worker.sync();
-  eliminate(worker, a, b, {});
+  eliminate(worker, a, b, pivots);
 }
 
-/// x holds B, and becomes A^-1 B. The caller synchronises afterwards.
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> try_system(const W& worker, Matrix<T> a, Matrix<T> x, KnownSides sides) {
-  eliminate_lifted(worker, a, x, sides);
+/// The workspace of `try_system`.
+template <Number T>
+struct TryVectors {
+  Vector<Real<T>> factors;
+  Vector<T> spare;
+  Vector<Place<T, int>> pivots;
+  Vector<Real<T>> sizes;  ///< for an inverse, which needs no pivots, and may have their place
+};
+
+template <KnownSides Sides, Worker W, Number T, class Original>
+KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x,
+                                       const TryVectors<T>& work, const Original& original) {
+  const RowScaling<T> rows =
+      choose_row_factors(worker, a.as_const(), work.factors, real_parts(work.spare));
+  // One thread has no registers to spare for L, and would rather factor its small matrix again.
+  constexpr bool factors_again = bound_of<W> > 0 && !Packed<T>;
+  constexpr bool can_always_look = bound_of<W> > 0 || Sides == KnownSides::identity;
+  const bool keeps_l = Sides == KnownSides::any && !factors_again &&
+                       (can_always_look || any_at_work(worker, !rows.level));
+  eliminate_scaled(worker, a, x, Sides, work.factors, work.pivots.first(keeps_l ? a.rows : 0));
   substitute(worker, a.as_const(), {false}, x);
-  PivotRange<T> pivots = diagonal_range(worker, a);
+
+  FieldRange<T> pivots = diagonal_range(worker, a);
   pivots.take(Index<T>(common_level<T>));
   const Mask<T> x_finite = is_finite(worker, x);
-  return first_try<T>(pivots.is_narrow() && x_finite);
-}
+  const Mask<T> sound = is_in_range(pivots) && x_finite;
+  const Mask<T> suspect = has_suspect_pivot(worker, a, pivots);
+  const Mask<T> looks =
+      sound && (!rows.level || (Mask<T>(can_always_look) && suspect)) && Mask<T>(x.cols > 0);
+  if (KOBALT_LIKELY(!any_at_work(worker, looks))) return first_try<T>(sound && !suspect);
 
-/// The same. `spare` has `notes_size` scalars, or none.
-template <Worker W, KernelScalar T>
-KOBALT_INLINE Report solve_system(const W& worker, Matrix<T> a, Matrix<T> x, Vector<T> spare,
-                                  const SolveOptions& options) {
-  using F = Format<Float<T>>;
-  const int level = level_ordinary_equations(worker, a, x);
-  const bool ordinary = level > 0;
-  bool finite = ordinary || (is_finite(worker, a) && is_finite(worker, x));
-  bool regular = true;
-  if (finite) {
-    if (!ordinary) {
-      worker.sync();
-      worker.once([&] { equilibrate(a, x, spare); });
-      worker.sync();
+  const System<T> given = original();
+  worker.sync();
+  Mask<T> fails(false);
+  if constexpr (Sides == KnownSides::identity) {
+    fails = inverse_fails(worker, given, x, suspect, work.factors, work.spare, work.sizes);
+    // Wrong units would hide a poor column of x in that combination.
+    const Mask<T> sparse = is_sparse(worker, given.a);
+    fails = fails || (sparse && !is_narrow(pivots));
+  } else {
+    const auto solve = [&](Vector<T> r) KOBALT_BODY {
+      if constexpr (factors_again) {
+        copy_matrix(worker, given.a.block(0, 0, a.rows, a.cols), a);
+        eliminate_scaled(worker, a, as_column(r), Sides, work.factors, work.pivots.first(0));
+        substitute(worker, a.as_const(), {false}, as_column(r));
+      } else {
+        worker.for_each(r.size, [&](int i) KOBALT_BODY { r[i] = work.factors[i] * r[i]; });
+        worker.sync();
+        solve_with_factors(worker, a.as_const(), work.pivots, r);
+      }
+    };
+    for (int j = 0; j < x.cols; ++j) {
+      const Mask<T> own = refine(worker, given.a, given.b.col(j), x.col(j), work.spare,
+                                 looks && suspect && Mask<T>(j == 0), looks && !fails, 1, solve);
+      fails = fails || own;
     }
-    regular = eliminate(worker, a, x, {}, ordinary ? 0 : assigned_favour).regular;
-    substitute(worker, a.as_const(), {false}, x);
-    PivotRange<T> pivots = diagonal_range(worker, a);
-    // A pivot that overflowed would leave zeros in x, and any other overflow NaN or Inf.
-    const bool pivots_finite = pivots.most < F::special;
-    pivots.take(level);
-    if (regular && pivots_finite && !options.allow_near_singular &&
-        !(ordinary && pivots.is_narrow()))
-      regular =
-          !is_zero(found_once(worker, a.row(0), [&] { return T(has_noise_pivot(a) ? 0 : 1); }));
-    finite = !regular || (pivots_finite && is_finite(worker, x));
+    const Mask<T> still_finite = is_finite(worker, x);
+    fails = fails || !still_finite;
   }
-  worker.sync();
-  if (!finite || !regular) fill_nan_if(worker, true, x);
-  return direct_outcome<T>(finite, regular, Status::singular);
+  return first_try<T>(sound && ((looks && !fails) || (!looks && !suspect)));
 }
 
-/// For a worker whose barriers take in other matrices: the first try, and then only the verdict on
-/// what that leaves in doubt. It says whether x is the solution, and not NaN.
-template <Worker W, Scalar T>
-KOBALT_INLINE bool solve_in_step(const W& worker, Matrix<T> a, Matrix<T> x) {
-  const bool sure = try_system(worker, a, x, KnownSides::any).converged;
-  worker.sync();
-  worker.once([&] {
-    if (!sure && !(is_finite(Thread{}, a) && is_finite(Thread{}, x) && !has_noise_pivot(a)))
-      fill_nan_if(Thread{}, true, x);
-  });
-  worker.sync();
-  const bool solved = is_finite(worker, x);
-  worker.sync();
-  return solved;
-}
-
-/// One copy of it serves all small sizes.
-template <KernelScalar T>
-KOBALT_RARE Report solve_small_system(Matrix<T> a, Matrix<T> x, SolveOptions options) {
-  return solve_system(Thread{}, a, x, {}, options);
+/// x holds B, and becomes A^-1 B. Only for a second look, it calls `original()` for the
+/// `System`. The caller synchronises afterwards.
+template <KnownSides Sides, Worker W, Number T, class Original>
+KOBALT_INLINE Outcome<T> try_system(const W& worker, Matrix<T> a, Matrix<T> x,
+                                    [[maybe_unused]] Arena<T> arena, const Original& original) {
+  if constexpr (constexpr int n = bound_of<W>; n > 0) {
+    Real<T> factors[n];
+    T spare[n];
+    Place<T, int> pivots[n];
+    Real<T> sizes[n];
+    return try_system_in<Sides>(
+        worker, a, x, {slice(factors), slice(spare), slice(pivots), slice(sizes)}, original);
+  } else {
+    const Vector<T> third = arena.vector(a.rows);
+    return try_system_in<Sides>(worker, a, x,
+                                {real_parts(arena.vector(a.rows)), arena.vector(a.rows),
+                                 as_pivots(third), real_parts(third)},
+                                original);
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

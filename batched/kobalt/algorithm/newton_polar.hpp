@@ -54,6 +54,9 @@ KOBALT_INLINE int polar_by_newton(Matrix<const T> given, Matrix<T> r, Matrix<T> 
 
   const Square<T, N> left = x.transposed();
   const Square<T, N> right = a.transposed();
+  T lengths2[N];
+  KOBALT_UNROLL
+  for (int j = 0; j < N; ++j) lengths2[j] = right.dot(j, right.at[j]);
   Square<T, N> stretch;
   T skew2 = 0;
   KOBALT_UNROLL
@@ -63,7 +66,8 @@ KOBALT_INLINE int polar_by_newton(Matrix<const T> given, Matrix<T> r, Matrix<T> 
     if (j > i) continue;
     const T below = left.dot(i, right.at[j]);
     const T above = left.dot(j, right.at[i]);
-    stretch.at[i][j] = stretch.at[j][i] = i == j ? below : (below + above) / 2;
+    // Each has an error in proportion to its column of a.
+    stretch.at[i][j] = stretch.at[j][i] = i == j || lengths2[j] < lengths2[i] ? below : above;
     if (i != j) skew2 = add_abs2(below - above, skew2);
   }
   if (skew2 > 2 * abs2(3 * N * epsilon<T>) * norm2) return 0;

@@ -35,15 +35,22 @@ struct TwoByTwo {
     // Half the angle at which the symmetric part has no gap, and the sign of the skew part.
     const R gap = negate_if(b > c, half_gap());
     const R mean = negate_if(!(b > c), R(0.5) * (b + c));
-    const R run = square_root(mul_add(gap, gap, mean * mean)) + magnitude(mean);
-    turn(levels, select(mean < R(0), gap, run), select(mean < R(0), run, gap), total);
+    const R along = square_root(mul_add(gap, gap, mean * mean)) + magnitude(mean);
+    turn(levels, select(mean < R(0), gap, along), select(mean < R(0), along, gap), total);
     a = select(levels, R(0.5) * (a + d), a);
     d = select(levels, a, d);
 
     // Rounding may have made real what seemed a pair.
     const Mask<R> splits = wanted && !(discriminant() < R(0));
     const R root = square_root(larger(discriminant(), R(0)));
-    turn(splits, half_gap() + negate_if(half_gap() < R(0), root), c, total);
+    const R run = half_gap() + negate_if(half_gap() < R(0), root);
+    // The values come from a formula, since rotating would round a small one against a large one.
+    const R pull = b * c / select(run == R(0), R(1), run);
+    const R first = a + pull;
+    const R second = d - pull;
+    turn(splits, run, c, total);
+    a = select(splits, first, a);
+    d = select(splits, second, d);
     c = select(splits || (levels && !(magnitude(b) > noise)), R(0), c);
     return total;
   }

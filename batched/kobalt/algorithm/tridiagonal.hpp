@@ -19,12 +19,39 @@ struct Tridiagonal {
   Vector<T> far;
 };
 
-/// The way down. It holds the row that has not been a pivot's yet.
+/// How far rounding A's entries could move the entry that the elimination has just formed, to first
+/// order and with their errors independent: the test of noise_pivot.hpp, as a recurrence. Exchanges
+/// only scale the row that is carried along, so the recurrence is the same with them.
+template <RealNumber R>
+struct CarriedNoise {
+  R gain2{
+      0};  ///< the variance that came from earlier rows, in epsilons, is this times `lower` squared
+  R lower{0};
+  R upper{0};
+  R own{0};     ///< the terms of its own subtraction if they cancel, times `shrink`
+  R shrink{1};  ///< of the row, by an exchange
+
+  KOBALT_INLINE R variance(const R& unit) const {
+    return mul_add(abs2(lower * unit), gain2, abs2(own * unit));
+  }
+
+  /// `inverse` is of the step's pivot.
+  KOBALT_INLINE void step(const R& inverse, const R& new_lower, const R& new_upper,
+                          const R& new_shrink, const R& terms) {
+    constexpr Float<R> most = 1 / (epsilon<R> * epsilon<R> * epsilon<R>);
+    *this = {smaller(abs2(upper * inverse) * variance(inverse), R(most)), new_lower, new_upper,
+             new_shrink * terms, new_shrink};
+  }
+};
+
+/// The way down, as LAPACK's gtsv. It holds the row that has not been a pivot's yet.
 template <Number T>
 struct TridiagonalElimination {
+  using R = Real<T>;
   T head{0};
   T next{0};
-  Mask<T> lost{false};  ///< `head` is zero, or no more than the rounding of a cancellation
+  R cancelled{0};  ///< the size of what `head` was before its last subtraction
+  CarriedNoise<R> noise;
   Mask<T> regular{true};
   Index<T> top{0};  ///< the largest exponent field of a pivot, to which every NaN and Inf comes
 
@@ -34,15 +61,12 @@ struct TridiagonalElimination {
   KOBALT_INLINE void advance(const Tridiagonal<T>& a, bool keeps_u, Vector<const T> b, Vector<T> x,
                              int first, int last) {
     const int n = a.diagonal.size;
-    // Each step's rounding may reach the last pivot undiminished, and with the same sign.
-    const Real<T> noise(
-        smaller((4 + 2 * static_cast<Float<T>>(n)) * epsilon<T>, square_root(epsilon<T>)));
     const auto upper = [&](int i) KOBALT_BODY { return i < n - 1 ? T(a.upper[i]) : T(0); };
     T side = first == 0 ? T(b[0]) : T(x[first - 1]);
     if (first == 0) {
       head = a.diagonal[0];
       next = upper(0);
-      lost = is_zero(head);
+      noise.upper = pivot_size(next);
     }
     const auto load = [&](int i) KOBALT_BODY {
       return Kokkos::Array<T, 4>{a.lower[i - 1], a.diagonal[i], upper(i), b[i]};
@@ -53,18 +77,25 @@ struct TridiagonalElimination {
           const T& middle = row[1];
           const T& right = row[2];
           const T& given = row[3];
-          regular = regular && !(lost && (is_zero(left) || is_zero(next)));
+          require_head(is_zero(left) || is_zero(next), n);
           const Mask<T> exchanged = pivot_size(left) > pivot_size(head);
-          const Reciprocal<T> divide = take_pivot(select(exchanged, left, head));
-          const T factor = -select(exchanged, head, left);
-          const T near = divide(select(exchanged, middle, next));
-          const T far = divide(select(exchanged, right, T(0)));
-          const T known = divide(select(exchanged, given, side));
+          const T pivot = select(exchanged, left, head);
+          const T other = select(exchanged, head, left);
+          const Reciprocal<T> divide = take_pivot(pivot);
+          const T factor = -multiplier(other, pivot, divide);
+          const T beside = select(exchanged, middle, next);
+          const T beyond = select(exchanged, right, T(0));
+          const T above = select(exchanged, given, side);
+          const T near = divide(beside);
+          const T far = divide(beyond);
+          const T known = divide(above);
           const T before = select(exchanged, next, middle);
-          head = mul_add(factor, near, before);
-          next = select(exchanged, T(product(factor, far)), right);
-          side = mul_add(factor, known, select(exchanged, side, given));
-          lost = !(pivot_size(head) > noise * pivot_size(before));
+          head = mul_add(factor, beside, before);
+          next = select(exchanged, T(product(factor, beyond)), right);
+          side = mul_add(factor, above, select(exchanged, side, given));
+          cancelled = pivot_size(before);
+          noise.step(divide.scale * pivot_size(divide.inverse), pivot_size(left), pivot_size(right),
+                     select(exchanged, pivot_size(factor), R(1)), cancelled + cancelled);
           x[i - 1] = known;
           if (keeps_u) {
             a.near[i - 1] = near;
@@ -72,13 +103,37 @@ struct TridiagonalElimination {
           }
         });
     if (last == n) {
-      regular = regular && !lost;
+      require_head(Mask<T>(true), n);
       side = take_pivot(head)(side);
     }
     x[last - 1] = side;
   }
 
  private:
+  /// other / pivot, which is exact wherever it can be.
+  KOBALT_INLINE static T multiplier(const T& other, [[maybe_unused]] const T& pivot,
+                                    [[maybe_unused]] const Reciprocal<T>& divide) {
+    if constexpr (RealNumber<T>) {
+      return other / one_for_zero(pivot);
+    } else {
+      const T rough = divide(other);
+      return rough + divide(mul_add(T(-rough), pivot, other));
+    }
+  }
+
+  /// Where a block of the matrix `ends` at `head`, that must be neither zero nor noise.
+  KOBALT_INLINE void require_head(const Mask<T>& ends, int n) {
+    const R size = pivot_size(head);
+    const Mask<T> small = ends && !(size > R(0x1p-7) * cancelled);
+    if (KOBALT_LIKELY(!any(small))) return;
+    // Constant coefficients round alike, so their errors add up in full.
+    const R alike(
+        smaller((2 + static_cast<Float<T>>(n) / 2) * epsilon<T>, square_root(epsilon<T>)));
+    const Mask<T> stands = size > alike * cancelled &&
+                           noise.variance(R(epsilon<T>) / one_for_zero(size)) < abs2(noise.shrink);
+    regular = regular && (stands || !small);
+  }
+
   KOBALT_INLINE Reciprocal<T> take_pivot(const T& pivot) {
     top = larger(top, exponent_field(pivot));
     return Reciprocal<T>(pivot, true);

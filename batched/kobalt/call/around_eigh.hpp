@@ -50,11 +50,14 @@ KOBALT_INLINE Outcome<E> around_eigh(const W& worker, const R& routine, const X&
   worker.sync();
   routine.reduce(worker, x, known, room);
   const auto [w, v] = R::eigh_operands(x, room);
-  const Outcome<E> outcome = solve(
+  Outcome<E> outcome = solve(
       eigh_within(routine, !v.empty()),
       typename Eigh<typename R::Value>::template Operands<Matrix, E>{room.c.as_const(), w, v});
   worker.sync();
-  return routine.finish(worker, x, known, room, outcome);
+  if (Sequential<W> && all(outcome.needs_fallback)) return outcome;
+  Outcome<E> finished = routine.finish(worker, x, known, room, outcome);
+  finished.needs_fallback = outcome.needs_fallback;
+  return finished;
 }
 
 /// Such a routine's `general`.
@@ -63,7 +66,17 @@ KOBALT_INLINE Outcome<E> around_general_eigh(const W& worker, const R& routine, 
                                              Work<E> work) {
   const EighRoom<Matrix, E> room = take_eigh_room<W>(work, x.a);
   return around_eigh(worker, routine, x, room, [&](const auto& eigh, const auto& own) KOBALT_BODY {
-    return eigh.general(worker, own, work);
+    return screened_general(worker, eigh, own, work);
+  });
+}
+
+/// And its `fallback`.
+template <Worker W, class R, class X, Number E>
+KOBALT_INLINE Outcome<E> around_graded_eigh(const W& worker, const R& routine, const X& x,
+                                            Work<E> work) {
+  const EighRoom<Matrix, E> room = take_eigh_room<W>(work, x.a);
+  return around_eigh(worker, routine, x, room, [&](const auto& eigh, const auto& own) KOBALT_BODY {
+    return eigh.fallback(worker, own, work);
   });
 }
 

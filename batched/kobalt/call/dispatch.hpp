@@ -35,19 +35,19 @@ KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Wo
   return by_one_thread<R>(worker, [&]() KOBALT_BODY {
     const Entries moved = R::lower_only ? Entries::lower : Entries::all;
     const auto given = x.a.block(0, 0, M, N);
+    X original = x;
+    original.a = given;
     T own[M][N];
     T spare[N];
     copy_matrix(Unrolled<larger(M, N)>{}, given.as_const(), slice(own), moved);
     x.a = {slice(own).data, M, N, N, 1};
-    Report report = Entry::template run<larger(M, N)>(routine, x, CopyWork<T>(Arena<T>(&spare[0])));
-    if constexpr (R::tries_twice) {
-      if (!report.converged) {
-        T again[M][N];
-        copy_matrix(Thread{}, given, slice(again));
-        x.a = slice(again).as_const();
-        report =
-            routine.general(OnCopies<N>{}, x, Work<T>{Arena<T>(nullptr), Ownership::overwritten});
-      }
+    Report report = Entry::template run<larger(M, N)>(
+        routine, x, CopyWork(Arena<T>(&spare[0]), [&]() KOBALT_BODY { return original; }));
+    if constexpr (R::has_fallback) {
+      if (!KOBALT_LIKELY(!report.needs_fallback))
+        report = on_copies<N>(routine, original, [&](const X& copies) KOBALT_BODY {
+          return run_small_fallback<N>(routine, copies);
+        });
     }
     if constexpr (std::same_as<decltype(x.a), Matrix<T>>)
       copy_matrix(Unrolled<larger(M, N)>{}, slice(own).as_const(), given, moved);
@@ -183,8 +183,8 @@ KOBALT_INLINE bool done_on_lanes([[maybe_unused]] const W& worker,
   if constexpr (GroupsOf<W>::width > 0) {
     if (try_lanes<K>(worker, routine, x, work, report)) {
       if constexpr (R::reports) report = from_first_group(worker, report);
-      if (R::tries_twice ? report.converged : routine.accepts(report, routine.size(x))) return true;
-      if constexpr (R::tries_twice) worker.sync();
+      if (!report.needs_fallback && routine.accepts(report, routine.size(x))) return true;
+      if constexpr (R::has_fallback) worker.sync();
     }
   }
   return false;
@@ -203,7 +203,11 @@ KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker
   }
   if (done_on_lanes<K>(worker, routine, x, work, report)) return report;
   using Last = typename decltype((std::type_identity<Entries>{}, ...))::type;
-  return Last::template run<K>(worker, routine, x, work);
+  report = Last::template run<K>(worker, routine, x, work);
+  if constexpr (R::has_fallback && std::same_as<Last, General>) {
+    if (!KOBALT_LIKELY(!report.needs_fallback)) return run_fallback(worker, routine, x, work);
+  }
+  return report;
 }
 
 template <class K, class Entry, class... Rest, Worker W, class R, class X, class T>

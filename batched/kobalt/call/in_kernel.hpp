@@ -29,7 +29,7 @@ KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x, Array
 }
 
 template <class K, Worker W, class R, class X, class Lent>
-  requires(IsLent<Lent> || std::same_as<Lent, NoWork>)
+  requires(IsLent<Lent> || std::derived_from<Lent, NoWork>)
 KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x,
                             [[maybe_unused]] Lent& lent, [[maybe_unused]] Ownership of_a) {
   Work<typename R::Value> work;
@@ -159,6 +159,8 @@ KOBALT_INLINE auto call_in_kernel(const C& caller, const R& routine, Lent&& work
       return Result();
     }
   } else {
+    if constexpr (std::derived_from<std::remove_cvref_t<Lent>, NoWork>)
+      static_extents_fit<R, typename std::remove_cvref_t<Lent>::Rule>(List<X...>{});
     return call_on_operands<K>(caller, routine, aligned<alone>(work), aligned<alone>(operands)...);
   }
 }

@@ -27,20 +27,11 @@ KOBALT_INLINE constexpr bool starts_in_line() {
   }
 }
 
-template <class T>
-using JustShape = Shape;
-
 /// The routine's other kernels, on a problem that is small enough for its closed form.
 template <class R>
 KOBALT_RARE Report run_declined(R routine, typename R::template Operands<Matrix> x) {
   using T = typename R::Value;
-  constexpr int n = FirstKernel<R>::most;
-  constexpr auto largest = [] {
-    typename R::template Operands<JustShape> shapes{};
-    shapes.a = {n, n};
-    return shapes;
-  }();
-  T own[R::workspace(largest, Ownership::borrowed)];
+  T own[small_workspace<R, FirstKernel<R>::most>];
   return run_routine<Known<>>(Thread{}, routine, x, Work<T>{Arena<T>(&own[0])});
 }
 
@@ -59,49 +50,6 @@ KOBALT_INLINE Report hand_over(const R& routine, const typename R::template Oper
   }
 }
 
-template <int N>
-struct Copies {
-  template <class T>
-  struct Of {
-    std::remove_const_t<T> at[N][N];
-  };
-
-  template <class From, class To>
-  KOBALT_INLINE static void move(const From& from, const To& to) {
-    KOBALT_UNROLL
-    for (int t = 0; t < N * N; ++t) {
-      if (t / N < from.rows && t % N < from.cols) to(t / N, t % N) = from(t / N, t % N);
-    }
-  }
-};
-
-/// The same on copies, so that the addresses of the caller's own arrays, which may be registers,
-/// are never taken. More than N right-hand sides stay where they are.
-template <int N, class R, class X>
-KOBALT_INLINE Report hand_over_copies(const R& routine, const X& x) {
-  typename R::template Operands<Copies<N>::template Of> arrays;
-  X copies = x;
-  asm volatile("" ::: "memory");  // or the first loads would stay in registers until now
-  routine.each(
-      [](const auto& use, const auto& given, auto& array, auto& copy) KOBALT_BODY {
-        if (given.cols > N) return;
-        copy = {slice(array.at).data, given.rows, given.cols, N, 1};
-        if (use.read) Copies<N>::move(given, slice(array.at));
-      },
-      x, arrays, copies);
-  const Report report = hand_over(routine, copies);
-  routine.each(
-      []<class E>(const auto& /*use*/, const Matrix<E>& given, [[maybe_unused]] const auto& copy)
-          KOBALT_BODY {
-            if constexpr (!std::is_const_v<E>) {
-              if (given.cols <= N)
-                Copies<N>::move(Matrix<E>{copy.data, given.rows, given.cols, N, 1}, given);
-            }
-          },
-      x, copies);
-  return report;
-}
-
 /// `run_routine` for a call that `starts_in_line`. A GPU's threads would wait long for one of them
 /// that left their code, so there the next kernel follows in line too.
 template <class K, class R, class X, class T>
@@ -113,7 +61,8 @@ KOBALT_INLINE Report run_in_line(const R& routine, const X& x, [[maybe_unused]] 
     if constexpr (on_device && Scalar<T>) {
       return run_routine<K>(Thread{}, routine, x, work);
     } else {
-      return hand_over_copies<K::rows>(routine, x);
+      return on_copies<K::rows>(
+          routine, x, [&](const X& copies) KOBALT_BODY { return hand_over(routine, copies); });
     }
   } else {
     static_cast<void>(taken);

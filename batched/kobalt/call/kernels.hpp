@@ -4,7 +4,7 @@
 // must.
 #pragma once
 
-#include "kobalt/call/routine.hpp"
+#include "kobalt/call/fallback.hpp"
 #include "kobalt/kernel/lane_tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -51,7 +51,7 @@ struct Kernel {
 struct General : Kernel {
   template <class K, Worker W, class R, class X, class T>
   KOBALT_INLINE static auto run(const W& worker, const R& routine, const X& x, Work<T> work) {
-    return routine.general(worker, x, work);
+    return screened_general(worker, routine, x, work);
   }
 };
 
@@ -109,8 +109,8 @@ struct InRegisters : OneThread {
   /// Whether other static shapes of as many entries count.
   static constexpr bool oblong = false;
 
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static auto run(const R& routine, const X& x, CopyWork<E> work) {
+  template <int N, class R, class X, class Lent>
+  KOBALT_INLINE static auto run(const R& routine, const X& x, const Lent& work) {
     return routine.general(Unrolled<N>{}, x, work);
   }
 };

@@ -25,16 +25,28 @@ constexpr bool can_fit(const X& shapes) {
   }
 }
 
+/// A call does not compile if all its operands have static extents, and those do not fit.
+template <class R, class Rule, class... X>
+KOBALT_INLINE constexpr bool static_extents_fit(List<X...> /*operands*/) {
+  if constexpr ((HasStaticShape<X> && ...)) {
+    constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
+    constexpr bool fit = can_fit<R, Rule>(shapes);
+    static_assert(fit, "kobalt: the static extents of this call's operands do not fit each other.");
+    return fit;
+  } else {
+    return true;
+  }
+}
+
 /// The scalars of workspace for operands of these types, or 0 if the call does not compile.
 template <class R, class Rule, class... X>
-constexpr std::size_t own_work_size(OwnWork<Rule> /*work*/, List<X...> /*operands*/) {
+constexpr std::size_t own_work_size(OwnWork<Rule> /*work*/, List<X...> operands) {
   constexpr bool known = (HasStaticShape<X> && ...);
   static_assert(known, "kobalt: a call without work needs static extents for all its operands.");
   constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
-  constexpr bool fit = known && can_fit<R, Rule>(shapes);
-  static_assert(fit || !known,
-                "kobalt: the static extents of this call's operands do not fit each other.");
-  return fit ? larger(R::workspace(shapes, Ownership::borrowed), std::size_t{1}) : 0;
+  return known && static_extents_fit<R, Rule>(operands)
+             ? larger(R::workspace(shapes, Ownership::borrowed), std::size_t{1})
+             : 0;
 }
 
 /// In place of `work`, once it is known to be so long.

@@ -34,9 +34,9 @@ struct Routine {
   static constexpr bool lower_only = false;
   /// Whether running it on dual numbers gives right derivatives.
   static constexpr bool differentiable = false;
-  /// Whether its tuned kernels, and `general` on a copy, make only a `first_try`. What that leaves
-  /// in doubt starts afresh, in `general` on the operands as they were.
-  static constexpr bool tries_twice = false;
+  /// Whether its kernels make only a first try, and leave some matrices to its `fallback`; see
+  /// fallback.hpp.
+  static constexpr bool has_fallback = false;
   /// Whether every kernel of the batch level is right with an output in the very place of an input.
   static constexpr bool works_in_place = false;
   /// Whether `overwrite(a)` means anything to it.
@@ -47,6 +47,11 @@ struct Routine {
   /// The scalars of `work` that an in-kernel call needs, if it takes any.
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& /*x*/, Ownership /*of_a*/) {
+    return 0;
+  }
+  /// The scalars that its `fallback` needs beside a staged problem.
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t fallback_room(const X& /*x*/) {
     return 0;
   }
   /// The checked operands as the kernels want them.
@@ -157,12 +162,14 @@ struct Work {
   }
 };
 
-/// The same for a problem that is the library's own copy.
-template <class T>
+/// The same for a problem that is the library's own copy. `original()` gives its inputs as they
+/// were, which may cost another copy.
+template <class T, class Original>
 struct CopyWork : Work<T> {
   static constexpr bool is_copy = true;
-
-  KOBALT_INLINE explicit CopyWork(Arena<T> room) : Work<T>{room, Ownership::staged} {}
+  Original original;
+  KOBALT_INLINE CopyWork(Arena<T> room, const Original& inputs)
+      : Work<T>{room, Ownership::staged}, original(inputs) {}
 };
 
 // The batch level may stage a problem: copy it into a pack or into shared memory. Each operand then

@@ -14,6 +14,8 @@ struct Verdict {
   I rank{-1};
   Status otherwise =
       Status::not_converged;  ///< of a finite one that is not `converged` after 0 sweeps
+  /// If so, nothing else counts: the routine's `fallback` must start again from the inputs.
+  M needs_fallback{false};
 };
 
 template <Number T>
@@ -29,11 +31,16 @@ KOBALT_INLINE Outcome<T> direct_outcome(const Mask<T>& finite,
   return {Index<T>(0), succeeded, finite, Index<T>(-1), otherwise};
 }
 
-/// Of a first try, which leaves each matrix that it is not `sure` of to a second.
+/// Of a first try, which leaves each matrix that it is not `sure` of to the fallback.
 template <Number T>
 KOBALT_INLINE Outcome<T> first_try(const Mask<T>& sure) {
-  return direct_outcome<T>(Mask<T>(true), sure, Status::singular);
+  Outcome<T> outcome = direct_outcome<T>(Mask<T>(true));
+  outcome.needs_fallback = !sure;
+  return outcome;
 }
+
+/// It marks such a matrix between two launches of a batch call, and never reaches the user.
+inline constexpr Status awaits_fallback = static_cast<Status>(-1);
 
 /// Of an iteration whose result counts only for a `definite` input.
 template <Number T>
@@ -53,10 +60,11 @@ KOBALT_INLINE Info make_info(int sweeps, bool converged, bool finite, int rank =
 
 KOBALT_INLINE Report report_of(const Info& info) {
   return {info.sweeps, info.status == Status::success, info.status != Status::non_finite, info.rank,
-          info.status};
+          info.status, info.status == awaits_fallback};
 }
 
 KOBALT_INLINE Info make_info(const Report& outcome) {
+  if (outcome.needs_fallback) return {awaits_fallback, 0, -1};
   return make_info(outcome.sweeps, outcome.converged, outcome.finite, outcome.rank,
                    outcome.otherwise);
 }

@@ -35,10 +35,27 @@ struct SvdFunctor {
     const Sliced<Real<T>, 1> values{trim.matrix("s", s, {k, 1})};
     Status status = Status::invalid_argument;
     if (trim.fits && is_valid_tolerance(tol) && max_iters >= 0) {
-      status =
-          svd_in_kernel(worker, overwrite(a), left, values, right, w, {}, tol, max_iters).status;
+      const auto run = [&](const auto& who) KOBALT_BODY {
+        return svd_in_kernel(who, overwrite(a), left, values, right, w, {}, tol, max_iters).status;
+      };
+      if constexpr (SharesBarriers<std::remove_const_t<decltype(worker)>>) {
+        // The data choose the method and its barriers, so one thread works, and posts the status.
+        const bool posts = has_room(w, larger(tall(shape).rows, 1));
+        between_barriers(worker, [&]() KOBALT_BODY {
+          if (posts)
+            worker.once([&] {
+              StoredInteger<int>(work_column(w).data).set(static_cast<int>(run(Thread{})));
+            });
+        });
+        status = posts ? static_cast<Status>(StoredInteger<int>(work_column(w).data).get())
+                       : run(Thread{});
+        worker.sync();
+      } else {
+        status = run(worker);
+      }
     } else {
       between_barriers(worker, [] {});  // as any refused call
+      if (SharesBarriers<std::remove_const_t<decltype(worker)>>) worker.sync();
     }
     if (Returns == Codes::status || status == Status::success) return static_cast<int>(status);
     if (status != Status::invalid_argument) return -1;

@@ -45,11 +45,11 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
         out.u(i, j) = re(a(j, j)) < 0 ? -out.u(i, j) : out.u(i, j);
       });
     }
-    outcome.finite = conclude(worker, scaling, R(0), out.s, out.u, out.v);
+    outcome.finite = conclude(worker, scaling, out.s, out.u, out.v);
     return outcome;
   }
 
-  /// As `hermitian_eigen`, by the shift of `LaneEigen`.
+  /// As `hermitian_eigen`, by the shift of `LaneEigen`. `a` may be v, but not `input`.
   template <Worker W>
   KOBALT_LANE static Outcome<T> eigh(const W& worker, Matrix<const T> input, Matrix<T> a,
                                      Vector<T> work, Vector<R> w, Matrix<T> v,
@@ -61,10 +61,24 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
     worker.sync();
     Outcome<T> outcome = iterate(worker, a, Matrix<T>{}, work, R(0), stopping, 2 + R(n) / 8);
     measure_columns(worker, a, w);
-    const Matrix<T> backwards{&a(0, n - 1), v.rows, n, a.row_stride, -a.col_stride};
-    sort_descending(worker, Vector<R>{&w[n - 1], n, -w.stride}, backwards, Matrix<T>{});
-    divide_columns(worker, a, w, v);
-    outcome.finite = conclude(worker, scaling, shift, w, v, Matrix<T>{});
+    divide_columns(worker, a, w, a);
+    worker.sync();
+    worker.for_each(n, [&](int j) {
+      w[j] -= shift;
+      if (!Base::is_small(w[j], shift) || !scaling.finite()) return;
+      R quotient = 0;
+      for (int i = 0; i < n; ++i) {
+        T sum(0);
+        for (int t = 0; t < n; ++t)
+          sum = mul_add(T(scaling.down() * hermitian_entry(input, i, t)), a(t, j), sum);
+        quotient += re(product(conjugate(a(i, j)), sum));
+      }
+      w[j] = Base::headroom * quotient;
+    });
+    worker.sync();
+    sort_ascending(worker, w, a.block(0, 0, v.rows, n));
+    copy_matrix(worker, a.as_const(), v);
+    outcome.finite = conclude(worker, scaling, w, v, Matrix<T>{});
     return outcome;
   }
 
@@ -97,10 +111,10 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
   }
 
   template <Worker W>
-  KOBALT_LANE static bool conclude(const W& worker, const Scaling<T>& scaling, R shift,
-                                   Vector<R> values, Matrix<T> u, Matrix<T> v) {
+  KOBALT_LANE static bool conclude(const W& worker, const Scaling<T>& scaling, Vector<R> values,
+                                   Matrix<T> u, Matrix<T> v) {
     worker.sync();
-    worker.for_each(values.size, [&](int j) { values[j] = (values[j] - shift) / Base::headroom; });
+    worker.for_each(values.size, [&](int j) { values[j] /= Base::headroom; });
     worker.sync();
     return restore_scale(worker, scaling, values, u, v);
   }

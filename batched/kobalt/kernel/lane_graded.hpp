@@ -21,7 +21,7 @@ class LaneGradedRows {
     exponent_ = has_row_ ? rows_.exponents[own] : 0;
     each<width>([&](int j) {
       x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0);
-      u_[j] = T(j == own);
+      u_[j] = has_row_ && j < rows_.u.rows ? rows_.u(j, own) : T(0);
     });
     const int rounds = (n_ - 1) | 1;
     const GradedThresholds<T> thresholds(stopping, n_);
@@ -99,7 +99,7 @@ template <Lanes G, Scalar T>
   requires(G::width >= 4 && sizeof(T) * G::width <= 256)
 KOBALT_LANE Outcome<T> orthogonalise_rows(const LaneWorker<G>& worker, const GradedRows<T>& rows,
                                           const Stopping& stopping) {
-  if (rows.x.rows > G::width) return sweep_rows(worker, rows, stopping);
+  if (larger(rows.x.rows, rows.u.rows) > G::width) return sweep_rows(worker, rows, stopping);
   return LaneGradedRows<T, G>(worker.group, rows).orthogonalise(stopping);
 }
 

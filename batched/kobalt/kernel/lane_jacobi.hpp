@@ -108,13 +108,19 @@ class LaneJacobi {
     return larger(R(1.125) * square_root(total2), Scaling<T>::least_norm * headroom);
   }
 
+  /// The shift costs each value a few epsilon of itself. One that is far smaller is found again
+  /// from its vector, as a Rayleigh quotient, whose error is of second order.
+  KOBALT_LANE static bool is_small(R value, R shift) { return magnitude(value) < shift / 1024; }
+
   struct Sweeps {
     int count;
     bool converged;
   };
 
   struct Thresholds {
-    R ignored2;  ///< the squared cosine up to which a pair is not rotated
+    /// The squared cosine up to which a pair of one length is not rotated. For others it falls with
+    /// the ratio of their lengths, as the small entries of the vectors need.
+    R ignored2;
     R settled2;  ///< as in `ColumnPair::step`
   };
 
@@ -143,19 +149,26 @@ class LaneJacobi {
     return {sweeps, !unsettled};
   }
 
-  template <class Entry>
+  template <bool Surveys = false, class Entry>
   KOBALT_LANE Scaling<T> load(Shape a, const Entry& entry) {
     int top = 0;
+    int least = Format<R>::special;
     each_column([&](Column& column, int j) {
+      int own = 0;
       KOBALT_LANE_UNROLL
       for (int i = 0; i < a_rows; ++i) {
         column.entry[i] = row(i) < a.rows && j < a.cols ? entry(row(i), j) : T(0);
-        top = larger(top, exponent_field(column.entry[i]));
+        own = larger(own, exponent_field(column.entry[i]));
       }
+      top = larger(top, own);
+      if constexpr (Surveys) own = largest_across<pairs, G::width>(group_, own);
+      least = j < a.cols ? smaller(least, own) : least;
       KOBALT_LANE_UNROLL
       for (int i = 0; i < v_rows; ++i) column.entry[a_rows + i] = T(row(i) == j && j < a.cols);
     });
-    const Scaling<T> scaling(largest_across<1, G::width>(group_, top));
+    top = largest_across<1, G::width>(group_, top);
+    if constexpr (Surveys) spread_ = top - least;
+    const Scaling<T> scaling(top);
     KOBALT_LANE_UNROLL
     for (int i = 0; i < a_rows; ++i) {
       x_.entry[i] = R(headroom) * scaling.apply(x_.entry[i]);
@@ -197,7 +210,7 @@ class LaneJacobi {
                         bool& unsettled) {
     ColumnPair<T> pair{x_.norm2, y_.norm2, dot(x_.entry, y_.entry)};
     const bool needed = !exchange && pair.xx > floor2_ && pair.yy > floor2_ &&
-                        abs2(pair.xy) > thresholds.ignored2 * (pair.xx * pair.yy);
+                        abs2(pair.xy) > thresholds.ignored2 * abs2(smaller(pair.xx, pair.yy));
     Rotation<T> rotation = pair.step(needed, thresholds.settled2, unsettled);
     if (exchange) rotation = {R(0), T(1)};
     x_.norm2 = exchange ? pair.yy : pair.xx;
@@ -264,6 +277,8 @@ class LaneJacobi {
   G group_;
   int pair_;
   int part_;
+  /// After a survey, the bits by which one of this lane's columns is below the largest.
+  int spread_ = 0;
   R floor2_ = 0;
   Column x_;
   Column y_;

@@ -9,13 +9,25 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// The matrix is scaled up by so many bits, to leave the squares of its small entries in range.
+template <Number T>
+inline constexpr int eigen_headroom = Format<Float<T>>::bias * 2 / 5;
+
+/// Whether entry (p, q) counts beside its own two on the diagonal.
+template <Number T, int N>
+KOBALT_INLINE Mask<T> is_coupled(const JacobiColumn<T, N> (&columns)[N], int p, int q,
+                                 const Real<T>& tolerance2) {
+  return abs2(columns[q].a[p]) > mul_add(tolerance2, magnitude(columns[p].norm2 * columns[q].norm2),
+                                         Real<T>(safe_square<T>));
+}
+
 /// Annihilates entry (p, q), for p < q. Only the entries above the diagonal are kept, and each
 /// column's `norm2` is its diagonal entry.
 template <int P, int Q, Number T, int N>
-KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& negligible2) {
+KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& tolerance2) {
   constexpr int p = P;
   constexpr int q = Q;
-  const Mask<T> needed = abs2(columns[q].a[p]) > negligible2;
+  const Mask<T> needed = is_coupled(columns, p, q, tolerance2);
   JacobiColumn<T, N>& x = columns[p];
   JacobiColumn<T, N>& y = columns[q];
   ColumnPair<T> pair{x.norm2, y.norm2, y.a[p]};
@@ -38,11 +50,11 @@ KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Rea
 /// One sweep, from this pair on. nvcc would leave so large a loop rolled, and the matrix in memory.
 template <int Round = 1, int P = 0, Number T, int N>
 KOBALT_INLINE void sweep_both_sides([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
-                                    [[maybe_unused]] const Real<T>& negligible2) {
+                                    [[maybe_unused]] const Real<T>& tolerance2) {
   if constexpr (Round < rounds_end<N>) {
     if constexpr (P < (P ^ Round) && (P ^ Round) < N)
-      rotate_both_sides<P, P ^ Round>(columns, negligible2);
-    sweep_both_sides<Round + (P + 1) / N, (P + 1) % N>(columns, negligible2);
+      rotate_both_sides<P, P ^ Round>(columns, tolerance2);
+    sweep_both_sides<Round + (P + 1) / N, (P + 1) % N>(columns, tolerance2);
   }
 }
 
@@ -58,39 +70,44 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
   }
   const Scaling<T> scaling(top);
   JacobiColumn<T, N> columns[N];
-  R total2(0);
+  const R lift =
+      power_of_two(Index<T>(Format<Float<T>>::bias + eigen_headroom<T>), std::type_identity<R>{});
+  Mask<T> out_of_reach(false);
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) {
     KOBALT_UNROLL
     for (int i = 0; i < N; ++i) {
-      columns[j].a[i] = scaling.apply(hermitian_entry(input, i, j));
+      columns[j].a[i] = lift * scaling.apply(hermitian_entry(input, i, j));
       columns[j].v[i] = i == j ? T(1) : T(0);
-      total2 = add_abs2(columns[j].a[i], total2);
     }
     columns[j].norm2 = re(columns[j].a[j]);
+    const Index<T> field = exponent_field(re(input(j, j)));
+    out_of_reach =
+        out_of_reach || (field > Index<T>(0) && top - field > Index<T>(2 * eigen_headroom<T> - 24));
   }
-  const R negligible2 = abs2(negligible_size<T>(stopping, 1, square_root(total2)));
+  const R tolerance2(abs2(stopping.tolerance<T>(4)));
 
   Outcome<T> outcome{Index<T>(0), Mask<T>(true), Mask<T>(true)};
+  outcome.needs_fallback = out_of_reach;
   for (int sweep = 0;; ++sweep) {
     Mask<T> active(false);
     KOBALT_UNROLL
     for (int q = 1; q < N; ++q) {
       KOBALT_UNROLL
       for (int p = 0; p < N; ++p) {
-        if (p < q) active = active || abs2(columns[q].a[p]) > negligible2;
+        if (p < q) active = active || is_coupled(columns, p, q, tolerance2);
       }
     }
     outcome.converged = !active;
     if (!any(active) || static_cast<std::int64_t>(sweep) * N >= stopping.max_steps) break;
     outcome.sweeps = select(active, Index<T>(sweep + 1), outcome.sweeps);
-    sweep_both_sides(columns, negligible2);
+    sweep_both_sides(columns, tolerance2);
   }
 
   longest_first(columns);
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) {
-    w[j] = columns[N - 1 - j].norm2;
+    w[j] = columns[N - 1 - j].norm2 * (R(1) / lift);
     KOBALT_UNROLL
     for (int i = 0; i < N; ++i) {
       if (!v.empty()) v(i, j) = columns[N - 1 - j].v[i];

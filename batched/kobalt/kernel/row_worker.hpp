@@ -3,6 +3,7 @@
 
 #include "kobalt/algorithm/triangular.hpp"
 #include "kobalt/kernel/pivot_divisor.hpp"
+#include "kobalt/step/row_scaling.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -23,6 +24,16 @@ struct RowWorker : LaneWorker<G> {
     for (int i = 0; i < shape.rows; ++i) for_each(shape.cols, [&](int j) { f(i, j); });
   }
 };
+
+/// Unrolled, since every solve pays for it.
+template <Lanes G, int Most, Scalar T>
+KOBALT_LANE FieldRange<T> row_tops(const RowWorker<G, Most>& worker, Matrix<const T> a) {
+  return field_range<T>(worker, a.rows, [&](int i) {
+    int top = 0;
+    each<Most>([&](int j) { top = larger(top, j < a.cols ? exponent_field(a(i, j)) : 0); });
+    return top;
+  });
+}
 
 template <Lanes G, int Most, Scalar T>
 KOBALT_LANE void substitute(const RowWorker<G, Most>& worker, Matrix<const T> a, TriangleOf form,

@@ -31,9 +31,9 @@ class StagedLu {
                        Vector<int> pivots)
       : group_(group), passed_(passed), a_(a), b_(b), pivots_(pivots) {}
 
-  /// With `Lifted`, it is `eliminate_lifted`.
-  template <bool Lifted>
-  KOBALT_LANE Elimination<T> run() {
+  /// With `Scaled`, it is `eliminate_scaled`.
+  template <bool Scaled>
+  KOBALT_LANE Elimination<T> run([[maybe_unused]] Vector<Real<T>> factors) {
     if (a_.empty()) return result_;
     unrolled<Own>([&](int r) {
       const int own = r * width + group_.lane();
@@ -41,7 +41,7 @@ class StagedLu {
       place_[r] = own < a_.rows ? own : -1;
       unrolled<n>([&](int j) { rows_[r][j] = j < a_.cols ? a_(i, j) : T(0); });
       right_[r] = b_.empty() ? T(0) : b_(i, 0);
-      if constexpr (Lifted) lift(r);
+      if constexpr (Scaled) scale(r, factors[i]);
     });
     steps_from<n>(0);
     group_.sync();
@@ -49,10 +49,7 @@ class StagedLu {
   }
 
  private:
-  KOBALT_LANE void lift(int r) {
-    int top = 0;
-    unrolled<n>([&](int j) { top = larger(top, exponent_field(rows_[r][j])); });
-    const Real<T> factor = lift_for<T>(top);
+  KOBALT_LANE void scale(int r, Real<T> factor) {
     unrolled<n>([&](int j) { rows_[r][j] = factor * rows_[r][j]; });
     right_[r] = factor * right_[r];
   }

@@ -67,16 +67,45 @@ class TileLu {
     return direct_outcome<T>(top < Format<Real<T>>::special, result_.regular, Status::singular);
   }
 
-  /// As `try_system`, where `load(sides, first)` fetches B from its column `first` on. `lu` has a's
-  /// shape, and takes the factors if there are strips. It stores no column that it is not sure of.
-  template <class Load>
-  KOBALT_LANE Outcome<T> solve(Matrix<const T> a, Matrix<T> lu, const Load& load, Matrix<T> x) {
-    const Tops tops = row_tops(a);
-    const auto lift = [&](auto& held) {
-      held.each_entry([&](int r, int c) { held(r, c) = lift_for<T>(tops[r]) * held(r, c); });
-    };
+  /// The first step of `solve`: whether a's rows are level, and so all get one factor. If a is one
+  /// strip, that is then in the tile.
+  KOBALT_LANE bool survey_rows(Matrix<const T> a) {
+    tops_ = {};
+    each_strip<L>(a.cols, [&](int first) {
+      tile_.load(a.from(0, first));
+      tile_.each_entry(
+          [&](int r, int c) { tops_[r] = larger(tops_[r], exponent_field(tile_(r, c))); });
+    });
+    FieldRange<T> range;
+    each<height>([&](int r) {
+      const int top = largest_across<1, Tile::across>(group_, tops_[r]);
+      if (place_[r] >= 0) range.take(top);
+    });
+    range = {-largest_across<Tile::across, G::width>(group_, -range.least),
+             largest_across<Tile::across, G::width>(group_, range.most)};
+    each<height>([&](int r) { tops_[r] = range.most; });
+    return is_level(range);
+  }
+
+  /// Gives each row its own factor instead.
+  KOBALT_LANE void scale_rows(Vector<Real<T>> factors) {
+    each<height>(
+        [&](int r) { tops_[r] = top_lifted_by(factors[smaller(tile_.row(r), factors.size - 1)]); });
+  }
+
+  struct Screened {
+    bool sound;  ///< the pivots are in range, and x is finite
+    bool suspect;
+  };
+
+  /// As `try_system` with no second look, where `load(sides, first)` fetches B from its column
+  /// `first` on. `lu` has a's shape, and takes the factors if there are strips. It stores only
+  /// sound columns, and only if `stores(suspect)`.
+  template <class Load, class Stores>
+  KOBALT_LANE Screened solve(Matrix<const T> a, Matrix<T> lu, const Load& load, Matrix<T> x,
+                             const Stores& stores) {
     Sides b(group_);
-    PivotRange<T> pivots{common_level<T>, common_level<T>};
+    FieldRange<T> pivots{common_level<T>, common_level<T>};
     // The first right-hand sides go through the elimination with A.
     keeps_l_ = L::strips || x.cols > L::across;
     load(b, 0);
@@ -89,20 +118,27 @@ class TileLu {
         subtract(b, 0, row, l);
       });
     });
-    bool sure = pivots.is_narrow();
+
+    Screened found{is_in_range(pivots), has_suspect_pivot(lu, a.rows, pivots)};
     KOBALT_NO_UNROLL
     for (int first = 0; first < x.cols; first += L::across) {
-      if (first > 0) {
-        load(b, first);
-        lift(b);
-        each_step<false>(lu, a.rows, [&](int k, const Column& l) { forward(b, k, l); });
-      }
-      each_step<true>(lu, a.rows, [&](int k, const Column& u) { backward(b, k, u); });
-      sure = b.largest_field() < Format<Real<T>>::special && sure;
+      if (first > 0) load(b, first);
+      substitute(lu, a.rows, b, first > 0);
+      found.sound = b.largest_field() < Format<Real<T>>::special && found.sound;
       group_.sync();
-      if (sure) store_in_order(b, x.from(0, first));
+      if (found.sound && stores(found.suspect)) store_in_order(b, x.from(0, first));
     }
-    return first_try<T>(sure);
+    return found;
+  }
+
+  /// After that, with strips: r becomes the solution for it.
+  KOBALT_LANE void solve_again(Matrix<T> lu, Vector<T> r) const {
+    Sides b(group_);
+    b.load(as_column(r).as_const());
+    substitute(lu, r.size, b, true);
+    group_.sync();
+    store_in_order(b, as_column(r));
+    group_.sync();
   }
 
   /// As `try_determinant`, with `lu` as above.
@@ -119,20 +155,32 @@ class TileLu {
     return pivots;
   }
 
- private:
-  using Tops = typename Tile::template Line<int, height>;
-
-  /// The largest exponent field in each of this lane's rows. If a is one strip, that is then in the
-  /// tile.
-  KOBALT_LANE Tops row_tops(Matrix<const T> a) {
-    Tops tops{};
-    each_strip<L>(a.cols, [&](int first) {
-      tile_.load(a.from(0, first));
-      tile_.each_entry(
-          [&](int r, int c) { tops[r] = larger(tops[r], exponent_field(tile_(r, c))); });
+  /// As the function of that name, after either.
+  KOBALT_LANE bool has_suspect_pivot(Matrix<T> lu, int n, const FieldRange<T>& pivots) const {
+    if (KOBALT_LIKELY(!group_.any_together(!is_narrow(pivots)))) return false;
+    bool deep = false;
+    each_step<false>(lu, n, [&](int k, const Column& u) {
+      const int limit =
+          exponent_field(pick(row_at(k), [&](int r) { return u[r]; })) + suspect_bits<T>;
+      each<height>(
+          [&](int r) { deep |= place_[r] >= 0 && place_[r] < k && exponent_field(u[r]) >= limit; });
     });
-    each<height>([&](int r) { tops[r] = largest_across<1, Tile::across>(group_, tops[r]); });
-    return tops;
+    return group_.any(deep) && !is_narrow(pivots);
+  }
+
+ private:
+  template <class Held>
+  KOBALT_LANE void lift(Held& held) const {
+    held.each_entry([&](int r, int c) { held(r, c) = lift_for<T>(tops_[r]) * held(r, c); });
+  }
+
+  /// Back substitution, and before it the scaling and the steps of L if b is `fresh`.
+  KOBALT_LANE void substitute(Matrix<T> lu, int n, Sides& b, bool fresh) const {
+    if (fresh) {
+      lift(b);
+      each_step<false>(lu, n, [&](int k, const Column& l) { forward(b, k, l); });
+    }
+    each_step<true>(lu, n, [&](int k, const Column& u) { backward(b, k, u); });
   }
 
   /// f(k, column k of the factors) for the first `count` steps.
@@ -307,7 +355,8 @@ class TileLu {
   G group_;
   Real<T> nudge_;
   bool keeps_l_ = true;
-  int place_[height];  // -1 beyond the matrix
+  typename Tile::template Line<int, height> tops_{};  // the exponent field that lifts each row
+  int place_[height];                                 // -1 beyond the matrix
   Elimination<T> result_;
 };
 

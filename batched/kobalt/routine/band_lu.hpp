@@ -33,6 +33,10 @@ struct BandLu : Routine {
   }
 
   template <class X>
+  static constexpr bool can_fit(const X& x) {
+    return x.pivots.rows == x.a.cols;
+  }
+  template <class X>
   KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
     const Shape ab = shape_of(x.a);
     const Misfit storage = band_lu_misfit(band, ab, shape_of(x.pivots).rows);

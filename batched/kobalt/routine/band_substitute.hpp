@@ -53,6 +53,10 @@ struct BandSubstitute : Routine {
     return of_lu ? band_lu_misfit(band, ab, shape_of(x.pivots).rows) : band_cholesky_misfit(ab);
   }
   template <class X>
+  static constexpr bool can_fit(const X& x) {
+    return x.b.rows == x.a.cols && (x.pivots.rows == 0 || x.pivots.rows == x.a.cols);
+  }
+  template <class X>
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
     return x.b.cols;
   }

@@ -8,10 +8,10 @@
 namespace kobalt::impl {
 
 template <KernelScalar T>
-struct Determinant : Routine {
+struct Determinant : SquareRoutine<T> {
   using Value = T;
   static constexpr bool differentiable = true;
-  static constexpr bool tries_twice = true;
+
   static constexpr bool may_overwrite = true;
   static constexpr bool gives_numbers = true;
   const char* name;
@@ -38,25 +38,32 @@ struct Determinant : Routine {
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
-    return square_workspace<T>(shape_of(x.a), of_a);
+    return of_a == Ownership::staged ? 2 * static_cast<std::size_t>(x.a.rows)
+                                     : SquareRoutine<T>::workspace(x, of_a);
   }
 
-  template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
+    if (work.of_a == Ownership::overwritten) return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    PivotProduct<X> pivots;
-    if constexpr (Lent::is_copy) {
-      pivots = try_determinant(worker, lu);
-    } else if constexpr (side_of<W> > 0) {
-      pivots = find_small_determinant(lu);
-    } else {
-      pivots = find_determinant(worker, lu, notes_in(work, lu.rows));
-    }
+    const PivotProduct<X> pivots = try_determinant(worker, lu, work.arena);
+    const Mask<X> suspect = has_suspect_pivot(worker, lu, pivots.range);
     const Result<X> result = conclude(pivots);
     work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
-    return Lent::is_copy ? first_try<X>(pivots.range.is_narrow() && result.finite)
-                         : direct_outcome<X>(result.finite);
+    return first_try<X>(is_in_range(pivots.range) && !suspect && result.finite);
   }
+
+  template <Worker W>
+  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
+    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
+    if (!room.a.empty()) copy_matrix(worker, x.a, room.lu);
+    worker.sync();
+    const Result<T> result = conclude(find_determinant(worker, room.lu, room.notes));
+    work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
+    return direct_outcome<T>(result.finite);
+  }
+
   template <int N>
   KOBALT_INLINE bool by_cofactors(const Operands<Matrix>& x) const {
     T d(0);
@@ -73,7 +80,8 @@ struct Determinant : Routine {
     const PivotProduct<T> pivots = tile.determinant(x.a, lu);
     const Result<T> result = conclude(pivots);
     store(result, x);
-    return first_try<T>(pivots.range.is_narrow() && result.finite);
+    const bool suspect = tile.has_suspect_pivot(lu, lu.rows, pivots.range);
+    return first_try<T>(is_in_range(pivots.range) && !suspect && result.finite);
   }
 
   using Kernels =

@@ -54,10 +54,11 @@ struct Eig : Routine {
     return x.v.rows > 0 ? EigQuery<T, true>{}(a) : EigQuery<T, false>{}(a);
   }
 
-  /// The complex outputs come first, and the size is even, so that they are aligned.
+  /// The complex outputs come first, and the size is even, so that they are aligned. With V, there
+  /// is a second copy of A.
   KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
     const std::size_t outputs = 2 / parts<T> * (x.w.rows + staged_size_of(x.v));
-    return (outputs + workspace(x, Ownership::borrowed) + 1) / 2 * 2;
+    return (outputs + staged_size_of(x.v) + workspace(x, Ownership::borrowed) + 1) / 2 * 2;
   }
   template <Worker W, Number X>
   KOBALT_INLINE static Operands<Matrix, X> stage(const W& worker, Arena<X>& arena,
@@ -71,7 +72,8 @@ struct Eig : Routine {
   template <Worker W, Number X>
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                    Work<X> work) const {
-    const Matrix<X> t = work.place_for(x.a);
+    // The vectors are checked against A, so even a copy of that stays.
+    const Matrix<X> t = x.v.empty() ? work.place_for(x.a) : work.arena.matrix(x.a.rows, x.a.cols);
     return general_eigen(worker, x.a, t, work.arena, x.w.col(0), x.v,
                          stopping_for(options, t.rows));
   }

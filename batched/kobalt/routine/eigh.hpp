@@ -1,11 +1,12 @@
 // A = V diag(w) V^H, from the lower triangle.
 #pragma once
 
-#include "kobalt/algorithm/hermitian_eigen.hpp"
+#include "kobalt/algorithm/graded_eigen.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
 #include "kobalt/kernel/lane_eigen.hpp"
 #include "kobalt/kernel/register_eigen.hpp"
+#include "kobalt/step/grading.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -50,7 +51,8 @@ struct EighOnLanes : OnLanes {
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
     constexpr int n = F::cols;
     return LaneEigen<T, n, jacobi_columns<Fit<n, n, F::width>>(), G>(group).solve(
-        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows));
+        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows),
+        [&](const LaneWorker<G>& worker) { return routine.is_hard(worker, x); });
   }
 };
 
@@ -66,7 +68,12 @@ struct EighInBlocks : OnLanes {
   }
   template <class F, Worker W, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
-    const Matrix<T> a = work.place_for(x.a);
+    // It needs A again at the end, and so another place to work in.
+    const bool borrowed = work.of_a == Ownership::borrowed;
+    const bool hard = routine.is_hard(worker, x);
+    worker.sync();
+    if (hard || (!borrowed && x.v.empty())) return first_try<T>(false);
+    const Matrix<T> a = borrowed ? work.place_for(x.a) : x.v;
     return BlockJacobi<T, F, false, typename GroupsOf<W>::Group>::eigh(
         worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v, routine.stopping(a.rows));
   }
@@ -78,6 +85,7 @@ template <KernelScalar T>
 struct Eigh : Routine {
   using Value = T;
   static constexpr bool lower_only = true;
+  static constexpr bool has_fallback = true;
   const char* name;
   IterationOptions options;
   bool wants_v;
@@ -122,6 +130,21 @@ struct Eigh : Routine {
     return hermitian_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
                            stopping(a.rows));
   }
+
+  /// Under a low cap, Jacobi's method might fail where the QR iteration does not.
+  template <Worker W, Number X>
+  KOBALT_INLINE Mask<X> is_hard(const W& worker, const Operands<Matrix, X>& x) const {
+    const Mask<X> graded = is_graded_hermitian(worker, x.a);
+    return graded && Mask<X>(!is_low_cap(stopping(x.a.rows), x.a.rows));
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                    Work<X> work) const {
+    const Matrix<X> a = work.place_for(x.a);
+    return graded_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
+                        stopping(a.rows));
+  }
+  using FallbackLanes = RoomyStagedLanes;
 
   using Kernels = List<EighInRegisters<T>, EighOnLanes, EighInBlocks, InPhases, General>;
 };

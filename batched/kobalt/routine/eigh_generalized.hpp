@@ -11,6 +11,7 @@ struct EighGeneralized : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::eigh_generalized";
   static constexpr bool lower_only = true;
+  static constexpr bool has_fallback = true;
   IterationOptions options;
   bool wants_v;
 
@@ -71,6 +72,12 @@ struct EighGeneralized : Routine {
                                    Work<X> work) const {
     return around_general_eigh(worker, *this, x, work);
   }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                    Work<X> work) const {
+    return around_graded_eigh(worker, *this, x, work);
+  }
+  using FallbackLanes = RoomyStagedLanes;
 
   using Kernels = List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>;
 };

@@ -24,6 +24,8 @@ struct AfterEigh : Kernel {
 /// It has the operands and options of the plain `eigh`.
 template <KernelScalar T>
 struct EighProper : Eigh<T> {
+  static constexpr bool has_fallback = false;  // `eigh` has its own.
+
   /// `spare` is as for `is_reflection`.
   template <Worker W>
   KOBALT_INLINE static void finish(const W& worker, Matrix<T> v, Matrix<T> spare) {

@@ -57,6 +57,7 @@ struct HermitianFunction : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::hermitian_function";
   static constexpr bool lower_only = true;
+  static constexpr bool has_fallback = !WithDerivatives<T>;
   static constexpr bool differentiable = std::same_as<F, Function>;
   F f;
 
@@ -113,6 +114,12 @@ struct HermitianFunction : Routine {
                                    Work<X> work) const {
     return around_general_eigh(worker, *this, x, work);
   }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                    Work<X> work) const {
+    return around_graded_eigh(worker, *this, x, work);
+  }
+  using FallbackLanes = RoomyStagedLanes;
 
   using Kernels = std::conditional_t<WithDerivatives<T>, List<FunctionAfterValues>,
                                      List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>>;

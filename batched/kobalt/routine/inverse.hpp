@@ -7,11 +7,11 @@
 namespace kobalt::impl {
 
 template <KernelScalar T>
-struct Inverse : Routine {
+struct Inverse : SquareRoutine<T> {
   using Value = T;
   static constexpr const char* name = "kobalt::inverse";
   static constexpr bool differentiable = true;
-  static constexpr bool tries_twice = true;
+
   static constexpr bool works_in_place = true;
   SolveOptions options;
 
@@ -31,22 +31,31 @@ struct Inverse : Routine {
   KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
     return like_square_misfit("X", shape_of(x.x), shape_of(x.a));
   }
-  template <class X>
-  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
-    return square_workspace<T>(shape_of(x.a), of_a);
-  }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
+  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                          Lent work) {
+    const auto original = [&]() KOBALT_BODY { return System<X>{original_of(work, x).a, {}}; };
+    if (!Lent::is_copy && x.a.data == x.x.data) return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    if constexpr (side_of<W> > 0 && !Packed<X>) {
-      return solve_aside<side_of<W>, KnownSides::identity>(work, worker, lu, {}, x.x, side_of<W>,
-                                                           options);
+    if constexpr (constexpr int n = bound_of<W>; n > 0 && !Packed<X>) {
+      return try_aside<n, KnownSides::identity>(worker, lu, {}, x.x, n, original);
     } else {
       set_identity(worker, x.x);
-      return solve_with(work, worker, lu, x.x, KnownSides::identity, options);
+      return try_system<KnownSides::identity>(worker, lu, x.x, work.arena, original);
     }
   }
+
+  template <Worker W>
+  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
+    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
+    copy_matrix(worker, x.a, room.lu);
+    worker.sync();
+    set_identity(worker, x.x);
+    const System<T> given{x.a.data == x.x.data ? Matrix<const T>{} : x.a, {}};
+    return solve_system(worker, given, room.lu, x.x, room.notes, options);
+  }
+
   template <int N>
   KOBALT_INLINE static bool by_cofactors(const Operands<Matrix>& x) {
     return inverse_by_cofactors<N>(x.a, x.x);
@@ -56,7 +65,7 @@ struct Inverse : Routine {
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     const auto identity = [](auto& sides, int first) { sides.set_identity(first); };
-    return tile.solve(x.a, lu, identity, x.x);
+    return try_on_tile(tile, x.a, lu, identity, x.x);
   }
 
   using Kernels = List<ClosedForm<ByCofactors>, InRegisters<T, 3, 3, 4>, LightStagedLanes<T>,

@@ -55,6 +55,11 @@ struct Lu : Routine {
     return steps ? steps : places_misfit("pivots", length, a.rows, largest_pivot, a);
   }
 
+  template <class X>
+  static constexpr bool can_fit(const X& x) {
+    return !Lu{}.misfit(x);
+  }
+
   template <Worker W, Number X>
   KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                           Work<X> /*work*/) {

@@ -19,11 +19,10 @@ struct RcondQuery {
 }  // namespace KOBALT_ABI
 
 template <KernelScalar T>
-struct Rcond : Routine {
+struct Rcond : SquareRoutine<T> {
   using Value = T;
   static constexpr bool gives_numbers = true;
   static constexpr const char* name = "kobalt::rcond";
-  static constexpr bool tries_twice = true;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -44,23 +43,48 @@ struct Rcond : Routine {
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     const Shape a = shape_of(x.a);
-    return RcondQuery<T>{}(a) -
-           (of_a == Ownership::staged ? Arena<T>::matrix_size(a.rows, a.cols) : 0);
+    return RcondQuery<T>{}(a)-SquareQuery<T>{}(a) + SquareRoutine<T>::workspace(x, of_a);
   }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
   KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                           Lent work) {
+    const Matrix<X> lu = work.place_for(x.a);
+    return around_inverse(
+        worker, x, lu, work, [&](Matrix<X> inverse, const Scaling<X>& of_a) KOBALT_BODY {
+          return try_system<KnownSides::identity>(
+              worker, lu, inverse, work.arena,
+              [&]() KOBALT_BODY { return System<X>{original_of(work, x).a, {}, of_a.down()}; });
+        });
+  }
+
+  template <Worker W>
+  KOBALT_INLINE static Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) {
+    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
+    return around_inverse(
+        worker, x, room.lu, work, [&](Matrix<T> inverse, const Scaling<T>& of_a) KOBALT_BODY {
+          solve_system(worker, System<T>{x.a, {}, of_a.down()}, room.lu, inverse, room.notes, {});
+          return direct_outcome<T>(of_a.finite());
+        });
+  }
+
+  using Kernels = List<LightStagedLanes<T>, General>;
+
+ private:
+  /// `invert(the identity, A's scaling)` finds the scaled A in lu.
+  template <Worker W, Number X, class Invert>
+  KOBALT_INLINE static Outcome<X> around_inverse(const W& worker, const Operands<Matrix, X>& x,
+                                                 Matrix<X> lu, Work<X>& work,
+                                                 const Invert& invert) {
     using R = Real<X>;
     const int n = x.a.rows;
-    const Matrix<X> lu = work.place_for(x.a);
     const Matrix<X> inverse = work.arena.matrix(n, n);
     const Vector<R> sums = real_parts(work.arena.vector(n));
     const Scaling<X> of_a = copy_scaled(worker, x.a, lu);
     const Scaling<X> unscaled{Index<X>(Format<Float<X>>::bias)};
     const R a_norm = scaled_one_norm(worker, lu.as_const(), unscaled, sums);
     set_identity(worker, inverse);
-    const Outcome<X> inverted = solve_with(work, worker, lu, inverse, KnownSides::identity, {});
+    const Outcome<X> outcome = invert(inverse, of_a);
     worker.sync();
     const Scaling<X> of_inverse(largest_exponent(worker, inverse));
     const R norms = a_norm * scaled_one_norm(worker, inverse.as_const(), of_inverse, sums);
@@ -68,10 +92,8 @@ struct Rcond : Routine {
     R r = n == 0 ? R(1) : select(of_inverse.finite(), of_inverse.down() / norms, R(0));
     set_nan_if(!of_a.finite(), r);
     work.store_own(worker, [&] { x.r(0, 0) = r; });
-    return Lent::is_copy ? inverted : direct_outcome<X>(of_a.finite());
+    return outcome;
   }
-
-  using Kernels = List<LightStagedLanes<T>, General>;
 };
 
 }  // namespace kobalt::impl

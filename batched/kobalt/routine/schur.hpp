@@ -9,7 +9,7 @@ inline namespace KOBALT_ABI {
 
 struct SchurQuery {
   KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
-    return larger(tall(a).rows, 1);
+    return 3 * static_cast<std::size_t>(larger(tall(a).rows, 1));
   }
 };
 
@@ -65,7 +65,7 @@ struct Schur : Routine {
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                    Work<X> work) const {
     const int n = x.a.rows;
-    return schur_form(worker, x.a, x.t, x.q, work.arena.vector(n), stopping_for(options, n));
+    return schur_form(worker, x.a, x.t, x.q, work.arena, stopping_for(options, n));
   }
 
   using Kernels = List<SchurOnLanes, General>;

@@ -1,61 +1,86 @@
 // A X = B, for a square A.
 #pragma once
 
+#include "kobalt/algorithm/careful_system.hpp"
 #include "kobalt/algorithm/cofactors.hpp"
-#include "kobalt/algorithm/linear_system.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/tile_lu.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-/// A copy of the matrix, and the notes for equilibrating it.
+/// A copy of the matrix, the notes for equilibrating it, and a copy of one right-hand side.
 template <KernelScalar T>
 struct SquareQuery {
   int nrhs = 0;  ///< X holds them, so they take no more
 
   KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
-    return larger(Arena<T>::matrix_size(a.rows, a.cols), std::size_t{1}) + notes_size(a.rows);
+    return larger(Arena<T>::matrix_size(a.rows, a.cols), std::size_t{1}) +
+           (notes_a_row + 1) * static_cast<std::size_t>(a.rows);
   }
 };
 
+/// What the routines on a square LU share.
 template <KernelScalar T>
-KOBALT_INLINE constexpr std::size_t square_workspace(Shape a, Ownership of_a) {
-  if (of_a == Ownership::overwritten) return 0;
-  return of_a == Ownership::borrowed ? SquareQuery<T>{}(a) : notes_size(a.rows);
-}
+struct SquareRoutine : Routine {
+  static constexpr bool has_fallback = true;
 
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
+    if (of_a == Ownership::overwritten) return 0;
+    return of_a == Ownership::borrowed ? fallback_room(x)
+                                       : try_vectors * static_cast<std::size_t>(x.a.rows);
+  }
+  template <class X>
+  KOBALT_INLINE static constexpr std::size_t fallback_room(const X& x) {
+    return SquareQuery<T>{}(shape_of(x.a));
+  }
+};
+
+/// The fallback's room. It keeps A unless that was given up.
 template <KernelScalar T>
-KOBALT_INLINE Vector<T> notes_in(Work<T>& work, int n) {
-  return work.arena.vector(static_cast<int>(work.of_a == Ownership::borrowed ? notes_size(n) : 0));
-}
+struct CarefulRoom {
+  Matrix<const T> a;  ///< or none
+  Matrix<T> lu;
+  Vector<T> notes;
 
-/// The first try on a copy, and else the whole method.
-template <class Lent, Worker W, Number X>
-KOBALT_INLINE Outcome<X> solve_with([[maybe_unused]] Lent& work, [[maybe_unused]] const W& worker,
-                                    Matrix<X> lu, Matrix<X> x, [[maybe_unused]] KnownSides sides,
-                                    [[maybe_unused]] const SolveOptions& options) {
+  KOBALT_INLINE static CarefulRoom take(Work<T>& work, Matrix<const T> a) {
+    if (work.of_a == Ownership::overwritten) return {{}, writable(a), {}};
+    return {a, work.arena.matrix(a.rows, a.cols), work.arena.vector(notes_a_row * a.rows)};
+  }
+};
+
+/// The operands of a first try, as the caller gave them.
+template <class Lent, class X>
+KOBALT_INLINE auto original_of([[maybe_unused]] const Lent& work, [[maybe_unused]] const X& x) {
   if constexpr (Lent::is_copy) {
-    return try_system(worker, lu, x, sides);
-  } else if constexpr (side_of<W> > 0) {
-    return solve_small_system(lu, x, options);
+    return work.original();
   } else {
-    return solve_system(worker, lu, x, notes_in(work, lu.rows), options);
+    return x;
   }
 }
 
-/// The same for a thread's small matrix, with up to `Most` right-hand sides, which go into
+/// The first try for a thread's small matrix, with up to `Most` right-hand sides, which go into
 /// an array. X may be in an input's place, so a try that fails must not write it.
-template <int Most, KnownSides Kind, class Lent, Worker W, Number X>
-KOBALT_INLINE Outcome<X> solve_aside(Lent& work, const W& worker, Matrix<X> lu, Matrix<const X> b,
-                                     Matrix<X> x, int cols, const SolveOptions& options) {
-  X own[side_of<W>][Most];
-  const Matrix<X> sides = slice(own).block(0, 0, side_of<W>, cols);
+template <int Most, KnownSides Kind, Worker W, Number X, class Original>
+KOBALT_INLINE Outcome<X> try_aside(const W& worker, Matrix<X> lu, Matrix<const X> b, Matrix<X> x,
+                                   int cols, const Original& original) {
+  X own[bound_of<W>][Most];
+  const Matrix<X> sides = slice(own).block(0, 0, bound_of<W>, cols);
   Kind == KnownSides::any ? copy_matrix(worker, b, sides) : set_identity(worker, sides);
-  const Outcome<X> outcome = solve_with(work, worker, lu, sides, Kind, options);
-  if (!Lent::is_copy || outcome.converged)
+  const Outcome<X> outcome = try_system<Kind>(worker, lu, sides, Arena<X>(nullptr), original);
+  if (!outcome.needs_fallback)
     copy_matrix(worker, sides.as_const(), x.block(0, 0, sides.rows, cols));
   return outcome;
+}
+
+/// `TileLu::solve`, for level rows.
+template <class Tile, Scalar T, class Load>
+KOBALT_LANE Report try_on_tile(Tile& tile, Matrix<const T> a, Matrix<T> lu, const Load& load,
+                               Matrix<T> x) {
+  const bool level = tile.survey_rows(a);
+  const auto found = tile.solve(a, lu, load, x, [&](bool suspect) { return level && !suspect; });
+  return first_try<T>(level && found.sound && !found.suspect);
 }
 
 /// The routine's `on_tile(lu, x, the place for the factors)`, with `sides(x)` right-hand sides.
@@ -78,6 +103,40 @@ struct SystemOnTile : OnLanes {
       return first_try<T>(false);
     TileLu<T, G, L> lu(group.in_step({x.a.rows, R::sides(x)}), x.a.rows);
     return routine.on_tile(lu, x, work.place_for(x.a));
+  }
+};
+
+/// `try_system` for one right-hand side, on a warp whose tile holds a strip of A at a time.
+struct SolveInStrips : OnLanes {
+  template <class F, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x, Work<T> work) {
+    using L = LuTiling<T, F, false>;
+    static_assert(L::strips && G::width >= 32);
+    const LaneWorker<G> worker{group};
+    const int n = x.a.rows;
+    const Matrix<T> lu = work.place_for(x.a);
+    const Vector<Real<T>> factors = real_parts(work.arena.vector(n));
+    const Vector<T> spare = work.arena.vector(n);
+    const Matrix<T> own = as_column(work.arena.vector(n));
+    TileLu<T, G, L> tile(group, n);
+    RowScaling<T> rows{true, true};
+    if (!KOBALT_LIKELY(tile.survey_rows(x.a))) {
+      copy_matrix(worker, x.a, lu);
+      worker.sync();
+      rows = choose_row_factors(worker, lu.as_const(), factors, real_parts(spare));
+      tile.scale_rows(factors);
+    }
+    const auto found = tile.solve(
+        x.a, lu, [&](auto& sides, int) { sides.load(x.b); }, own, [](bool) { return true; });
+    worker.sync();
+    bool sure = found.sound && !(found.suspect && rows.level);
+    if (sure && !rows.level) {
+      sure = !refine(worker, x.a, x.b.col(0), own.col(0), spare, found.suspect, true, 1,
+                     [&](Vector<T> r) { tile.solve_again(lu, r); }) &&
+             is_finite(worker, own);
+    }
+    if (sure) copy_matrix(worker, own.as_const(), x.x);
+    return first_try<T>(sure);
   }
 };
 
@@ -105,11 +164,11 @@ struct WithOneSide : Entry {
 }  // namespace KOBALT_ABI
 
 template <KernelScalar T>
-struct Solve : Routine {
+struct Solve : SquareRoutine<T> {
   using Value = T;
   static constexpr const char* name = "kobalt::solve";
   static constexpr bool differentiable = true;
-  static constexpr bool tries_twice = true;
+
   static constexpr bool works_in_place = true;
   static constexpr bool may_overwrite = true;
   SolveOptions options;
@@ -133,10 +192,7 @@ struct Solve : Routine {
     if (x.a.rows != x.a.cols) return square_misfit("A", shape_of(x.a));
     return system_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.x));
   }
-  template <class X>
-  KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
-    return square_workspace<T>(shape_of(x.a), of_a);
-  }
+
   template <class X>
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
     return larger(x.a.rows, x.x.cols);
@@ -151,25 +207,47 @@ struct Solve : Routine {
     return {a.as_const(), sides.as_const(), sides};
   }
   KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
-    return staged_size_of(x.a) + staged_size_of(x.x) + workspace(x, Ownership::staged);
+    return staged_size_of(x.a) + staged_size_of(x.x) + Solve::workspace(x, Ownership::staged);
   }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) const {
+  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                          Lent work) {
+    const auto original = [&]() KOBALT_BODY {
+      const auto given = original_of(work, x);
+      return System<X>{given.a, given.b};
+    };
+    if (!Lent::is_copy && (work.of_a == Ownership::overwritten || x.b.data == x.x.data))
+      return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    if constexpr (side_of<W> > 0 && !Packed<X>) {
-      if (x.x.cols == 1)
-        return solve_aside<1, KnownSides::any>(work, worker, lu, x.b, x.x, 1, options);
-      if (x.x.cols <= 8)
-        return solve_aside<8, KnownSides::any>(work, worker, lu, x.b, x.x, x.x.cols, options);
-      if (Lent::is_copy) return first_try<X>(false);
+    if constexpr (bound_of<W> > 0 && !Packed<X>) {
+      if (x.x.cols == 1) return try_aside<1, KnownSides::any>(worker, lu, x.b, x.x, 1, original);
+      if (x.x.cols > 8) return first_try<X>(false);
+      return try_aside<8, KnownSides::any>(worker, lu, x.b, x.x, x.x.cols, original);
+    } else {
+      if (x.b.data != x.x.data) {
+        copy_matrix(worker, x.b, x.x);
+        worker.sync();
+      }
+      return try_system<KnownSides::any>(worker, lu, x.x, work.arena, original);
     }
-    if (x.b.data != x.x.data) {
-      copy_matrix(worker, x.b, x.x);
-      worker.sync();
-    }
-    return solve_with(work, worker, lu, x.x, KnownSides::any, options);
   }
+
+  template <Worker W, std::derived_from<Work<T>> Lent>
+  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Lent work) const {
+    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
+    Matrix<const T> b = room.a.empty() ? room.a : original_of(work, x).b;
+    if (b.data == x.x.data && !b.empty()) {  // There is room to keep one column.
+      const Matrix<T> kept = as_column(work.arena.vector(b.rows)).block(0, 0, b.rows, b.cols == 1);
+      copy_matrix(worker, b, kept);
+      b = kept.as_const();
+    }
+    if (!room.a.empty()) copy_matrix(worker, x.a, room.lu);
+    if (x.b.data != x.x.data) copy_matrix(worker, x.b, x.x);
+    worker.sync();
+    return solve_system(worker, System<T>{room.a, b}, room.lu, x.x, room.notes, options);
+  }
+
   template <int N>
   KOBALT_INLINE static bool by_cofactors(const Operands<Matrix>& x) {
     return solve_by_cofactors<N>(x.a, x.b, x.x);
@@ -178,14 +256,14 @@ struct Solve : Routine {
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.b.data == x.x.data; }
   template <class Tile>
   KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
-    return tile.solve(
-        x.a, lu, [&](auto& sides, int first) { sides.load(x.b.from(0, first)); }, x.x);
+    const auto load = [&](auto& sides, int first) { sides.load(x.b.from(0, first)); };
+    return try_on_tile(tile, x.a, lu, load, x.x);
   }
 
-  using Kernels = List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>,
-                       WithOneSide<StagedRows>, LightStagedLanes<T>,
-                       WithOneSide<WithSharedWork<SystemOnTile<false>, Fit<64, 64, 32, 512>>>,
-                       SystemOnTile<false>, SystemOnTile<true>, General>;
+  using Kernels =
+      List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
+           LightStagedLanes<T>, WithOneSide<WithSharedWork<SolveInStrips, Fit<64, 64, 32, 512>>>,
+           SystemOnTile<false>, SystemOnTile<true>, General>;
 };
 
 }  // namespace kobalt::impl

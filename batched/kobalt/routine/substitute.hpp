@@ -115,6 +115,12 @@ struct Substitute : Routine {
     if (a.rows != a.cols || !pivoted) return square_misfit(name_of_a, a);
     return steps_misfit("pivots", shape_of(x.pivots).rows, name_of_a, a);
   }
+  /// From the left.
+  template <class X>
+  static constexpr bool can_fit(const X& x) {
+    return x.a.rows == x.a.cols && x.b.rows == x.a.rows &&
+           (x.pivots.rows == 0 || x.pivots.rows == x.a.rows);
+  }
   KOBALT_INLINE void take_vector_as_row(Operands<Matrix>& x) const {
     if (from_right) x.b = x.b.transposed();
   }

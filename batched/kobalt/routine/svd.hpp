@@ -4,8 +4,10 @@
 #include "kobalt/algorithm/svd.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
+#include "kobalt/kernel/lane_graded.hpp"
 #include "kobalt/kernel/lane_svd.hpp"
 #include "kobalt/kernel/register_svd.hpp"
+#include "kobalt/step/grading.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -16,6 +18,12 @@ struct SvdQuery {
     return larger(SvdWorkspace<T>::size(tall(a)), std::size_t{1});
   }
 };
+
+/// One-sided Jacobi is accurate on a graded matrix too, until it takes a short column for noise.
+template <RealNumber R>
+KOBALT_INLINE Mask<R> reaches_floor(Vector<R> s) {
+  return s[s.size - 1] < R(256 * epsilon<R>) * s[0];
+}
 
 /// Jacobi's method in a thread's registers, with or without the vectors.
 template <class T, bool Vectors>
@@ -32,7 +40,15 @@ struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
   KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
     SvdFactors<E> out = R::factors(x);
     if (!Vectors) out.u = out.v = {};
-    return register_svd<N, Vectors>(x.a, out, routine.stopping(N));
+    const Mask<E> steep = is_steep_band(Unrolled<N>{}, x.a);
+    // A thread looks before it has given A's registers away, and a pack only if it must.
+    const Mask<E> graded = Packed<E> ? Mask<E>(true) : is_graded(Unrolled<N>{}, x.a);
+    Outcome<E> outcome = register_svd<N, Vectors>(x.a, out, routine.stopping(N));
+    const Mask<E> doubted = steep || (graded && reaches_floor(out.s.first(N)));
+    outcome.needs_fallback = doubted && Mask<E>(routine.wants_small_values(N));
+    if (Packed<E> && any(doubted))
+      outcome.needs_fallback = doubted && routine.is_hard(Unrolled<N>{}, x);
+    return outcome;
   }
 };
 
@@ -74,8 +90,13 @@ struct SvdOnLanes : OnLanes {
   }
   template <class F, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    return LaneSvd<T, F::rows, jacobi_columns<F>(), v_rows<F>, WithV, G>(group).solve(
+    Report outcome = LaneSvd<T, F::rows, jacobi_columns<F>(), v_rows<F>, WithV, G>(group).solve(
         x.a, R::factors(x), routine.stopping(x.a.cols));
+    group.sync();
+    const bool steep = is_steep_band(LaneWorker<G>{group}, x.a);
+    if (G rest = group; rest.stay(steep || reaches_floor(x.s.col(0))))
+      outcome.needs_fallback = routine.is_hard(LaneWorker<G>{rest}, x);
+    return outcome;
   }
 };
 
@@ -98,10 +119,19 @@ struct SvdInBlocks : OnLanes {
   }
   template <class F, Worker W, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    const bool hard = routine.is_hard(worker, x);
+    worker.sync();
+    if (hard) return first_try<T>(false);
     const Matrix<T> a = work.place_for(x.a);
     return BlockJacobi<T, F, WithV, typename GroupsOf<W>::Group>::svd(
         worker, x.a, a, work.arena.vector(a.cols), R::factors(x), routine.stopping(a.cols));
   }
+};
+
+/// The graded SVD, whose sweeps are in the lanes' registers.
+struct GradedStagedLanes : StagedLanes {
+  static constexpr int columns_held = 4;
+  static constexpr std::size_t most_shared = std::size_t{56} * 1024;
 };
 
 }  // namespace KOBALT_ABI
@@ -121,6 +151,7 @@ struct Svd : Routine {
   /// A batch is as long as A, unless one A serves all of it.
   static constexpr bool counted_by_a = true;
   static constexpr bool may_overwrite = true;
+  static constexpr bool has_fallback = true;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -202,11 +233,36 @@ struct Svd : Routine {
   template <Worker W, Number X>
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                    Work<X> work) const {
-    const Matrix<X> a = work.place_for(x.a);
-    const SvdWorkspace<X> own = work.of_a == Ownership::overwritten
-                                    ? SvdWorkspace<X>{a, work.arena.vector(a.cols), {}, {}}
-                                    : SvdWorkspace<X>::around(a, work.arena);
-    return general_svd(worker, x.a, own, factors(x), stopping(a.cols));
+    return general_svd(worker, x.a, take_workspace(x.a, work), factors(x), stopping(x.a.cols));
+  }
+
+  /// A caller who sets an absolute tolerance or a low cap has not asked for the small values.
+  KOBALT_INLINE bool wants_small_values(int k) const {
+    return absolute == 0 && !is_low_cap(stopping(k), k);
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Mask<X> is_hard(const W& worker, const Operands<Matrix, X>& x) const {
+    const Mask<X> graded = is_graded(worker, x.a);
+    const Mask<X> steep = is_steep_band(worker, x.a);
+    return (graded || steep) && Mask<X>(wants_small_values(x.a.cols));
+  }
+  template <Worker W, Number X>
+  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                    Work<X> work) const {
+    return graded_svd(worker, x.a, take_workspace(x.a, work), factors(x), stopping(x.a.cols));
+  }
+  using FallbackLanes = GradedStagedLanes;
+  template <class X>
+  KOBALT_INLINE static std::int64_t fallback_breadth(const X& x) {
+    return gains_from_qr(shape_of(x.a)) || x.u.rows == 0 ? x.a.cols : x.a.rows;
+  }
+
+  template <Number X>
+  KOBALT_INLINE static SvdWorkspace<X> take_workspace(Matrix<const X> given, Work<X>& work) {
+    const Matrix<X> a = work.place_for(given);
+    return work.of_a == Ownership::overwritten
+               ? SvdWorkspace<X>{a, work.arena.vector(a.cols), {}, {}}
+               : SvdWorkspace<X>::around(a, work.arena);
   }
 
   using Kernels = List<SvdInRegisters<T, false>, SvdInRegisters<T, true>, SvdOnLanes<false>,

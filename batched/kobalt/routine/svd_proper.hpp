@@ -10,6 +10,7 @@ template <KernelScalar T>
 struct SvdProper : Svd<T> {
   using Problem = typename Svd<T>::template Operands<Matrix>;
   static constexpr bool may_overwrite = false;
+  static constexpr bool has_fallback = false;  // The SVD within has its own.
 
   template <class X>
   KOBALT_INLINE constexpr Misfit misfit(const X& x) const {

@@ -121,6 +121,11 @@ KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conju
   });
 }
 
+// GCC 12 finds an overflow here, on a path with 2^31 columns that it has made up itself.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
+#endif
 /// Subtracts from a's last column the others, times the conjugates of x, and scales what is left.
 template <Worker W, Number T>
 KOBALT_INLINE void gaxpy(const W& worker, Matrix<T> a, Vector<const T> x, const Real<T>& scale) {
@@ -133,11 +138,14 @@ KOBALT_INLINE void gaxpy(const W& worker, Matrix<T> a, Vector<const T> x, const 
     };
     if constexpr (bound_of<W> > 0) {
       in_order(worker, j, subtract);
-    } else {  // GCC 12 sees an overflow in this loop if it counts in an int.
-      for (std::int64_t k = 0; k < j; ++k) subtract(static_cast<int>(k));
+    } else {
+      for (int k = 0; k < j; ++k) subtract(k);
     }
     Column::of([&](int t) KOBALT_BODY { return scale * sum[t]; }).store(&a(i, j), a.row_stride);
   });
 }
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

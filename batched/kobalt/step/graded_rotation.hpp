@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Number T>
 struct GradedThresholds {
   Float<T> settled2;  ///< as in `ColumnPair::step`
-  Float<T> ignored2;  ///< the squared cosine up to which a pair is not rotated
+  Float<T> ignored2;  ///< the squared cosine up to which a pair of one length is not rotated
 
   /// For n vectors of n entries.
   KOBALT_INLINE GradedThresholds(const Stopping& stopping, int n)
@@ -44,7 +44,9 @@ struct GradedRotation {
     const R q = share(-lead);
     const R lengths2 = pair.xx * pair.yy;
     const R overlap2 = abs2(pair.xy);
-    needed = active && overlap2 > mul_add(R(thresholds.ignored2), lengths2, R(safe_square<T>));
+    // The small entries of the vectors need a cosine as small as the ratio of the lengths.
+    const R ignored2 = R(thresholds.ignored2) * abs2(p * q);
+    needed = active && overlap2 > mul_add(ignored2, lengths2, R(safe_square<T>));
     const R gap = p * p * pair.xx - q * q * pair.yy;
     const R coupling2 = select(needed, abs2(R(2) * p * q) * overlap2, R(1));
     const R run = magnitude(gap) + roots(mul_add(gap, gap, coupling2)).root;

@@ -1,30 +1,16 @@
-// The scaling of ordinary equations before partial pivoting, and the sign that they were not
-// ordinary. Rows only ever move up, by a power of two, so no entry is lost.
-// Higham, Accuracy and Stability of Numerical Algorithms, 2nd edition, section 9.8.
+// The scaling of equations before partial pivoting. Rows only ever move up, by a power of two, so
+// no entry is lost. Partial pivoting takes no notice of a column's scale, so where the columns
+// explain the rows' sizes, all rows move alike, and the pivots are those of LAPACK's getrf. Higham,
+// Accuracy and Stability of Numerical Algorithms, 2nd edition, section 9.8.
 #pragma once
 
+#include "kobalt/step/grading.hpp"
+#include "kobalt/step/pivot.hpp"
 #include "kobalt/step/shift.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The largest exponent field in x. A pack's may miss a NaN.
-template <Number T>
-KOBALT_INLINE Index<T> largest_field_in(Vector<T> x) {
-  if constexpr (Packed<T>) {
-    Real<T> most(0);
-    for (int j = 0; j < x.size; ++j) {
-      most = larger(magnitude(re(x[j])), most);
-      if constexpr (ComplexNumber<T>) most = larger(magnitude(im(x[j])), most);
-    }
-    return exponent_field(most);
-  } else {
-    int top = 0;
-    for (int j = 0; j < x.size; ++j) top = larger(top, exponent_field(x[j]));
-    return top;
-  }
-}
-
-/// The exponent field to which rows are lifted before anything is known of the others.
+/// The exponent field to which rows are lifted.
 template <Number T>
 inline constexpr int common_level = Format<Float<T>>::bias * 3 / 2;
 
@@ -39,115 +25,83 @@ KOBALT_INLINE Real<T> lift_for(const Index<T>& top) {
                       std::type_identity<Real<T>>{});
 }
 
+/// The inverse of that.
+template <RealNumber R>
+KOBALT_INLINE Index<R> top_lifted_by(const R& factor) {
+  return Index<R>(common_level<R> + Format<Float<R>>::bias) - exponent_field(factor);
+}
+
+/// Whether rows with these largest exponent fields are too alike to be worth scaling apart.
+template <Number T>
+KOBALT_INLINE Mask<T> is_level(const FieldRange<T>& tops) {
+  return tops.most - tops.least < Index<T>(6);
+}
+
+/// The range of the rows' largest exponent fields.
+template <Worker W, Number T>
+KOBALT_INLINE FieldRange<T> row_tops(const W& worker, Matrix<const T> a) {
+  return field_range<T>(worker, a.rows,
+                        [&](int i) KOBALT_BODY { return largest_field_in(a.row(i)); });
+}
+
+template <Number T>
+struct RowScaling {
+  Mask<T> level;    ///< the rows were alike as they stood
+  Mask<T> uniform;  ///< they were, or would be with the columns scaled, and all have one factor
+};
+
+/// Fills `factors`. Rows that differ are scaled by their largest entries, and then by their sums
+/// once the columns' sums are even: that takes out most of what a large column did to the first
+/// step. `weights` is workspace, with an entry a column.
+template <Worker W, Number T>
+KOBALT_INLINE RowScaling<T> choose_row_factors(const W& worker, Matrix<const T> a,
+                                               Vector<Real<T>> factors, Vector<Real<T>> weights) {
+  using R = Real<T>;
+  const int n = a.rows;
+  const auto each = [&](const auto& f) KOBALT_BODY {
+    worker.for_each(n, f);
+    worker.sync();
+  };
+  const auto down = [](const Index<T>& field) KOBALT_BODY { return Scaling<T>(field).down(); };
+  const auto weighted_field = [&](Vector<const T> line, Vector<R> by) KOBALT_BODY {
+    R sum(0);
+    in_order(worker, n,
+             [&](int t) KOBALT_BODY { sum = mul_add(pivot_size(line[t]), R(by[t]), sum); });
+    return exponent_field(sum);
+  };
+  const auto row_field = [&](int i) KOBALT_BODY { return weighted_field(a.row(i), weights); };
+
+  const FieldRange<T> tops = row_tops(worker, a);
+  const R common = lift_for<T>(tops.most);
+  RowScaling<T> found{is_level(tops), is_level(tops)};
+  if (!KOBALT_LIKELY(!any_at_work(worker, !found.level))) {
+    each([&](int j) KOBALT_BODY { weights[j] = down(largest_field_in(a.col(j))); });
+    const Mask<T> explained = is_level(field_range<T>(worker, n, row_field));
+    found.uniform = found.level || explained;
+  }
+  if (KOBALT_LIKELY(!any_at_work(worker, !found.uniform))) {
+    each([&](int i) KOBALT_BODY { factors[i] = common; });
+    return found;
+  }
+  each([&](int i) KOBALT_BODY { factors[i] = down(largest_field_in(a.row(i))); });
+  each([&](int j) KOBALT_BODY { weights[j] = down(weighted_field(a.col(j), factors)); });
+  each([&](int i) KOBALT_BODY {
+    const Index<T> top = Index<T>(2 * Format<Float<T>>::bias) - exponent_field(R(factors[i]));
+    R sum(0);
+    in_order(worker, n, [&](int j) KOBALT_BODY {
+      sum = mul_add(R(factors[i] * pivot_size(a(i, j))), R(weights[j]), sum);
+    });
+    factors[i] = select(found.uniform, common,
+                        lift_for<T>(top + exponent_field(sum) - Index<T>(Format<Float<T>>::bias)));
+  });
+  return found;
+}
+
 /// Multiplies equation i of a x = b.
 template <Number T>
 KOBALT_INLINE void scale_equation(Matrix<T> a, Matrix<T> b, int i, const Real<T>& factor) {
   for (int j = 0; j < a.cols; ++j) a(i, j) = factor * a(i, j);
   for (int j = 0; j < b.cols; ++j) b(i, j) = factor * b(i, j);
-}
-
-/// Pivots this many bits apart may be noise, or the fruit of a search that scaling misled. Noise is
-/// far smaller unless an earlier pivot was small too, so one of the two lies near the root of
-/// epsilon or below.
-template <Number T>
-inline constexpr int suspect_bits = sizeof(Float<T>) == 4 ? 12 : 22;
-
-/// The least and the largest exponent field of the pivots.
-template <Number T>
-struct PivotRange {
-  using I = Index<T>;
-  using F = Format<Float<T>>;
-  I least{F::special};
-  I most{0};
-
-  KOBALT_INLINE void take(const I& field) {
-    least = smaller(least, field);
-    most = larger(most, field);
-  }
-  /// If so, all are finite and far from zero too.
-  KOBALT_INLINE Mask<T> is_narrow() const {
-    return most - least < I(suspect_bits<T>) && least > I(F::fraction_bits) && most < I(F::special);
-  }
-};
-
-/// Of a's diagonal.
-template <Worker W, Number T>
-KOBALT_INLINE PivotRange<T> diagonal_range(const W& worker, Matrix<T> a) {
-  if constexpr (Sequential<W>) {
-    PivotRange<T> range;
-    in_order(worker, a.rows, [&](int i) KOBALT_BODY { range.take(exponent_field(a(i, i))); });
-    return range;
-  } else {
-    const auto largest = [&](const auto& field) KOBALT_BODY {
-      return largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all, field);
-    };
-    const Index<T> special(Format<Float<T>>::special);
-    return {special -
-                largest([&](int i, int) KOBALT_BODY { return special - exponent_field(a(i, i)); }),
-            largest([&](int i, int) KOBALT_BODY { return exponent_field(a(i, i)); })};
-  }
-}
-
-/// A matrix whose diagonal is within this many bits of each row's largest entry is scaled about as
-/// well as `equilibrate` would have it.
-template <Number T>
-inline constexpr int diagonal_slack = sizeof(Float<T>) == 4 ? 10 : 16;
-
-/// Lifts to `level` each equation that has such a diagonal entry and room to move, and says whether
-/// all did.
-template <Worker W, KernelScalar T>
-KOBALT_INLINE bool lift_ordinary_equations(const W& worker, Matrix<T> a, Matrix<T> b, int level) {
-  using F = Format<Float<T>>;
-  const auto is_left = [&](int i, bool moves) KOBALT_BODY {
-    const int top = largest_field_in(a.row(i));
-    const int rise = level - top;
-    const bool ordinary = top > F::fraction_bits && rise <= F::bias &&
-                          top - exponent_field(a(i, i)) <= diagonal_slack<T> &&
-                          level < F::special - growth_headroom &&
-                          largest_field_in(b.row(i)) + rise < F::special - solution_headroom<T>;
-    if (ordinary && moves)
-      scale_equation(a, b, i, power_of_two(F::bias + rise, std::type_identity<Real<T>>{}));
-    return static_cast<int>(!ordinary);
-  };
-  // A team's threads each look at all rows, so those must have moved before.
-  constexpr bool in_one_pass = Sequential<W> || requires { worker.largest_field(0); };
-  if constexpr (!in_one_pass) worker.for_each(a.rows, [&](int i) { is_left(i, true); });
-  worker.sync();
-  const int left =
-      largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all,
-                          [&](int i, int) KOBALT_BODY { return is_left(i, in_one_pass); });
-  worker.sync();
-  return left == 0;
-}
-
-/// Whether each row has an entry within three bits of the exponent field `top`. Nearly always, the
-/// first two that it tries decide.
-template <Worker W, KernelScalar T>
-KOBALT_INLINE bool rows_reach(const W& worker, Matrix<T> a, int top) {
-  const auto falls_short = [&](int i, int) KOBALT_BODY {
-    return static_cast<int>(larger(exponent_field(a(i, i)),
-                                   exponent_field(a(i, i > 0 ? i - 1 : a.cols - 1))) < top - 3 &&
-                            largest_field_in(a.row(i)) < top - 3);
-  };
-  return largest_field_of<T>(worker, Shape{a.rows, 1}, Entries::all, falls_short) == 0;
-}
-
-/// Brings ordinary equations to one level, unless they have one, and returns it. It is 0 for
-/// others.
-template <Worker W, KernelScalar T>
-KOBALT_INLINE int level_ordinary_equations(const W& worker, Matrix<T> a, Matrix<T> b) {
-  using F = Format<Float<T>>;
-  const PivotRange<T> diagonal = diagonal_range(worker, a);
-  const int top = largest_exponent(worker, a);
-  const bool even = top - diagonal.least <= diagonal_slack<T> && top > F::bias * 3 / 4 &&
-                    larger(top, largest_exponent(worker, b)) < F::special - solution_headroom<T> &&
-                    rows_reach(worker, a, top);
-  worker.sync();
-  if (even) return top;
-  // To lift only some equations, and by much, would mislead `equilibrate`.
-  if (diagonal.most - diagonal.least >= F::bias / 8) return 0;
-  const int level = larger(diagonal.most + diagonal_slack<T>, F::bias);
-  return lift_ordinary_equations(worker, a, b, level) ? level : 0;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -23,7 +23,7 @@ template <Worker W, Number T>
 KOBALT_INLINE void shift_entries(const W& worker, Matrix<T> a, const Index<T>& exponent) {
   if (!all(exponent == Index<T>(0)))
     for_each_entry(worker, a.shape(),
-                   [&](int i, int j) { a(i, j) = times_power_of_two(a(i, j), exponent); });
+                   [&](int i, int j) { a(i, j) = times_power_of_two(T(a(i, j)), exponent); });
   worker.sync();
 }
 

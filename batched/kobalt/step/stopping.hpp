@@ -66,21 +66,4 @@ KOBALT_INLINE Stopping stopping_for(const IterationOptions& options, int k) {
   return {smaller(options.tolerance, 1.0), 0.0, static_cast<std::int64_t>(sweeps) * k};
 }
 
-/// Returns `iterate(worker)`, whose number of barriers depends on the data. Where other matrices
-/// share those barriers, one thread iterates instead, and leaves the outcome in `posted`.
-template <Number T, Worker W, class Iterate>
-KOBALT_INLINE Outcome<T> until_converged(const W& worker, Real<T>& posted, const Iterate& iterate) {
-  if constexpr (SharesBarriers<W>) {
-    worker.once([&] {
-      const Outcome<T> own = iterate(Thread{});
-      posted = static_cast<Real<T>>(own.converged ? own.sweeps : -1 - own.sweeps);
-    });
-    worker.sync();
-    const int code = static_cast<int>(posted);
-    return {code < 0 ? -1 - code : code, code >= 0, true};
-  } else {
-    return iterate(worker);
-  }
-}
-
 }  // namespace kobalt::impl::inline KOBALT_ABI

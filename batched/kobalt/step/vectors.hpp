@@ -46,7 +46,7 @@ KOBALT_INLINE void sort_descending(const W& worker, Vector<Real<T>> s, Matrix<T>
   using I = Index<T>;
   for (int i = 0; i + 1 < s.size; ++i) {
     const I place = place_of_largest(s, i);
-    if (all(place == I(i))) continue;
+    if (!any_at_work(worker, !(place == I(i)))) continue;
     worker.sync();
     for_each_place(place, i, s.size, [&](const Mask<T>& here, int j) {
       swap_columns_if(worker, here, u, i, j);
@@ -55,6 +55,18 @@ KOBALT_INLINE void sort_descending(const W& worker, Vector<Real<T>> s, Matrix<T>
     });
     worker.sync();
   }
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void sort_ascending(const W& worker, Vector<Real<T>> w, Matrix<T> v) {
+  const auto negate = [&]() KOBALT_BODY {
+    worker.for_each(w.size, [&](int i) { w[i] = -w[i]; });
+    worker.sync();
+  };
+  negate();
+  sort_descending(worker, w, v, Matrix<T>{});
+  worker.sync();
+  negate();
 }
 
 /// Scales sorted values back, or turns every output into NaN if the input or a value is not finite.

@@ -109,11 +109,6 @@ struct LaneWorker {
   KOBALT_LANE int largest_field(int own) const { return largest_across<1, G::width>(group, own); }
 };
 
-template <Lanes G>
-KOBALT_LANE bool any_at_work(const LaneWorker<G>& worker, bool mask) {
-  return worker.group.any_together(mask);
-}
-
 template <class T, Lanes G, class F>
   requires std::floating_point<T>
 KOBALT_LANE T sum_for_all(const LaneWorker<G>& worker, int n, const F& add) {

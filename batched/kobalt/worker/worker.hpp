@@ -75,17 +75,6 @@ inline constexpr int bound_of = 0;
 template <int Most>
 inline constexpr int bound_of<Unrolled<Most>> = Most;
 
-/// A thread on copies of a small problem, which it hands to code that is not inlined. So the
-/// addresses of the caller's own arrays, which may be registers, are never taken.
-template <int Side>
-struct OnCopies : Thread {};
-
-/// The n of either, and 0 for every other worker.
-template <class W>
-inline constexpr int side_of = bound_of<W>;
-template <int Side>
-inline constexpr int side_of<OnCopies<Side>> = Side;
-
 /// f() on one thread, and its result for all. A worker that can pass it on overloads this.
 template <Sequential W, class F>
 KOBALT_INLINE auto once_for_all(const W& /*worker*/, const F& f) {
@@ -117,8 +106,12 @@ concept SharesBarriers = W::shares_barriers;
 
 /// Whether `mask` holds for any matrix that shares the worker's SIMD lanes or barriers.
 template <Worker W, class M>
-KOBALT_INLINE bool any_at_work(const W& /*worker*/, const M& mask) {
-  return any(mask);
+KOBALT_INLINE bool any_at_work([[maybe_unused]] const W& worker, const M& mask) {
+  if constexpr (requires { worker.group.any_together(mask); }) {
+    return worker.group.any_together(mask);
+  } else {
+    return any(mask);
+  }
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

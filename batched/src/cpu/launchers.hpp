@@ -6,6 +6,7 @@
 #include "kobalt/kernel/simd/strip_reflectors.hpp"
 #include "src/cpu/blocked_lu.hpp"
 #include "src/cpu/each.hpp"
+#include "src/cpu/fallback.hpp"
 #include "src/cpu/row_product.hpp"
 #include "src/cpu/shared_eigen.hpp"
 #include "src/cpu/shared_factors.hpp"
@@ -24,8 +25,11 @@ struct ScalarKernel {
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
     const ColumnWorker worker;
     const Arena<T> arena(static_cast<T*>(room), 1, native::bytes / sizeof(T));
-    for (std::int64_t b = first; b < last; ++b)
-      body.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena);
+    Gathered<decltype(body.routine)> left(body);
+    for (std::int64_t b = first; b < last; ++b) {
+      if (body.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena)) left.add(b);
+    }
+    left.finish();
   }
 };
 
@@ -39,21 +43,26 @@ struct PackedKernel {
     if constexpr (Small) {
       return 0;
     } else {
-      return sizeof(P) * body.staged_size();
+      return sizeof(P) * body.staged_size() * (body.routine.has_fallback ? 2 : 1);
     }
   }
 
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last,
                               [[maybe_unused]] void* room) const {
     const Body own = body;  // No store to a tile can change a local copy, so it stays in registers.
+    Gathered<decltype(body.routine)> left(body);
     for (; first < last; first += width) {
       const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
+      Mask<P> doubted(false);
       if constexpr (Small) {
-        own.template solve<P>(mover);
+        doubted = own.template solve<P>(mover);
       } else {
-        own.solve(PackWorker{}, mover, Arena<P>(static_cast<P*>(room)));
+        doubted = own.solve(PackWorker{}, mover, Arena<P>(static_cast<P*>(room)));
       }
+      if (!KOBALT_LIKELY(!any(doubted)))
+        mover.each_of(doubted, [&](std::int64_t b) { left.add(b); });
     }
+    left.finish();
   }
 };
 

@@ -217,7 +217,7 @@ struct PackMover {
     for_each_entry(Thread{}, tile.shape(), [&](int i, int j) KOBALT_BODY {
       const Real<P> real = re(tile(i, j)) + Real<P>(0);
       const Real<P> imaginary = im(tile(i, j)) + Real<P>(0);
-      each_of(mask, [&](Thread, std::int64_t b) KOBALT_BODY {
+      each_of(mask, [&](std::int64_t b) KOBALT_BODY {
         const int lane = static_cast<int>(b - range.first);
         unrolled<parts<T>>([&](int part) KOBALT_BODY {
           real_storage(&matrix_at(batch, b)(i, j))[part] = (part == 0 ? real : imaginary).get(lane);
@@ -228,7 +228,7 @@ struct PackMover {
   template <class R, class F>
   KOBALT_HOST_INLINE void each_of(const PackMask<R>& mask, const F& f) const {
     for (int lane = 0; lane < range.count; ++lane) {
-      if (mask[lane]) f(Thread{}, range.first + lane);
+      if (mask[lane]) f(range.first + lane);
     }
   }
 

@@ -45,6 +45,9 @@ struct AbreastMover {
   int count;           ///< of which so many are in the batch
 
   __device__ __forceinline__ int own() const { return threadIdx.x & ((1 << shift) - 1); }
+  __device__ __forceinline__ std::int64_t index() const {
+    return first + smaller(own(), count - 1);
+  }
   __device__ __forceinline__ Abreast threads() const {
     return {static_cast<int>(threadIdx.x >> shift), static_cast<int>(blockDim.x >> shift)};
   }

@@ -8,10 +8,17 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+struct IfHard {
+  template <Worker W, class R>
+  KOBALT_INLINE static bool doubts(const W& worker, const R& routine, const Problem<R>& x) {
+    return routine.is_hard(worker, x);
+  }
+};
+
 template <Scalar T>
 bool try_phases(const char* label, const gpu::Space& space, const Job<Eigh<T>>& job) {
   const int n = shape_of(job.x.a).rows;
-  return in_phases<TridiagonalSteps>(
+  const bool taken = in_phases<TridiagonalSteps>(
       label, space, job, job.x.v.rows > 0 ? 1 : 0,
       [&](const Job<Eigh<T>>& part, const gpu::Reduction<T>& reduction) {
         gpu::launch_reduction<gpu::ToTridiagonal>(label, space, reduction);
@@ -22,6 +29,8 @@ bool try_phases(const char* label, const gpu::Space& space, const Job<Eigh<T>>& 
         return gpu::LoggedQr<T>{
             {{part.x.v, true}, {}}, part.x.w, part.info, job.routine.stopping(n)};
       });
+  if (taken) launch_each(label, space, job.info.count, MarkTask<Eigh<T>, IfHard>{job});
+  return taken;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -31,10 +31,6 @@ struct LaneMover : SharedMover<W> {
   __device__ __forceinline__ bool any(bool mask) const {
     return this->worker.group.any_together(mask);
   }
-  template <class F>
-  __device__ __forceinline__ void each_of(bool mask, const F& f) const {
-    if (mask) f(LaneWorker<LaneGroup<Width>>{}, this->b);
-  }
 
  private:
   template <class E, class T, class Move>

@@ -4,6 +4,7 @@
 #include "src/gpu/around_eigh.hpp"
 #include "src/gpu/each.hpp"
 #include "src/gpu/eigh_phases.hpp"
+#include "src/gpu/fallback.hpp"
 #include "src/gpu/lane_launch.hpp"
 #include "src/gpu/reflector_launch.hpp"
 #include "src/gpu/staged_rows.hpp"

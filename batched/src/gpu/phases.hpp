@@ -4,6 +4,7 @@
 
 #include "kobalt/routine/multiply_by_q.hpp"
 #include "src/gpu/block_kernels.hpp"
+#include "src/gpu/each.hpp"
 #include "src/gpu/logged_qr.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -20,6 +21,20 @@ void expand_reflectors(const char* label, const gpu::Space& space, const Batch<T
           Job<MultiplyByQ<T>>{{{}, label, {false, QProduct::formed}},
                               {viewed_as<const T>(reflectors), tau, q}});
 }
+
+/// Marks for the fallback each matrix of which `Test::doubts(worker, routine, problem)` holds.
+template <class R, class Test>
+struct MarkTask {
+  Job<R> job;
+
+  std::int64_t breadth() const { return job.x.a.rows; }
+
+  template <Worker W>
+  KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
+    if (Test::doubts(worker, job.routine, problem_at(job, b)))
+      worker.once([&] { scalar_at(job.info, b).status = awaits_fallback; });
+  }
+};
 
 /// `prepare(a stretch of the job, its reduction)` launches the first two phases, and returns the
 /// operands of the third. `sides` have vectors.

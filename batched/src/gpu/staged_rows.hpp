@@ -11,16 +11,17 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Lends `StagedLu` the shared memory for its pivot rows.
-template <bool Lifted, int Width, int Most, Scalar T>
+template <bool Scaled, int Width, int Most, Scalar T>
 KOBALT_INLINE Elimination<T> eliminate_in_registers(
     [[maybe_unused]] const RowWorker<LaneGroup<Width>, Most>& worker, [[maybe_unused]] Matrix<T> a,
-    [[maybe_unused]] Matrix<T> b, [[maybe_unused]] Vector<int> pivots) {
+    [[maybe_unused]] Matrix<T> b, [[maybe_unused]] Vector<int> pivots,
+    [[maybe_unused]] Vector<Real<T>> factors = {}) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   using Passed = PivotRow<T, Most>;
   alignas(Passed) __shared__ char passed[gpu::lane_block / Width][sizeof(Passed)];
   return StagedLu<T, LaneGroup<Width>, Most / Width>(
              worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots)
-      .template run<Lifted>();
+      .template run<Scaled>(factors);
 #else
   return {};
 #endif
@@ -33,9 +34,10 @@ KOBALT_INLINE Elimination<T> eliminate(const RowWorker<LaneGroup<Width>, Most>& 
 }
 
 template <int Width, int Most, Scalar T>
-KOBALT_INLINE void eliminate_lifted(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
-                                    Matrix<T> b, KnownSides /*sides*/) {
-  eliminate_in_registers<true>(worker, a, b, {});
+KOBALT_INLINE void eliminate_scaled(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
+                                    Matrix<T> b, KnownSides /*sides*/, Vector<Real<T>> factors,
+                                    Vector<int> pivots) {
+  eliminate_in_registers<true>(worker, a, b, pivots, factors);
 }
 
 namespace gpu {
@@ -46,7 +48,7 @@ struct RowLanes {
   using Type = RowWorker<LaneGroup<Width>, Width * Own>;
   static constexpr int width = Width;
   static constexpr int breadth = Width * Own;
-  static constexpr std::size_t most_shared = StagedLanes::most_shared;
+  static constexpr std::size_t most_shared = std::size_t{44} * 1024;
   template <class T>
   static constexpr int blocks = blocks_holding(sizeof(T) * Own * breadth);
 };

@@ -130,13 +130,29 @@ void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T
   });
 }
 
+/// A is read again only where S has small values. A QR has no trouble with graded columns, and
+/// leaves them to the SVD of R.
+template <bool AfterQr>
+struct IfGraded {
+  template <Worker W, class R>
+  KOBALT_INLINE static bool doubts(const W& worker, const R& routine, const Problem<R>& x) {
+    if (!(64 * x.s(x.s.rows - 1, 0) < x.s(0, 0)) || !routine.wants_small_values(x.a.cols))
+      return false;
+    return AfterQr ? has_graded_rows(worker, x.a) : routine.is_hard(worker, x);
+  }
+};
+
 template <Scalar T>
 bool try_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
   const Shape a = shape_of(job.x.a);
-  if (a.rows <= 32 || a.cols == 0 || (a.cols > 32 && !gains_from_qr(a)))
-    return svd_in_phases(label, space, job);
+  if (a.rows <= 32 || a.cols == 0 || (a.cols > 32 && !gains_from_qr(a))) {
+    if (!svd_in_phases(label, space, job)) return false;
+    launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<false>>{job});
+    return true;
+  }
   const bool in_slabs = a.rows > 96 && a.cols <= gpu::Slabs<T>::widest && job.x.u.cols <= a.cols;
   in_slabs ? svd_after_slabs(label, space, job) : svd_after_qr(label, space, job);
+  launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<true>>{job});
   return true;
 }
 

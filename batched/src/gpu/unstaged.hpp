@@ -34,20 +34,13 @@ struct WhereItLies : Job<R> {
   }
 };
 
-/// A lane kernel's first try, and the algorithm where that leaves a doubt.
+/// An `OnLanes` entry at one fit.
 template <class Entry, class F>
-struct FirstOnLanes {
+struct AtFit {
   template <class K, Lanes G, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const LaneWorker<G>& worker, const R& routine, const X& x,
                                 Work<T> work) {
-    const Report first = Entry::template run<F>(worker.group, routine, x, work);
-    return first.converged ? first : again(LaneWorker<G>{}, routine, x, work);
-  }
-
-  template <Worker W, class R, class X, Scalar T>
-  KOBALT_RARE static Report again(W worker, R routine, X x, Work<T> work) {
-    worker.sync();
-    return routine.general(worker, x, work);
+    return Entry::template run<F>(worker.group, routine, x, work);
   }
 };
 
@@ -74,7 +67,7 @@ template <class Entry, class Tuned, class F, class R>
 bool try_launch(const WithSharedWork<Tuned, F>& /*kind*/, [[maybe_unused]] const char* label,
                 [[maybe_unused]] const gpu::Space& space, [[maybe_unused]] const Job<R>& job) {
   if constexpr (std::same_as<Float<typename R::Value>, double>) {
-    return gpu::try_unstaged<gpu::FirstOnLanes<Tuned, F>, F, 4>(label, space, job);
+    return gpu::try_unstaged<gpu::AtFit<Tuned, F>, F, 4>(label, space, job);
   } else {
     return false;
   }

@@ -76,10 +76,6 @@ class WarpTile {
       copy_matrix(Thread{}, from.as_const(),
                   matrix_at(batch, index()).block(0, 0, from.rows, from.cols));
   }
-  template <class F>
-  __device__ __forceinline__ void each_of(bool mask, const F& f) const {
-    if (mask && has_matrix()) f(Thread{}, index());
-  }
 
  private:
   template <int Rows, int Cols, class E>
@@ -119,16 +115,22 @@ template <Scalar T, class Body>
 struct ThreadKernel {
   static constexpr int max_threads = 128;
   static constexpr int live_registers = sizeof(T) * Body::live_entries / 4;
-  // A second try would take all the registers that it may, and the tiniest kernels' speed with
+  // The fallback would take all the registers that it may, and the tiniest kernels' speed with
   // them.
   static constexpr int min_blocks =
-      live_registers > 64 ? 2 : (Body::tries_twice ? larger(512 / (44 + live_registers), 4) : 4);
+      live_registers > 64 ? 2 : (Body::has_fallback ? larger(512 / (44 + live_registers), 4) : 4);
   static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, Body::entries);
   Body body;
   std::int64_t count;
 
   __device__ void operator()(std::int64_t task, void* shared) const {
-    body.template solve<T>(WarpTile(task, count, shared, shared_bytes));
+    const WarpTile mover(task, count, shared, shared_bytes);
+    [[maybe_unused]] const bool doubted = body.template solve<T>(mover);
+    // For so small a matrix, a second launch would take too long to read each `Info`.
+    if constexpr (Body::has_fallback) {
+      LaneGroup<warp_size>{}.sync();
+      if (!KOBALT_LIKELY(!doubted) && mover.has_matrix()) body.fall_back(mover.index());
+    }
   }
 };
 

@@ -14,6 +14,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __device__
 #define __host__
+#define __shared__ static
 #define __forceinline__ inline
 struct dim3 {
   unsigned x = 1;
@@ -25,6 +26,7 @@ void __syncthreads();
 int __syncthreads_or(int);
 unsigned __umulhi(unsigned, unsigned);
 int atomicOr(int*, int);
+int atomicAdd(int*, int);
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 #define KOBALT_GPU(name) ::model::name

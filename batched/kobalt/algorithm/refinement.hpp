@@ -1,0 +1,163 @@
+// A second look at the solution of a square system, with its factors at hand. It goes entry by
+// entry, so no scaling of rows or columns misleads it.
+//
+// The backward error is the largest |b - A x| / (|A| |x| + |b|) over the rows, and one step of
+// refinement in working precision nearly always brings it down to epsilon, as in LAPACK's gerfs:
+// Skeel, Math. Comp. 35 (1980). A probe solves for a right-hand side of the size of that
+// denominator. That shows what rounding does to x, which is all of it if A is singular.
+#pragma once
+
+#include "kobalt/step/pivot_screen.hpp"
+#include "kobalt/step/row_scaling.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// A system as its caller gave it. The matrix that was factored is `scale` times a.
+template <Number T>
+struct System {
+  Matrix<const T> a;
+  Matrix<const T> b;
+  Real<T> scale{1};
+};
+
+/// From 1/2 to 1, with either sign, and in no pattern that a matrix is likely to share.
+template <RealNumber R>
+KOBALT_INLINE R scattered(int i) {
+  const unsigned seed = static_cast<unsigned>(i + 1) * 2654435761U;
+  const unsigned bits = (seed ^ seed >> 15) * 2246822519U;
+  return R(static_cast<Float<R>>((bits >> 31 == 0 ? 1 : -1) *
+                                 static_cast<int>(4096 + (bits >> 19 & 4095))) /
+           8192);
+}
+
+/// A probe passes if rounding leaves each unknown its leading `suspect_bits`.
+template <Number T>
+inline constexpr Float<T> probe_size = epsilon<T> * (1 << suspect_bits<T>);
+
+/// The largest `f(i, stores)` for 0 <= i < n. It may write only if `stores`, which holds once for
+/// each.
+template <Number T, Worker W, class F>
+KOBALT_INLINE Index<T> largest_while_storing(const W& worker, int n, const F& f) {
+  constexpr bool in_one_pass = Sequential<W> || requires { worker.largest_field(0); };
+  if constexpr (!in_one_pass) worker.for_each(n, [&](int i) { f(i, true); });
+  const Index<T> most =
+      field_range<T>(worker, n, [&](int i) KOBALT_BODY { return f(i, in_one_pass); }).most;
+  worker.sync();
+  return most;
+}
+
+/// Leaves in r the residual or the probe, and returns the bits by which the backward error exceeds
+/// epsilon. A row whose terms lie at an end of the range does not count.
+template <Worker W, Number T>
+KOBALT_INLINE Index<T> find_residual(const W& worker, Matrix<const T> a, Vector<const T> b,
+                                     Vector<T> x, Vector<T> r, bool probes) {
+  using R = Real<T>;
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+  return largest_while_storing<T>(worker, r.size, [&](int i, bool stores) KOBALT_BODY {
+    T rest = b[i];
+    R sizes = pivot_size(rest);
+    in_order(worker, r.size, [&](int j) KOBALT_BODY {
+      rest = mul_add(T(-a(i, j)), T(x[j]), rest);
+      sizes = mul_add(pivot_size(a(i, j)), pivot_size(x[j]), sizes);
+    });
+    const I field = exponent_field(sizes);
+    const Mask<T> counts = field > I(F::fraction_bits) && field < I(F::special - 1);
+    if (stores)
+      r[i] = probes ? T(R(probe_size<T>) * scattered<R>(i) * sizes) : select(counts, rest, T(0));
+    return select(counts, larger(exponent_field(rest) + I(F::fraction_bits) - field, I(0)), I(0));
+  });
+}
+
+/// Refines x where it is `open`, by up to so many steps, and first probes it where it is `suspect`.
+/// Returns where either has failed. `solve(r)` replaces r by the solution for it, and synchronises.
+template <Worker W, Number T, class Solve>
+KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T> b, Vector<T> x,
+                             Vector<T> r, Mask<T> suspect, Mask<T> open, int steps,
+                             const Solve& solve) {
+  using I = Index<T>;
+  KOBALT_NO_UNROLL
+  for (int step = any_at_work(worker, suspect) ? -1 : 0; any_at_work(worker, open); ++step) {
+    const I excess = find_residual(worker, a, b, x, r, step < 0);
+    if (step >= 0) open = open && excess > I(step == 0 ? 1 : 3);
+    if (step == steps || !any_at_work(worker, open)) break;
+    solve(r);
+    if (step < 0) {
+      const auto is_noise = [&](int i) KOBALT_BODY {
+        return select(pivot_size(r[i]) < pivot_size(x[i]), I(0), I(1));
+      };
+      const Mask<T> noisy = field_range<T>(worker, r.size, is_noise).most > I(0);
+      suspect = suspect && noisy;
+      open = open && !suspect;
+    } else {
+      worker.for_each(r.size,
+                      [&](int i) KOBALT_BODY { x[i] = select(open, T(x[i] + r[i]), T(x[i])); });
+      open = open && excess > I(6);  // A step from so small an error needs no confirming.
+    }
+    worker.sync();
+  }
+  return open || suspect;
+}
+
+/// Whether half of each row is zero. The units of such a matrix may be other than they seem.
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> is_sparse(const W& worker, Matrix<const T> a) {
+  using I = Index<T>;
+  const auto is_dense = [&](int i) KOBALT_BODY {
+    I zeros(0);
+    in_order(worker, a.cols,
+             [&](int j) KOBALT_BODY { zeros = zeros + select(is_zero(T(a(i, j))), I(2), I(0)); });
+    return select(zeros < I(a.cols), I(1), I(0));
+  };
+  return field_range<T>(worker, a.rows, is_dense).most == I(0);
+}
+
+/// The same look at an inverse, through one combination of its columns, and with no refinement.
+/// `factors` has the rows' scaling, and is destroyed; y and w are workspace.
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> inverse_fails(const W& worker, const System<T>& given, Matrix<T> x,
+                                    const Mask<T>& suspect, Vector<Real<T>> factors, Vector<T> y,
+                                    Vector<Real<T>> w) {
+  using R = Real<T>;
+  using I = Index<T>;
+  const int n = x.rows;
+  const auto each = [&](const auto& f) KOBALT_BODY {
+    worker.for_each(n, f);
+    worker.sync();
+  };
+  const Vector<R> v = factors;
+  each([&](int i)
+           KOBALT_BODY { v[i] = scattered<R>(i) * Scaling<T>(top_lifted_by<R>(v[i])).up(); });
+  each([&](int i) KOBALT_BODY {
+    T sum(0);
+    R sizes(0);
+    in_order(worker, n, [&](int j) KOBALT_BODY {
+      sum = mul_add(R(v[j]), T(x(i, j)), sum);
+      sizes = mul_add(magnitude(R(v[j])), pivot_size(x(i, j)), sizes);
+    });
+    y[i] = sum;
+    w[i] = sizes;
+  });
+  // v becomes |A| w, or -1 where the residual is too large beside it.
+  each([&](int i) KOBALT_BODY {
+    T rest(v[i]);
+    R sizes(0);
+    in_order(worker, n, [&](int j) KOBALT_BODY {
+      const T entry = given.scale * given.a(i, j);
+      rest = mul_add(T(-entry), T(y[j]), rest);
+      sizes = mul_add(pivot_size(entry), R(w[j]), sizes);
+    });
+    v[i] = select(pivot_size(rest) < R((4 + static_cast<Float<T>>(n) / 4) * epsilon<T>) * sizes,
+                  sizes, R(-1));
+  });
+  const int probed = any(suspect) ? n : 0;
+  const auto fails = [&](int i) KOBALT_BODY {
+    R noise(0);
+    in_order(worker, probed,
+             [&](int j) KOBALT_BODY { noise = mul_add(pivot_size(x(i, j)), R(v[j]), noise); });
+    return select(v[i] < R(0) || (suspect && !(R(probe_size<T>) * noise < w[i])), I(1), I(0));
+  };
+  return field_range<T>(worker, n, fails).most > I(0);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

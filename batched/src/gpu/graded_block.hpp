@@ -1,0 +1,45 @@
+// A sweep of the graded SVD by a block, in which a few lanes share each pair of rows.
+#pragma once
+
+#include "kobalt/algorithm/graded_svd.hpp"
+#include "kobalt/worker/block.hpp"
+#include "kobalt/worker/lanes.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+struct RowsOnLanes {
+  static constexpr int step = 4;
+  LaneGroup<step> group = LaneGroup<step>{}.with_warp();
+
+  __device__ __forceinline__ int first() const { return group.lane(); }
+  template <class X>
+  __device__ __forceinline__ X total(const X& part) const {
+    return sum_across<1, step>(group, part);
+  }
+};
+
+/// The rounds are those of `for_each_pair`.
+template <Scalar T>
+KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const Block& block,
+                                    [[maybe_unused]] const GradedRows<T>& rows,
+                                    [[maybe_unused]] const bool& active,
+                                    [[maybe_unused]] const GradedThresholds<T>& thresholds) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  const int n = rows.x.rows;
+  const int groups = vector_length() / RowsOnLanes::step;
+  for (int sum = 1; sum <= n; ++sum) {
+    const int low_pairs = (sum + 1) / 2;  // The others' sum is n more.
+    for (int first = 0; first <= n / 2; first += groups) {
+      const int t = first + vector_lane() / RowsOnLanes::step;
+      const int p = t < low_pairs ? t : sum + 1 + t - low_pairs;
+      const int q = sum - p + (t < low_pairs ? 0 : n);
+      RowsOnLanes share;
+      if (share.group.stay(p < q && q < n) && rotate_rows(rows, p, q, active, thresholds, share))
+        rows.flags[p] = 1;
+    }
+    block.sync();
+  }
+#endif
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
