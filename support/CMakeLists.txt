@@ -1,5 +1,5 @@
 # What the demo, the tests and the benchmarks share. It is not installed.
-add_library(kobalt_support STATIC accuracy.cpp band.cpp dense.cpp npy.cpp reported_matrices.cpp samples.cpp
+add_library(kobalt_support STATIC accuracy.cpp band.cpp dense.cpp families.cpp npy.cpp reported_matrices.cpp samples.cpp
   spectral.cpp)
 target_include_directories(kobalt_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(kobalt_support PUBLIC cxx_std_20)

@@ -11,6 +11,8 @@ class Sampler {
  public:
   Sampler(ScalarKind kind, std::uint64_t seed) : kind_(kind), seed_(seed), engine_(seed) {}
 
+  [[nodiscard]] ScalarKind kind() const { return kind_; }
+
   /// In (-1, 1).
   double uniform();
   /// In [0, n).

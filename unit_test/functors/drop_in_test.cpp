@@ -3,6 +3,7 @@
 
 #include <KokkosBatched_Gemm_Decl.hpp>
 #include <KokkosBatched_HostLevel_Gemm.hpp>
+#include <KokkosBatched_Trsm_Decl.hpp>
 #include <KokkosBlas2_gemv.hpp>
 #include <Kokkos_ArithTraits.hpp>
 
@@ -44,6 +45,26 @@ void spelled_out_and_by_mode() {
   expect_entries(x, {1, 0}, 1e-13);
 }
 TEST(DropIn, TakesSpelledOutArgumentsModesAndDynRankViews) { spelled_out_and_by_mode(); }
+
+void partly_static_views() {
+  using Lower = SerialTrsm<Side::Left, Uplo::Lower, No, Diag::NonUnit, Plain>;
+  const auto tall = holding<double* [2]>({1, 2, 3, 4, 5, 6}, 3);
+  const auto gram = holding<double* [2]>({}, 2);
+  const auto x = holding<double*>({1, 10}, 2);
+  const auto y = holding<double*>({}, 3);
+  const auto l = holding<double* [2]>({1, 0, 1, 2}, 2);
+  const auto rows = holding<double* [3]>({1, 2, 3, 3, 6, 9, 7, 7, 7}, 3);
+  const Kokkos::View<double* [3], Kokkos::LayoutRight> first_two(rows.data(), 2);
+  in_team(KOKKOS_LAMBDA(const Member& member) {
+    TeamGemm<Member, Trans::Transpose, No, Plain>::invoke(member, one, tall, tall, 0, gram);
+    blas::team_gemv(member, 'N', one, tall, x, 0.0, y);
+    Kokkos::single(Kokkos::PerTeam(member), [&] { Lower::invoke(one, l, first_two); });
+  });
+  expect_entries(gram, {35, 44, 44, 56});
+  expect_entries(y, {21, 43, 65});
+  expect_entries(rows, {1, 2, 3, 1, 2, 3, 7, 7, 7});
+}
+TEST(DropIn, TakesViewsWithOneStaticExtent) { partly_static_views(); }
 
 void blas_functions() {
   const Matrix a = holding<double**>({1, 2, 3, 4, 5, 6}, 2, 3);

@@ -1,0 +1,39 @@
+// LAPACK's default drivers, in the very scalar type. What fails is NaN.
+#pragma once
+
+#include <functional>
+
+#include "support/dense.hpp"
+
+namespace test::lapack {
+
+using support::Dense;
+using support::ScalarKind;
+
+struct Factors {
+  Dense left;
+  Dense values;  ///< a column
+  Dense right;
+};
+
+/// The thin SVD, by gesdd.
+Factors svd(ScalarKind kind, const Dense& a);
+/// By heevd, from the lower triangle.
+Factors eigh(ScalarKind kind, const Dense& a);
+/// By hegvd.
+Dense pencil_values(ScalarKind kind, const Dense& a, const Dense& b);
+/// By geev.
+Dense eigenvalues(ScalarKind kind, const Dense& a);
+/// By gees.
+Dense schur_values(ScalarKind kind, const Dense& a);
+/// By gesv.
+Dense solve(ScalarKind kind, const Dense& a, const Dense& b);
+/// By gtsv, for one column.
+Dense tridiagonal_solve(ScalarKind kind, const Dense& a, const Dense& b);
+/// By gelsd, with an rcond of epsilon.
+Dense least_squares(ScalarKind kind, const Dense& a, const Dense& b);
+
+/// left diag(f(values)) right
+Dense recombined(const Factors& factors, const std::function<double(double)>& f);
+
+}  // namespace test::lapack

@@ -1,0 +1,185 @@
+// The promise to be no worse than LAPACK, on each family of input, at every level.
+#include <algorithm>
+#include <kobalt/core/types.hpp>
+#include <map>
+
+#include "lapack/subjects.hpp"
+
+namespace test {
+namespace {
+
+using support::Family;
+using Errors = std::vector<double>;
+
+struct Problems {
+  Matrices a, b, exact;
+  std::vector<Errors> lapack_errors;
+};
+
+Dense draw_for(Inputs inputs, Family family, support::Sampler& sampler, kobalt::Shape shape) {
+  if (inputs >= Inputs::hermitian)
+    return draw_hermitian(family, sampler, shape.rows, inputs != Inputs::hermitian);
+  Dense a = draw(family, sampler, shape.rows, shape.cols);
+  for (int t = 0; inputs == Inputs::tridiagonal && t < a.rows * a.cols; ++t)
+    a.entries[t] *= std::abs(t / a.cols - t % a.cols) < 2 ? 1.0 : 0.0;
+  return a;
+}
+
+/// A pencil's diagonal B, or a right-hand side, which may be in the units of its equations.
+Dense second_operand(Inputs inputs, const Dense& a, bool in_units, support::Sampler& sampler) {
+  Dense b = sampler.random(a.rows, inputs == Inputs::pencil ? a.rows : 1);
+  for (int t = 0; t < b.rows * b.cols; ++t) {
+    const int row = t / b.cols;
+    if (inputs == Inputs::pencil) {
+      b.entries[t] = row == t % b.cols ? 2 + b.entries[t].real() : 0;
+    } else if (in_units) {
+      b.entries[t] *= std::abs(a(row, row % a.cols)) + std::abs(a(row, sampler.below(a.cols)));
+    }
+  }
+  return rounded(b, sampler.kind());
+}
+
+/// Whether its members are ill-conditioned in any units.
+bool is_ill_conditioned(Family family) {
+  using enum Family;
+  constexpr std::array ill{ill_conditioned, bidiagonal, companion, rod, radial_basis, fit};
+  return std::ranges::find(ill, family) != ill.end();
+}
+
+/// By the manual's rule for a matrix that is not graded.
+bool lacks_rank(const Dense& a, ScalarKind kind) {
+  const Dense values = subject_named("svd").exact(a, {});
+  const double rcond = (6 + std::max(a.rows, a.cols)) * limits_of(kind).epsilon;
+  return values.entries.back().real() < rcond * values.entries.front().real();
+}
+
+/// Where every method loses digits, one in fifty of LAPACK's own answers is 30 times better than
+/// its next by the luck of rounding. So its error there is the larger for A and for 1.1 A.
+void allow_for_luck(const Subject& subject, ScalarKind kind, Dense a, const Dense& b,
+                    Errors& errors) {
+  for (Complex& entry : a.entries) entry *= 1.1;
+  a = rounded(a, kind);
+  const Errors again = relative_errors(subject, subject.lapack(kind, a, b), subject.exact(a, b));
+  std::ranges::transform(errors, again, errors.begin(), std::ranges::max);
+}
+
+/// Those that are tiny beside both their row and their column.
+void pass_over_tiny_entries(const Dense& x, ScalarKind kind, Errors& errors) {
+  std::vector<double> rows(x.rows);
+  std::vector<double> cols(x.cols);
+  for (int t = 0; t < x.rows * x.cols; ++t) {
+    rows[t / x.cols] = std::max(rows[t / x.cols], std::abs(x.entries[t]));
+    cols[t % x.cols] = std::max(cols[t % x.cols], std::abs(x.entries[t]));
+  }
+  const double share = std::sqrt(limits_of(kind).epsilon);
+  for (int t = 0; t < x.rows * x.cols; ++t) {
+    if (std::abs(x.entries[t]) < share * std::min(rows[t / x.cols], cols[t % x.cols]))
+      errors[t] = INFINITY;
+  }
+}
+
+Problems make_problems(const Subject& subject, ScalarKind kind, Family family, kobalt::Shape shape,
+                       int count) {
+  support::Sampler sampler(kind,
+                           (static_cast<int>(family) * 1000 + shape.rows) * 1000 + shape.cols);
+  Problems made;
+
+  for (int i = 0; i < count; ++i) {
+    const Dense& a = made.a.emplace_back(draw_for(subject.inputs, family, sampler, shape));
+    const Dense& b = made.b.emplace_back(second_operand(subject.inputs, a, i % 2 == 0, sampler));
+    const Dense& exact = made.exact.emplace_back(subject.exact(a, b));
+    Errors& errors = made.lapack_errors.emplace_back(
+        relative_errors(subject, subject.lapack(kind, a, b), exact));
+    if (is_ill_conditioned(family) || subject.takes_no_scaling)
+      allow_for_luck(subject, kind, a, b, errors);
+    if (is_ill_conditioned(family) && subject.cuts_rank && lacks_rank(a, kind))
+      std::ranges::fill(errors, INFINITY);
+    if (subject.is_sum_of_products) pass_over_tiny_entries(exact, kind, errors);
+  }
+  return made;
+}
+
+/// On both sides of the boundaries between kernels, as far as the level has time for.
+std::vector<kobalt::Shape> shapes_for(const Config& config, Inputs inputs) {
+  if (config.side > 0) return {{config.side, config.side}};
+  std::vector<int> sides{2, 3, 4, 5, 7, 8, 9};
+  if (config.is_batch() || config.width == 0 || config.width >= 8)
+    sides.insert(sides.end(), {16, 17});
+  if (config.is_batch()) sides.insert(sides.end(), {6, 12, 24, 32, 33});
+  std::vector<kobalt::Shape> shapes;
+  shapes.reserve(sides.size() + 4);
+  for (const int n : sides) shapes.push_back({n, n});
+  if (inputs == Inputs::any_shape || inputs == Inputs::tall)
+    shapes.insert(shapes.end(), {{7, 5}, {16, 3}, {40, 6}});
+  if (inputs == Inputs::any_shape) shapes.push_back({4, 9});
+  return shapes;
+}
+
+/// A static variant has one shape to make up its numbers with.
+int count_for(const Config& config, kobalt::Shape shape) {
+  const int side = std::max({shape.rows, shape.cols, 4});
+  return config.side > 0 ? std::max(2400 / side / side, 4) : std::max(128 / side - 3, 1);
+}
+
+/// Of the values and entries that LAPACK gets to 1%, the share where ours falls short. Those of a
+/// large matrix each count for less.
+class Tally {
+ public:
+  void add(const Errors& ours, const Errors& lapacks, double epsilon) {
+    const double weight = 1 / static_cast<double>(ours.size());
+    for (std::size_t t = 0; t < ours.size(); ++t) {
+      if (!(lapacks[t] <= 0.01)) continue;
+      judged_ += weight;
+      if (ours[t] > std::max(30 * lapacks[t], 1000 * epsilon)) short_ += weight;
+    }
+  }
+  [[nodiscard]] double share() const { return short_ / std::max(judged_, 1.0); }
+
+ private:
+  double judged_ = 0;
+  double short_ = 0;
+};
+
+void expect_parity(const Subject& subject, Family family) {
+  std::map<std::tuple<ScalarKind, int, int, int>, Problems> known;
+  std::map<Level, Tally> levels;
+  for (const Config& config : subject.configs()) {
+    Tally tally;
+    int turn = 0;
+    for (const kobalt::Shape shape : shapes_for(config, subject.inputs)) {
+      const int count = count_for(config, shape);
+      Problems& problems = known[{config.kind, shape.rows, shape.cols, count}];
+      if (problems.a.empty()) problems = make_problems(subject, config.kind, family, shape, count);
+      const Matrices found = subject.ours(config.varied(++turn), problems.a, problems.b);
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        const Errors ours = relative_errors(subject, found[i], problems.exact[i]);
+        for (Tally* each : {&tally, &levels[config.level]})
+          each->add(ours, problems.lapack_errors[i], limits_of(config.kind).epsilon);
+      }
+    }
+    // One type or width has too few matrices to tell 1% from chance, but enough to show a fault.
+    EXPECT_LE(tally.share(), 4 * subject.most_short)
+        << "in " << subject.name << ' ' << name_of(family) << ' ' << name_of(config);
+  }
+  for (const auto& [level, tally] : levels)
+    EXPECT_LE(tally.share(), subject.most_short)
+        << "in " << subject.name << ' ' << name_of(family) << ' '
+        << name_of(Config{ScalarKind::float64, level}) << " and the other types";
+}
+
+using Parity = testing::TestWithParam<int>;
+
+TEST_P(Parity, OnEachFamily) {
+  const Subject& subject = subjects().at(GetParam());
+  for (int number = 0; number < support::family_count; ++number) {
+    const auto family = static_cast<Family>(number);
+    if (subject.inputs < Inputs::hermitian || has_hermitian_members(family))
+      expect_parity(subject, family);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(With, Parity, testing::Range(0, static_cast<int>(subjects().size())),
+                         [](const auto& info) { return subjects().at(info.param).name; });
+
+}  // namespace
+}  // namespace test

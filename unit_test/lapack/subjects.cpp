@@ -1,0 +1,191 @@
+#include "lapack/subjects.hpp"
+
+#include <algorithm>
+
+#include "banded/run.hpp"
+#include "functions/run.hpp"
+#include "lapack/drivers.hpp"
+#include "lapack/wide.hpp"
+#include "solvers/run.hpp"
+#include "svd/run.hpp"
+
+namespace test {
+namespace {
+
+using kobalt::Status;
+using support::Wide;
+using Ours = decltype(Subject::ours);
+
+Dense or_nan(const Dense& x, const kobalt::Info& info) {
+  return info.status == Status::success ? x : Dense(x.rows, x.cols, NAN);
+}
+
+template <class Result>
+Matrices each_of(const std::vector<Result>& results, Dense Result::* part) {
+  Matrices all;
+  for (const Result& result : results) all.push_back(or_nan(result.*part, result.info));
+  return all;
+}
+
+Ours by_solver(const SolverCall& call, Dense SolverResult::* part = &SolverResult::x) {
+  return [=](const Config& config, const Matrices& a, const Matrices& b) {
+    const bool has_b = call.routine == Routine::solve || call.routine == Routine::lstsq;
+    return each_of(run_solver(config, {a, has_b ? b : Matrices{}, {}}, call), part);
+  };
+}
+
+Ours by_function(const functions::Call& call, Dense functions::Result::* part) {
+  return [=](const Config& config, const Matrices& a, const Matrices& b) {
+    const bool has_b = call.method == functions::Method::generalized;
+    return each_of(functions::run(config, call, a, has_b ? b : Matrices{}), part);
+  };
+}
+
+Ours by_svd(const SvdCall& call) {
+  return [=](const Config& config, const Matrices& a, const Matrices& /*b*/) {
+    return each_of(run_svd(config, a, call), &SvdResult::s);
+  };
+}
+
+Matrices by_schur(const Config& config, const Matrices& a, const Matrices& /*b*/) {
+  Matrices all;
+  for (const Dense& t :
+       each_of(functions::run(config, {functions::Method::schur}, a), &functions::Result::x)) {
+    Dense& w = all.emplace_back(t.rows, 1);
+    for (int i = 0; i < t.rows; ++i) w(i, 0) = t(i, i);
+    for (int i = 1; i < t.rows; ++i) {
+      const Complex height = std::sqrt(t(i, i - 1)) * std::sqrt(t(i - 1, i));
+      w(i - 1, 0) += height;
+      w(i, 0) -= height;
+    }
+  }
+  return all;
+}
+
+Matrices by_tridiagonal(const Config& config, const Matrices& a, const Matrices& b) {
+  banded::Bands bands;
+  for (const Dense& each : a) bands.push_back(support::band_of(each, 1, 1));
+  banded::Results results = banded::run(config, banded::Method::tridiagonal, bands, b);
+  for (std::size_t i = 0; i < a.size(); ++i) results.x[i] = or_nan(results.x[i], results.info[i]);
+  return results.x;
+}
+
+std::vector<Config> every_level() {
+  std::vector<Config> all = configs(own_levels);
+  std::ranges::copy(static_configs(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Config> with_functors() {
+  std::vector<Config> all = every_level();
+  std::ranges::copy(configs(functor_levels), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Config> whole_levels() {
+  return configs({Level::batch, Level::host_batch, Level::serial, Level::team});
+}
+
+Dense values_by_gesdd(ScalarKind kind, const Dense& a, const Dense& /*b*/) {
+  return lapack::svd(kind, a).values;
+}
+Dense exact_singular_values(const Dense& a, const Dense& /*b*/) { return wide::singular_values(a); }
+
+Dense values_by_heevd(ScalarKind kind, const Dense& a, const Dense& /*b*/) {
+  return lapack::eigh(kind, a).values;
+}
+Dense exact_hermitian_values(const Dense& a, const Dense& /*b*/) {
+  return wide::hermitian_values(a, support::identity(a.rows));
+}
+Dense exact_eigenvalues(const Dense& a, const Dense& /*b*/) { return wide::eigenvalues(a); }
+
+Subject function_subject(const char* name, kobalt::Function f, Wide (*of)(Wide)) {
+  return {name,
+          Inputs::definite,
+          [=](const Dense& a, const Dense&) { return wide::hermitian_function(a, of); },
+          [=](ScalarKind kind, const Dense& a, const Dense&) {
+            return lapack::recombined(lapack::eigh(kind, a),
+                                      [&](double w) { return static_cast<double>(of(w)); });
+          },
+          by_function({functions::Method::function, true, f}, &functions::Result::x),
+          functions::all_configs,
+          false,
+          true};
+}
+
+}  // namespace
+
+const std::vector<Subject>& subjects() {
+  using enum Routine;
+  using functions::Method;
+  using support::identity;
+  static const std::vector<Subject> all{
+      {"svd", Inputs::any_shape, exact_singular_values, values_by_gesdd, by_svd({}), with_functors},
+      {"svd_values", Inputs::any_shape, exact_singular_values, values_by_gesdd,
+       by_svd({.u = Factor::none, .vh = Factor::none, .overwrite = true}), every_level},
+      {"svd_graded", Inputs::any_shape, exact_singular_values, values_by_gesdd,
+       by_svd({.graded = true}), whole_levels},
+      {"eigh", Inputs::hermitian, exact_hermitian_values, values_by_heevd,
+       by_solver({eigh}, &SolverResult::w), every_level},
+      {"eigh_values", Inputs::definite, exact_hermitian_values, values_by_heevd,
+       by_solver({eigh_values}, &SolverResult::w), every_level},
+      {"eigh_generalized", Inputs::pencil, wide::hermitian_values, lapack::pencil_values,
+       by_function({Method::generalized}, &functions::Result::w), functions::all_configs},
+      function_subject("inverse_sqrt", kobalt::Function::inverse_sqrt,
+                       [](Wide w) { return 1 / std::sqrt(w); }),
+      function_subject("log", kobalt::Function::log, [](Wide w) { return std::log(w); }),
+      {"eig", Inputs::square, exact_eigenvalues,
+       [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::eigenvalues(kind, a); },
+       by_function({Method::eig}, &functions::Result::w), functions::all_configs, true},
+      {"schur", Inputs::square, exact_eigenvalues,
+       [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::schur_values(kind, a); },
+       by_schur, functions::all_configs, true, false, false, true},
+      {"solve", Inputs::square, wide::solve, lapack::solve, by_solver({solve, 1}), every_level},
+      {"solve_in_place", Inputs::square, wide::solve, lapack::solve,
+       by_solver({solve, 1, true, true}), every_level},
+      {"inverse", Inputs::square,
+       [](const Dense& a, const Dense&) { return wide::solve(a, identity(a.rows)); },
+       [](ScalarKind kind, const Dense& a, const Dense&) {
+         return lapack::solve(kind, a, identity(a.rows));
+       },
+       by_solver({inverse}), every_level},
+      {"tridiagonal_solve", Inputs::tridiagonal, wide::solve, lapack::tridiagonal_solve,
+       by_tridiagonal, whole_levels},
+      {"lstsq", Inputs::any_shape, wide::least_squares, lapack::least_squares,
+       by_solver({lstsq, 1}), every_level, false, false, true},
+      {"pinv", Inputs::any_shape,
+       [](const Dense& a, const Dense&) { return wide::least_squares(a, identity(a.rows)); },
+       [](ScalarKind kind, const Dense& a, const Dense&) {
+         const lapack::Factors svd = lapack::svd(kind, a);
+         const double least =
+             std::max(a.rows, a.cols) * limits_of(kind).epsilon * svd.values(0, 0).real();
+         return adjoint(lapack::recombined(svd, [&](double s) { return s > least ? 1 / s : 0; }));
+       },
+       by_solver({pinv}), every_level, false, true, true, false, 0.02},
+      {"polar", Inputs::tall, [](const Dense& a, const Dense&) { return wide::stretch(a); },
+       [](ScalarKind kind, const Dense& a, const Dense&) {
+         const lapack::Factors svd = lapack::svd(kind, a);
+         return lapack::recombined({adjoint(svd.right), svd.values, svd.right}, std::identity{});
+       },
+       by_solver({polar}, &SolverResult::p), every_level, false, true}};
+  return all;
+}
+
+const Subject& subject_named(std::string_view name) {
+  const auto found = std::ranges::find(subjects(), name, &Subject::name);
+  return subjects().at(found - subjects().begin());
+}
+
+std::vector<double> relative_errors(const Subject& subject, const Dense& found,
+                                    const Dense& exact) {
+  std::vector<double> errors(static_cast<std::size_t>(exact.rows) * exact.cols, INFINITY);
+  for (std::size_t t = 0; t < errors.size(); ++t) {
+    const std::size_t end = subject.unordered ? found.entries.size() : t + 1;
+    for (std::size_t u = subject.unordered ? 0 : t; u < end; ++u)
+      errors[t] = std::fmin(
+          errors[t], std::abs(found.entries[u] - exact.entries[t]) / std::abs(exact.entries[t]));
+  }
+  return errors;
+}
+
+}  // namespace test
