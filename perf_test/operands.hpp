@@ -39,11 +39,11 @@ class Operand {
   }
 
   Operand(const Case& c, std::int64_t count, Order order) : Operand(count, c.m, c.n, order) {
-    fill(c.samples());
+    fill(c.samples(), c.unrepeated());
   }
 
-  /// Repeats the samples along the batch.
-  void fill(const std::vector<support::Dense>& samples) const {
+  /// Repeats the samples along the batch, but for the first `once`.
+  void fill(const std::vector<support::Dense>& samples, int once = 0) const {
     const auto distinct = static_cast<std::int64_t>(samples.size());
     const Kokkos::View<T***, Memory> source("samples", distinct, view_.extent(1), view_.extent(2));
     const auto host = Kokkos::create_mirror_view(source);
@@ -57,7 +57,8 @@ class Operand {
         KOKKOS_LAMBDA(std::int64_t t) {
           const std::int64_t b = t / size;
           const int entry = static_cast<int>(t % size);
-          to(b, entry / n, entry % n) = source(b % distinct, entry / n, entry % n);
+          const std::int64_t sample = b < once ? b : once + (b - once) % (distinct - once);
+          to(b, entry / n, entry % n) = source(sample, entry / n, entry % n);
         });
     Kokkos::fence();
   }

@@ -1,4 +1,5 @@
-// The batch level of the solvers, `eigh`, `polar` and `svd_graded`.
+// The batch level of the solvers, `eigh`, `polar` and `svd_graded`. For an input that is not
+// random, the floor is the same call on one that is.
 #include "solvers.hpp"
 
 #include <kobalt/kobalt.hpp>
@@ -70,21 +71,23 @@ std::vector<Row> rows(const Case& c) {
   if (c.job == "masked_solve") return masked_rows(c);
   std::vector<Row> all{{"kobalt_batch", "batch", [=] { return kobalt_batch(c); }}};
   for (const Row& row : peer_rows(c)) all.push_back(row);
-  if (const std::size_t bytes = floor_bytes(c); bytes > 0)
-    all.push_back(floor_row(c, entries, bytes));
-  if (c.job == "svd_graded") {
-    Case plain = c;
-    plain.job = "svd";
+  Case plain = c;
+  plain.input = "random";
+  if (c.job == "svd_graded") plain.job = "svd";
+  if (plain.input != c.input || plain.job != c.job) {
     all.push_back({"floor", "floor", [=] { return kobalt_batch(plain); }});
+  } else if (const std::size_t bytes = floor_bytes(c); bytes > 0) {
+    all.push_back(floor_row(c, entries, bytes));
   }
   return all;
 }
 
-const bool offered = offer(support::ScalarKind::float64,
-                           {"solvers",
-                            {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky",
-                             "cholesky_solve", "trsm", "lstsq", "pinv", "polar", "eigh",
-                             "eigh_values", "slogdet", "rcond", "svd_graded", "masked_solve"},
-                            rows});
+const bool offered =
+    offer(support::ScalarKind::float64,
+          {"solvers",
+           {"solve", "lu", "lu_solve", "inverse", "determinant", "cholesky", "cholesky_solve",
+            "trsm", "lstsq", "pinv", "polar", "eigh", "eigh_values", "slogdet", "rcond", "svd",
+            "svd_graded", "masked_solve"},
+           rows});
 
 }  // namespace perf::solvers

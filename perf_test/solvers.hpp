@@ -34,11 +34,11 @@ struct Problem {
         p(is("polar") || c.job.starts_with("svd") ? count : 0, c.n, c.n, order),
         w(count, c.n, 1, order),
         pivots(count, std::min(c.m, c.n), 1, order) {
-    std::vector<Dense> samples = c.samples();
+    std::vector<Dense> samples = c.samples(c.job.starts_with("eigh"));
     for (Dense& sample : samples) sample = suited(sample);
-    original.fill(samples);
+    original.fill(samples, c.unrepeated());
     for (Dense& sample : samples) sample = support::product(as_read(sample), Dense(c.n, 1, 1));
-    given_b.fill(samples);
+    given_b.fill(samples, c.unrepeated());
   }
 
   [[nodiscard]] bool is(const char* job) const { return c.job == job; }

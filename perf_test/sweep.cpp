@@ -12,8 +12,10 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <optional>
 #include <sstream>
 
+#include "support/families.hpp"
 #include "support/npy.hpp"
 #include "support/samples.hpp"
 
@@ -27,7 +29,8 @@ constexpr const char* usage = R"(Each option takes a list, separated by commas:
   --sizes=3,8:32:8,30x10    n, a range first:last[:step], or rows x columns
   --counts=1000             batch lengths (default: enough to fill the machine)
   --types=float64           float32, float64, complex64, complex128 or all
-  --inputs=random           random, graded or FILE.npy (which sets the size)
+  --inputs=random           random, graded, a family of support/families.hpp, one_hard (random, but
+                            for one graded matrix) or FILE.npy (which sets the size)
   --layouts=right           right or left, for the batch level
   --levels=batch,lanes,team,serial,peer,floor
   --jobs=...                the routine's variants, or all
@@ -58,6 +61,25 @@ I positive(const std::string& word) {
     throw std::invalid_argument("'" + word + "' is not a positive whole number");
   }
   return value;
+}
+
+std::optional<support::Family> family_named(const std::string& name) {
+  for (int number = 1; number < support::family_count; ++number) {
+    if (const auto family = static_cast<support::Family>(number); name == name_of(family))
+      return family;
+  }
+  return std::nullopt;
+}
+
+bool is_file(const std::string& input) {
+  return input != "random" && input != "graded" && input != "one_hard" && !family_named(input);
+}
+
+support::Dense draw_input(const Case& c, support::Sampler& sampler, bool hermitian) {
+  if (const auto family = family_named(c.input))
+    return hermitian ? draw_hermitian(*family, sampler, c.n, true)
+                     : draw(*family, sampler, c.m, c.n);
+  return c.input == "graded" ? sampler.graded(c.m, c.n, 1e6) : sampler.random(c.m, c.n);
 }
 
 std::vector<std::pair<int, int>> parse_sizes(const Words& words) {
@@ -175,7 +197,7 @@ void add_cases(const Routine& routine, ScalarKind kind, const Options& options) 
   if (counts.empty()) counts.push_back(0);
   for (const std::string& input : options.list("inputs")) {
     auto sizes = parse_sizes(options.list("sizes"));
-    if (input != "random" && input != "graded") {
+    if (is_file(input)) {
       const support::NpyBatch file(input);
       if (file.count() == 0 || file.rows() == 0 || file.cols() == 0) {
         throw std::invalid_argument(input + ": it holds no entries");
@@ -217,21 +239,27 @@ int run(int argc, char** argv) {
 
 }  // namespace
 
-const std::vector<support::Dense>& Case::samples() const {
+const std::vector<support::Dense>& Case::samples(bool hermitian) const {
   static std::string key;
   static std::vector<support::Dense> matrices;
   const std::string wanted =
-      input + name_of(kind) + '/' + std::to_string(m) + 'x' + std::to_string(n);
+      input + name_of(kind) + '/' + std::to_string(m) + (hermitian ? 'h' : 'x') + std::to_string(n);
   if (key == wanted) return matrices;
   matrices.clear();
-  if (input == "random" || input == "graded") {
+  if (!is_file(input)) {
     // Too many for a branch predictor to learn, and an odd number, so that neighbours vary.
     const auto distinct =
         static_cast<int>(std::clamp(1e6 / m / n / std::min(m, n), 4.0, 4096.0)) | 1;
     support::Sampler sampler(kind, 1);
-    for (int i = 0; i < distinct; ++i) {
-      matrices.push_back(input == "random" ? sampler.random(m, n) : sampler.graded(m, n, 1e6));
+    if (unrepeated() > 0) {
+      support::Dense& hard = matrices.emplace_back(sampler.random(m, n));
+      for (int t = 0; t < m * n; ++t) {
+        const int distance = t / n + t % n;
+        hard.entries[t] *= std::pow(limits_of(kind).epsilon, distance / (m + n - 1.0));
+      }
+      hard = rounded(hard, kind);
     }
+    for (int i = 0; i < distinct; ++i) matrices.push_back(draw_input(*this, sampler, hermitian));
   } else {
     const support::NpyBatch file(input);
     for (std::int64_t b = 0; b < file.count(); ++b)

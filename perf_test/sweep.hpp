@@ -14,13 +14,15 @@ struct Case {
   support::ScalarKind kind;
   int m;
   int n;
-  std::string input;  ///< "random", "graded" or the path of a .npy file
+  std::string input;  ///< as the option --inputs has it
   bool layout_left;   ///< for Kobalt's batch level; every other row has its own best layout
   std::string job;
   std::int64_t count;  ///< 0 leaves the length of the batch to each row
 
-  /// The batch repeats these matrices.
-  [[nodiscard]] const std::vector<support::Dense>& samples() const;
+  /// The batch repeats these matrices, but for the first `unrepeated()`. A family has others for a
+  /// routine that takes `hermitian` ones.
+  [[nodiscard]] const std::vector<support::Dense>& samples(bool hermitian = false) const;
+  [[nodiscard]] int unrepeated() const { return input == "one_hard" ? 1 : 0; }
   /// The length for a row whose matrices should together have about this many entries.
   [[nodiscard]] std::int64_t length(double entries) const;
   /// The places in a batch whose results are checked.
