@@ -21,6 +21,7 @@ nav:
   - Using it:
       - building.md
       - interface.md
+      - accuracy.md
       - in_kernel.md
       - operands.md
       - number_types.md

@@ -99,7 +99,7 @@ KOBALT_INLINE Problem<R, X> reload(const Job<R>& job, const Mover& mover,
     job.routine.each(
         [&]<class E>(const auto& /*use*/, const Batch<E>& all, [[maybe_unused]] auto& own)
             KOBALT_BODY {
-              if constexpr (std::is_const_v<E>) {
+              if constexpr (std::same_as<E, const typename R::Value>) {
                 own = room.matrix(shape_of(all).rows, shape_of(all).cols).as_const();
                 mover.load(all, writable(own), Entries::all);
               }

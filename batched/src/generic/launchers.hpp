@@ -11,18 +11,18 @@ namespace generic {
 template <class R>
 struct StagedTask {
   using T = typename R::Value;
-  Staged<R> body;
+  Job<R> job;
   std::int64_t count;
   std::int64_t threads;
   T* rooms;
 
   KOBALT_FUNCTION void operator()(const Thread& worker, std::int64_t thread) const {
-    T* const room = rooms + thread * Staged<R, R::has_fallback>{{body}}.staged_size();
+    T* const room = rooms + thread * Staged<R, R::has_fallback>{job}.staged_size();
     for (std::int64_t b = thread; b < count; b += threads) {
       const CopyMover<Thread> mover{worker, b};
-      [[maybe_unused]] const bool doubted = body.solve(worker, mover, Arena<T>(room));
+      [[maybe_unused]] const bool doubted = Staged<R>{job}.solve(worker, mover, Arena<T>(room));
       if constexpr (R::has_fallback) {
-        if (doubted) Staged<R, true>{{body}}.solve(worker, mover, Arena<T>(room));
+        if (doubted) Staged<R, true>{job}.solve(worker, mover, Arena<T>(room));
       }
     }
   }
@@ -33,13 +33,12 @@ struct StagedTask {
 template <class Entry, ExecutionSpace Space, class R>
 bool try_launch(const General& /*kind*/, const char* label, const Space& space, const Job<R>& job) {
   using T = typename R::Value;
-  const Staged<R> staged{job};
   const std::size_t bytes = sizeof(T) * Staged<R, R::has_fallback>{job}.staged_size();
   const std::int64_t threads =
       smaller<std::int64_t>(space.concurrency(), affordable(space, count_of(job), bytes));
   const std::shared_ptr<void> rooms = generic::allocate(label, space, bytes * threads);
   launch_each(label, space, threads,
-              generic::StagedTask<R>{staged, count_of(job), threads, static_cast<T*>(rooms.get())});
+              generic::StagedTask<R>{job, count_of(job), threads, static_cast<T*>(rooms.get())});
   return true;
 }
 
