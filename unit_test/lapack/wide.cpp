@@ -4,6 +4,8 @@
 
 #include "support/lapack.hpp"
 
+// nvcc would compile the lambdas for the device too, where there is no long double.
+#ifndef __CUDA_ARCH__
 namespace test::wide {
 namespace {
 
@@ -250,3 +252,4 @@ Dense eigenvalues(const Dense& a) {
 }
 
 }  // namespace test::wide
+#endif
