@@ -24,7 +24,8 @@ struct Kernel : solvers::Views<Layout, N> {
       : Views(p),
         all_work("work", p.count,
                  J == Job::svd || J == Job::eigh || J == Job::solve
-                     ? kobalt::svd_workspace<double>(p.c.n, p.c.n)
+                     ? std::max(kobalt::svd_workspace<double>(p.c.n, p.c.n),
+                                kobalt::solve_workspace<double>(p.c.n, p.c.n, 1))
                      : p.c.n),
         info("info", p.count) {}
 

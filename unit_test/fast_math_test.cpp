@@ -29,7 +29,9 @@ template <int N>
 struct Problem {
   Kokkos::View<double* [N][N]> a { "A", count }, u{"U", count};
   Kokkos::View<double* [N]> s { "S", count };
-  Kokkos::View<double**> work{"work", count, kobalt::svd_workspace<double>(N, N)};
+  Kokkos::View<double**> work{
+      "work", count,
+      std::max(kobalt::svd_workspace<double>(N, N), kobalt::inverse_workspace<double>(N, N))};
   Kokkos::View<Info*> info{"info", count};
   bool inverts = false;
 

@@ -77,7 +77,7 @@ struct Determinants {
   int level = on_gpu ? 0 : 1;  // A host has only 32 KB at level 0.
 
   [[nodiscard]] KOKKOS_FUNCTION std::size_t work_size() const {
-    return Kokkos::max(kobalt::eigh_workspace<double>(n, n),
+    return Kokkos::max(kobalt::inverse_workspace<double>(n, n),
                        kobalt::svd_graded_workspace<double>(n, n));
   }
   [[nodiscard]] std::size_t bytes() const {

@@ -102,7 +102,9 @@ KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a,
   using R = Real<T>;
   using I = Index<T>;
   const auto scale_rows = [&](Vector<R> factors, Vector<R> weights) KOBALT_BODY {
-    const Mask<T> uniform = choose_row_factors(worker, a.as_const(), factors, weights).uniform;
+    // Derivatives would overflow in lifted rows.
+    const Mask<T> uniform = Mask<T>(WithDerivatives<T>) ||
+                            choose_row_factors(worker, a.as_const(), factors, weights).uniform;
     I exponent(0);
     if (KOBALT_LIKELY(!any_at_work(worker, !uniform))) return exponent;
     const auto factor = [&](int i) KOBALT_BODY { return select(uniform, R(1), R(factors[i])); };

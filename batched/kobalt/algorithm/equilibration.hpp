@@ -226,7 +226,9 @@ KOBALT_INLINE int common_exponent(ExponentSpan of_a, ExponentSpan of_b) {
   const int lossless = 1 - F::bias - smaller(of_a.low, of_b.low);
   const int highest = larger(F::bias - solution_headroom<T> - high,
                              smaller(smaller(lossless, -of_a.high), F::bias - high));
-  return smaller(larger(lossless + F::fraction_bits, -(of_a.high + of_a.low) / 2 - 8), highest);
+  const int wanted = larger(lossless + F::fraction_bits, -(of_a.high + of_a.low) / 2 - 8);
+  // Where x may fill the range, a pivot below 1 would make its products with x underflow.
+  return smaller(of_b.high - of_b.low > F::bias ? larger(wanted, 0) : wanted, highest);
 }
 
 /// The `favour` for `eliminate` afterwards.
