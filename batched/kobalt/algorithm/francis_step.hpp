@@ -155,6 +155,10 @@ struct ShortReflector {
   T tail[shifts_of<T>];
   int k;
   int third;  ///< at the last row, which has none after it, k + 1 again, with a factor of zero
+  /// If it is complex, the diagonal of I - tau v v^H. Near an exchange those entries are tiny, and
+  /// forming them by a subtraction would leave rounding errors of large entries among small ones.
+  Real<T> upper{1};
+  Real<T> lower{1};
 
   /// Aims it at x, and returns what is left of that.
   KOBALT_INLINE T aim(const Bulge<T>& x) {
@@ -179,6 +183,11 @@ struct ShortReflector {
       length2 = add_abs2(tail[t], length2);
     });
     tau = select(needed, R(2) - (length2 + length2) / (R(1) + length2), R(0));
+    if constexpr (ComplexNumber<T>) {
+      const R cosine = select(R(16) * size < norm, size / norm, tau - R(1));
+      upper = select(needed, -cosine, R(1));
+      lower = select(needed, cosine, R(1));
+    }
     return select(needed, -norm * phase, x.at[0]);
   }
 
@@ -187,18 +196,22 @@ struct ShortReflector {
   KOBALT_INLINE void apply(const W& worker, Matrix<T> a, int first, int last) const {
     const Vector<T> x = a.row(k).from(first);
     const Vector<T> y = a.row(k + 1).from(first);
-    const Vector<T> z = a.row(third).from(first);
+    [[maybe_unused]] const Vector<T> z = a.row(third).from(first);
     worker.for_each(last - first + 1, [=, h = *this](int j) KOBALT_BODY {
       // NOLINTBEGIN(performance-unnecessary-copy-initialization): z may be y
       const T old_x = x[j];
       const T old_y = y[j];
       // NOLINTEND(performance-unnecessary-copy-initialization)
-      T sum = mul_add(conjugate(h.tail[0]), old_y, old_x);
-      if constexpr (RealNumber<T>) sum = mul_add(h.tail[1], z[j], sum);
-      const T w = -h.tau * sum;
-      if constexpr (RealNumber<T>) z[j] = mul_add(h.tail[1], w, z[j]);
-      y[j] = mul_add(h.tail[0], w, old_y);
-      x[j] = old_x + w;
+      if constexpr (RealNumber<T>) {
+        const T w = -h.tau * mul_add(h.tail[1], z[j], mul_add(h.tail[0], old_y, old_x));
+        z[j] = mul_add(h.tail[1], w, z[j]);
+        y[j] = mul_add(h.tail[0], w, old_y);
+        x[j] = old_x + w;
+      } else {
+        const T sine = -h.tau * h.tail[0];
+        y[j] = mul_add(sine, old_x, T(h.lower * old_y));
+        x[j] = mul_add(conjugate(sine), old_y, T(h.upper * old_x));
+      }
     });
   }
 };
@@ -208,7 +221,7 @@ struct ShortReflector {
 template <Worker W, Number T>
 KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool whole,
                                 const Unreduced<T>& block, const Index<T>& from,
-                                const Bulge<T>& start) {
+                                const Bulge<T>& start, [[maybe_unused]] const T& shift) {
   using I = Index<T>;
   constexpr int length = shifts_of<T> + 1;
   const int last = highest(block.hi);
@@ -230,6 +243,20 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
       if (!q.empty()) reflector.apply(worker, q.transposed(), 0, q.rows - 1);
     }
     worker.sync();
+    if constexpr (ComplexNumber<T>) {
+      // The first reflector clears all of this entry but the shift's share, and must leave no
+      // rounding.
+      const Mask<T> starts = inside && from == I(k) && reflector.tau > Real<T>(0);
+      if (any_at_work(worker, starts)) {
+        worker.once([&]() KOBALT_BODY {
+          if (k < last)
+            h(k + 1, k) =
+                select(starts, T(-reflector.tau * product(conjugate(reflector.tail[0]), shift)),
+                       h(k + 1, k));
+        });
+        worker.sync();
+      }
+    }
     if (k < last) {
       reflector.apply(worker, h.transposed(), whole ? 0 : first, smaller(k + length, last));
       worker.once([&]() KOBALT_BODY {

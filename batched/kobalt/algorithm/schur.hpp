@@ -171,7 +171,7 @@ KOBALT_INLINE ScaledSchur<T> scaled_schur(const W& worker, Matrix<const T> input
     const I from = any(graded) ? latest_start(t, block, shifts, graded) : block.lo;
     const Bulge<T> start = first_bulge(t, from, shifts);
     worker.sync();
-    francis_step(worker, t, q, whole, block, from, start);
+    francis_step(worker, t, q, whole, block, from, start, shifts.centre);
   }
   found.unreduced = select(block.found(), block.hi + I(1), I(0));
   worker.sync();

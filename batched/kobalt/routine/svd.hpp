@@ -94,7 +94,11 @@ struct SvdOnLanes : OnLanes {
         x.a, R::factors(x), routine.stopping(x.a.cols));
     group.sync();
     const bool steep = is_steep_band(LaneWorker<G>{group}, x.a);
-    if (G rest = group; rest.stay(steep || reaches_floor(x.s.col(0))))
+    // A V that is made from U has errors of epsilon times the condition number in its small
+    // entries.
+    const bool v_in_doubt =
+        WithV && v_rows<F> == 0 && x.vh.rows > 0 && 4096 * x.s(x.s.rows - 1, 0) < x.s(0, 0);
+    if (G rest = group; rest.stay(steep || v_in_doubt || reaches_floor(x.s.col(0))))
       outcome.needs_fallback = routine.is_hard(LaneWorker<G>{rest}, x);
     return outcome;
   }
