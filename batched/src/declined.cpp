@@ -1,4 +1,10 @@
 // What follows a closed form on a host, compiled once for all of a program's calls.
+
+// This file is built for any CPU, and the kernels for KOBALT_CPU_ARCH, which passes vectors in
+// other registers. A namespace of its own keeps the linker from mixing their copies of a function.
+#undef KOBALT_ABI
+#define KOBALT_ABI declined
+
 #include "host_only.hpp"
 #ifdef KOBALT_HOST_PASS
 #include "kobalt/call/in_line.hpp"
