@@ -6,27 +6,11 @@
 
 #include "kobalt/algorithm/hermitian_eigen.hpp"
 #include "kobalt/step/elimination.hpp"
+#include "kobalt/step/jacobi_order.hpp"
 #include "kobalt/step/pivot.hpp"
 #include "kobalt/step/shift.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
-
-/// The pairs p < q < n with one sum. They are disjoint, and in the order of their sums they make
-/// the very sweep that goes row by row. On a sorted matrix that is Gaussian elimination from the
-/// large end, whereas a round robin lets the entries of an indefinite one grow.
-struct Stage {
-  int low;   ///< they take up the indices from here,
-  int high;  ///< to here, but for any middle one
-
-  KOBALT_INLINE Stage(int n, int sum) : low(larger(sum - n + 1, 0)), high(sum - low) {}
-  KOBALT_INLINE int pairs() const { return (high - low + 1) / 2; }
-  /// The t-th index that is in no pair.
-  KOBALT_INLINE int single(int t) const {
-    const int middles = (high - low + 1) % 2;
-    if (t < middles) return low + pairs();
-    return t - middles + (low == 0 ? high + 1 : 0);
-  }
-};
 
 /// Rotations on the lower triangle of a, and on the columns of v.
 template <Number T>
@@ -53,8 +37,40 @@ struct TwoSidedJacobi {
 
   /// A matrix that is not `active` only keeps the barriers.
   template <Worker W>
-  KOBALT_INLINE void rotate(const W& worker, Stage stage, bool active) const {
-    const int pairs = active ? stage.pairs() : 0;
+  KOBALT_INLINE void sweep([[maybe_unused]] const W& worker, [[maybe_unused]] bool active) const {
+    if constexpr (Sequential<W>) {
+      for_each_stage(a.rows, thread_stage_width,
+                     [&](Stage stage) KOBALT_BODY { rotate_in_turn(stage); });
+    } else {
+      for_each_stage(a.rows, a.rows,
+                     [&](Stage stage) KOBALT_BODY { rotate_together(worker, stage, active); });
+    }
+  }
+
+ private:
+  KOBALT_INLINE void rotate_in_turn(Stage stage) const {
+    for (int k = 0; k < stage.pairs; ++k) annihilate(k, stage.low + k, stage.high - k);
+    for (int k = 0; k < stage.pairs; ++k) {
+      const Rotation<T> right = rotation(k);
+      if (all(is_zero(right.s))) continue;
+      const Rotation<T> left{right.c, conjugate(right.s)};
+      const int p = stage.low + k;
+      const int q = stage.high - k;
+      for (int i = 0; i < p; ++i) left.apply(a(p, i), a(q, i));
+      for (int i = p + 1; i < q; ++i) {
+        T mirrored = conjugate(a(i, p));
+        left.apply(mirrored, a(q, i));
+        a(i, p) = conjugate(mirrored);
+      }
+      for (int i = q + 1; i < a.rows; ++i) right.apply(a(i, p), a(i, q));
+      for (int i = 0; i < v.rows; ++i) right.apply(v(i, p), v(i, q));
+    }
+  }
+
+  /// For a stage that has all pairs with its sum.
+  template <Worker W>
+  KOBALT_INLINE void rotate_together(const W& worker, Stage stage, bool active) const {
+    const int pairs = active ? stage.pairs : 0;
     worker.for_each(pairs,
                     [&](int k) KOBALT_BODY { annihilate(k, stage.low + k, stage.high - k); });
     worker.sync();
@@ -64,7 +80,7 @@ struct TwoSidedJacobi {
       if (2 * (apart + 1) < pairs || k < l) rotate_block(stage, smaller(k, l), larger(k, l));
     });
     for_each_entry(worker, {pairs, a.rows - 2 * pairs}, [&](int k, int t) KOBALT_BODY {
-      const int i = stage.single(t);
+      const int i = unpaired(stage, t);
       T x = get(i, stage.low + k);
       T y = get(i, stage.high - k);
       rotation(k).apply(x, y);
@@ -77,7 +93,12 @@ struct TwoSidedJacobi {
     worker.sync();
   }
 
- private:
+  /// The t-th index that is in no pair: any middle one, and then those at one end.
+  KOBALT_INLINE static int unpaired(Stage stage, int t) {
+    const int middles = (stage.high - stage.low + 1) % 2;
+    if (t < middles) return stage.low + stage.pairs;
+    return t - middles + (stage.low == 0 ? stage.high + 1 : 0);
+  }
   KOBALT_INLINE Rotation<T> rotation(int k) const { return {cosines[k], sines[k]}; }
   KOBALT_INLINE R root_at(int i) const { return square_root(magnitude(re(a(i, i)))); }
   KOBALT_INLINE Mask<T> counts(const T& x, const R& root, const R& other_root) const {
@@ -168,7 +189,7 @@ KOBALT_INLINE Outcome<T> graded_eigen(const W& worker, Matrix<const T> input, Ma
     outcome.converged = !active;
     if (!any_at_work(worker, active) || std::int64_t{sweep} * n >= stopping.max_steps) break;
     outcome.sweeps = select(active, I(sweep + 1), outcome.sweeps);
-    for (int sum = 1; sum < 2 * n - 2; ++sum) jacobi.rotate(worker, Stage(n, sum), any(active));
+    jacobi.sweep(worker, any(active));
   }
 
   worker.for_each(n, [&](int i) KOBALT_BODY { w[i] = times_power_of_two(re(a(i, i)), -shift); });

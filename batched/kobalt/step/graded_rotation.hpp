@@ -61,8 +61,9 @@ struct GradedRotation {
 
   KOBALT_INLINE void apply(T& x, T& y) const {
     const T old_x = x;
-    x = mul_add(to_x, y, plain.c * x);
-    y = mul_add(to_y, old_x, plain.c * y);
+    const T old_y = y;
+    x = mul_add(to_x, old_y, plain.c * old_x);
+    y = mul_add(to_y, old_x, plain.c * old_y);
   }
 };
 

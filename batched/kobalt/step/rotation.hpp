@@ -14,8 +14,9 @@ struct Rotation {
   template <Number T>
   KOBALT_INLINE void apply(T& x, T& y) const {
     const T old_x = x;
-    x = mul_add(conjugate(s), y, c * x);
-    y = mul_add(-s, old_x, c * y);
+    const T old_y = y;
+    x = mul_add(conjugate(s), old_y, c * old_x);
+    y = mul_add(-s, old_x, c * old_y);
   }
 };
 
