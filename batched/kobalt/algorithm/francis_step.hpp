@@ -136,8 +136,10 @@ KOBALT_INLINE Index<T> latest_start(Matrix<T> h, const Unreduced<T>& block, cons
   for (int m = 1; m + shifts_of<T> <= highest(block.hi); ++m) {
     const Bulge<T> x = first_bulge(h, I(m), shifts);
     const R tail = pivot_size(x.at[1]) + (RealNumber<T> ? pivot_size(x.at[shifts_of<T>]) : R(0));
-    const R beside =
-        pivot_size(h(m - 1, m - 1)) + pivot_size(h(m, m)) + pivot_size(h(m + 1, m + 1));
+    // As there, only the double step counts the entry above. With a single shift, a large one
+    // would excuse spills that swamp the rows below it.
+    const R above = RealNumber<T> ? pivot_size(h(m - 1, m - 1)) : R(0);
+    const R beside = above + pivot_size(h(m, m)) + pivot_size(h(m + 1, m + 1));
     const Mask<T> spills =
         pivot_size(h(m, m - 1)) * tail > R(epsilon<T>) * pivot_size(x.at[0]) * beside;
     start = select(wanted && !spills && block.lo < I(m) && !(block.hi < I(m + shifts_of<T>)), I(m),

@@ -47,7 +47,66 @@ KOBALT_INLINE Real<T> column_share(const W& worker, Matrix<const T> a, Vector<T>
   }));
 }
 
-/// With `scale_columns`, the SVD is that of a with its columns so scaled.
+/// Whether |A| |X| |A| |X| has no row sum above `most`. `tall` and `flat` are workspace, with an
+/// entry for each row of a and of x.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE bool is_tame_product(const W& worker, Matrix<const T> a, Matrix<const T> x,
+                                   const Real<T>& most, Vector<T> tall, Vector<T> flat) {
+  using R = Real<T>;
+  worker.for_each(tall.size, [&](int i) { tall[i] = T(1); });
+  KOBALT_NO_UNROLL
+  for (int turn = 0; turn < 4; ++turn) {
+    const Matrix<const T> factor = turn % 2 == 0 ? x : a;
+    const Vector<T> from = turn % 2 == 0 ? tall : flat;
+    const Vector<T> to = turn % 2 == 0 ? flat : tall;
+    worker.sync();
+    worker.for_each(to.size, [&](int i) {
+      R sum(0);
+      for (int j = 0; j < from.size; ++j)
+        sum = mul_add(pivot_size(factor(i, j)), re<T>(from[j]), sum);
+      to[i] = T(sum);
+    });
+  }
+  worker.sync();
+  const R above = sum_for_all<R>(worker, tall.size,
+                                 [&](int i, R& sum) { sum += re<T>(tall[i]) < most ? 0 : 1; });
+  worker.sync();
+  return above == R(0);
+}
+
+/// An SVD leaves each entry of X an error relative to the largest. One step of Newton's iteration,
+/// X + (I - X A) X, brings that down to epsilon |X| |A| |X|, entry by entry. It is taken only where
+/// that adds no more to the residual I - A X than the SVD left there, which is the `condition`
+/// number times epsilon. Söderström and Stewart, SIAM J. Numer. Anal. 11 (1974).
+///
+/// A has full rank. `u` and `vh` are workspace, with the shapes of its thin factors.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE void refine_pseudo_inverse(const W& worker, Matrix<const T> a, Matrix<T> x,
+                                         Matrix<T> u, Matrix<T> vh, const Real<T>& condition) {
+  const bool wide = a.rows < a.cols;
+  const Matrix<T> residual = wide ? u : vh;
+  const Matrix<T> step = wide ? vh : u.transposed();
+  const Real<T> most = 4 * static_cast<Float<T>>(residual.rows) * condition;
+  KOBALT_NO_UNROLL
+  for (int side = wide ? 1 : 0; side < (a.rows > a.cols ? 1 : 2); ++side) {
+    const Matrix<const T> tall = side == 0 ? a : a.transposed();
+    const Matrix<T> flat = side == 0 ? x : x.transposed();
+    if (!is_tame_product(worker, tall, flat.as_const(), most, step.row(0), residual.row(0)))
+      continue;
+    for_each_entry(worker, residual.shape(), [&](int i, int j) {
+      T rest(i == j ? 1 : 0);
+      for (int t = 0; t < tall.rows; ++t) rest = mul_add(T(-flat(i, t)), tall(t, j), rest);
+      residual(i, j) = rest;
+    });
+    worker.sync();
+    multiply(worker, T(1), residual, flat, T(0), step);
+    for_each_entry(worker, flat.shape(),
+                   [&](int i, int j) { flat(i, j) = flat(i, j) + step(i, j); });
+    return;
+  }
+}
+
+/// x must not be a. With `scale_columns`, the SVD is that of a with its columns so scaled.
 template <Worker W, KernelScalar T>
 KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
                                 Matrix<T> x, const RankOptions& options) {
@@ -77,6 +136,10 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
   Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {T(1), T(0)}}
       .template run<0, 0>(worker);
+  if (rank == svd.s.size && rank > 1 && svd.s[0] > 256 * svd.s[rank - 1]) {
+    worker.sync();
+    refine_pseudo_inverse(worker, a, x, svd.u, svd.vh, svd.s[0] / svd.s[rank - 1]);
+  }
   return conclude(worker, {svd.outcome.sweeps, svd.outcome.converged, svd.outcome.finite, rank}, x,
                   Matrix<T>{});
 }

@@ -22,6 +22,7 @@ struct AfterSvd : Kernel {
   template <class K, Worker W, class R, class X, class T>
   KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
     ThinSvd<T> svd = take_factors(work.arena, x.a.shape());
+    [[maybe_unused]] Work<T> freed = work;
     Matrix<const T> a = x.a;
     if (routine.scales_columns()) {
       const Matrix<T> own = take_copy(work, x.a.shape());
@@ -29,7 +30,14 @@ struct AfterSvd : Kernel {
       a = own.as_const();
     }
     factor<K>(worker, a, svd, work, routine.iteration());
-    return routine.finish(worker, svd, x);
+    X rest = x;
+    if constexpr (requires { R::reads_a_last; }) {  // An output may be in its place.
+      const Matrix<T> kept = take_copy(freed, x.a.shape());
+      copy_matrix(worker, x.a, kept);
+      worker.sync();
+      rest.a = kept.as_const();
+    }
+    return routine.finish(worker, svd, rest);
   }
 
   template <class T>

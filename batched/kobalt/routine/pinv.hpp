@@ -9,7 +9,7 @@ template <KernelScalar T>
 struct Pinv : Routine {
   using Value = T;
   static constexpr const char* name = "kobalt::pinv";
-  static constexpr bool works_in_place = true;
+  static constexpr bool reads_a_last = true;
   RankOptions options;
 
   template <template <class> class Of, class X = T>
