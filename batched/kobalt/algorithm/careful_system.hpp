@@ -46,7 +46,8 @@ KOBALT_INLINE bool confirm_solution(const W& worker, const System<T>& given, Mat
   const int columns = is_finite(worker, x) ? given.b.cols : 0;
   worker.sync();
   for (int j = 0; j < columns; ++j)
-    refine(worker, given.a, given.b.col(j), x.col(j), first, false, true, 3, solve);
+    refine(worker, given.a, given.b.col(j), x.col(j), {first, real_parts(second)}, false, true, 3,
+           solve);
   return true;
 }
 

@@ -7,6 +7,7 @@
 
 #include "kobalt/algorithm/equilibration.hpp"
 #include "kobalt/algorithm/lu.hpp"
+#include "kobalt/step/leading_diagonal.hpp"
 #include "kobalt/step/row_scaling.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -80,12 +81,15 @@ KOBALT_INLINE bool eliminate_completely(const W& worker, Matrix<T> a) {
   return odd;
 }
 
-/// Each thread has its own.
+/// Each thread has its own. `on_diagonal` is as for `eliminate`, where the worker seeks that.
 template <Worker W, Number T>
-KOBALT_INLINE PivotProduct<T> product_of_pivots(const W& worker, Matrix<T> a) {
+KOBALT_INLINE PivotProduct<T> product_of_pivots(
+    const W& worker, Matrix<T> a, [[maybe_unused]] const Mask<T>& on_diagonal = Mask<T>(false)) {
   Mask<T> odd(false);
   if constexpr (WithDerivatives<T>) {
     odd = eliminate_completely(worker, a);
+  } else if constexpr (SeeksLeadingDiagonal<W>) {
+    odd = eliminate(worker, a, Matrix<T>{}, {}, 0, on_diagonal).odd;
   } else {
     odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
   }
@@ -95,19 +99,30 @@ KOBALT_INLINE PivotProduct<T> product_of_pivots(const W& worker, Matrix<T> a) {
   return pivots;
 }
 
+template <Number T>
+struct TriedDeterminant {
+  PivotProduct<T> pivots;
+  Mask<T> sure;
+};
+
 /// The first try, which scales the rows if they differ in size. It takes 2 n scalars of `arena`.
 template <Worker W, Number T>
-KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a,
-                                              [[maybe_unused]] Arena<T> arena) {
+KOBALT_INLINE TriedDeterminant<T> try_determinant(const W& worker, Matrix<T> a,
+                                                  [[maybe_unused]] Arena<T> arena) {
   using R = Real<T>;
   using I = Index<T>;
+  Mask<T> on_diagonal(false);
   const auto scale_rows = [&](Vector<R> factors, Vector<R> weights) KOBALT_BODY {
     // Derivatives would overflow in lifted rows.
-    const Mask<T> uniform = Mask<T>(WithDerivatives<T>) ||
-                            choose_row_factors(worker, a.as_const(), factors, weights).uniform;
+    const RowScaling<T> rows = WithDerivatives<T>
+                                   ? RowScaling<T>{Mask<T>(true), Mask<T>(true)}
+                                   : choose_row_factors(worker, a.as_const(), factors, weights);
+    if constexpr (SeeksLeadingDiagonal<W>)
+      on_diagonal = has_leading_diagonal(a.as_const(), !rows.level);
     I exponent(0);
-    if (KOBALT_LIKELY(!any_at_work(worker, !uniform))) return exponent;
-    const auto factor = [&](int i) KOBALT_BODY { return select(uniform, R(1), R(factors[i])); };
+    if (KOBALT_LIKELY(!any_at_work(worker, !rows.uniform))) return exponent;
+    const auto factor = [&](int i)
+                            KOBALT_BODY { return select(rows.uniform, R(1), R(factors[i])); };
     worker.for_each(a.rows, [&](int i) KOBALT_BODY { scale_equation(a, {}, i, factor(i)); });
     in_order(worker, a.rows, [&](int i) KOBALT_BODY {
       exponent = exponent + exponent_field(factor(i)) - I(Format<Float<T>>::bias);
@@ -123,9 +138,11 @@ KOBALT_INLINE PivotProduct<T> try_determinant(const W& worker, Matrix<T> a,
   } else {
     exponent = scale_rows(real_parts(arena.vector(a.rows)), real_parts(arena.vector(a.rows)));
   }
-  PivotProduct<T> pivots = product_of_pivots(worker, a);
+  PivotProduct<T> pivots = product_of_pivots(worker, a, on_diagonal);
   pivots.finish(Mask<T>(false), exponent);
-  return pivots;
+  const Mask<T> suspect = has_suspect_pivot(worker, a, pivots.range);
+  const Mask<T> steady = has_steady_diagonal(a.as_const(), on_diagonal);
+  return {pivots, is_in_range(pivots.range) && (steady || !(suspect || on_diagonal))};
 }
 
 /// It stands if the top of its range is finite. `notes` is as for `solve_system`.

@@ -6,6 +6,7 @@
 #include "kobalt/algorithm/lu.hpp"
 #include "kobalt/algorithm/refinement.hpp"
 #include "kobalt/algorithm/triangular.hpp"
+#include "kobalt/step/leading_diagonal.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -13,7 +14,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 enum class KnownSides : bool { any, identity };
 
 /// The vectors of n entries that `try_system` takes as workspace.
-inline constexpr int try_vectors = 3;
+inline constexpr int try_vectors = 4;
 
 /// `room` as a list of pivots.
 template <Number T>
@@ -44,11 +45,10 @@ KOBALT_INLINE void solve_with_factors(const W& worker, Matrix<const T> lu, Vecto
   });
 }
 
-/// `eliminate`, once each equation is multiplied by its factor. Without `pivots`, it need not keep
-/// L.
-template <Worker W, Number T, class P>
-KOBALT_INLINE void eliminate_scaled(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides,
-                                    Vector<Real<T>> factors, Vector<P> pivots) {
+/// Multiplies each equation by its factor.
+template <Worker W, Number T>
+KOBALT_INLINE void scale_equations(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides,
+                                   Vector<Real<T>> factors) {
   const auto scale = [&](int i) KOBALT_BODY {
     const Real<T> factor = factors[i];  // NOLINT(performance-unnecessary-copy-initialization)
     scale_equation(a, sides == KnownSides::any ? b : Matrix<T>{}, i, factor);
@@ -60,6 +60,13 @@ KOBALT_INLINE void eliminate_scaled(const W& worker, Matrix<T> a, Matrix<T> b, K
     worker.for_each(a.rows, scale);
   }
   worker.sync();
+}
+
+/// That, and then `eliminate`. Without `pivots`, it need not keep L.
+template <Worker W, Number T, class P>
+KOBALT_INLINE void eliminate_scaled(const W& worker, Matrix<T> a, Matrix<T> b, KnownSides sides,
+                                    Vector<Real<T>> factors, Vector<P> pivots) {
+  scale_equations(worker, a, b, sides, factors);
   eliminate(worker, a, b, pivots);
 }
 
@@ -69,7 +76,7 @@ struct TryVectors {
   Vector<Real<T>> factors;
   Vector<T> spare;
   Vector<Place<T, int>> pivots;
-  Vector<Real<T>> sizes;  ///< for an inverse, which needs no pivots, and may have their place
+  Vector<Real<T>> sizes;
 };
 
 template <KnownSides Sides, Worker W, Number T, class Original>
@@ -82,14 +89,26 @@ KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x
   constexpr bool can_always_look = bound_of<W> > 0 || Sides == KnownSides::identity;
   const bool keeps_l = Sides == KnownSides::any && !factors_again &&
                        (can_always_look || any_at_work(worker, !rows.level));
-  eliminate_scaled(worker, a, x, Sides, work.factors, work.pivots.first(keeps_l ? a.rows : 0));
+  // A solution is refined, which makes up for poor pivots. An inverse is not.
+  Mask<T> on_diagonal(false);
+  Mask<T> steady(false);
+  if constexpr (Sides == KnownSides::identity && SeeksLeadingDiagonal<W>) {
+    on_diagonal = has_leading_diagonal(a.as_const(), !rows.level);
+    scale_equations(worker, a, x, Sides, work.factors);
+    eliminate(worker, a, x, work.pivots.first(0), 0, on_diagonal);
+    steady = has_steady_diagonal(a.as_const(), on_diagonal);
+  } else {
+    eliminate_scaled(worker, a, x, Sides, work.factors, work.pivots.first(keeps_l ? a.rows : 0));
+  }
   substitute(worker, a.as_const(), {false}, x);
 
   FieldRange<T> pivots = diagonal_range(worker, a);
   pivots.take(Index<T>(common_level<T>));
   const Mask<T> x_finite = is_finite(worker, x);
-  const Mask<T> sound = is_in_range(pivots) && x_finite;
-  const Mask<T> suspect = has_suspect_pivot(worker, a, pivots);
+  const Mask<T> sound = is_in_range(pivots) && x_finite && (steady || !on_diagonal);
+  // Only where no multiplier is large does a pivot of noise lie below the entries of its column.
+  const Mask<T> deep = has_suspect_pivot(worker, a, pivots);
+  const Mask<T> suspect = deep || on_diagonal;
   const Mask<T> looks =
       sound && (!rows.level || (Mask<T>(can_always_look) && suspect)) && Mask<T>(x.cols > 0);
   if (KOBALT_LIKELY(!any_at_work(worker, looks))) return first_try<T>(sound && !suspect);
@@ -101,7 +120,7 @@ KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x
     fails = inverse_fails(worker, given, x, suspect, work.factors, work.spare, work.sizes);
     // Wrong units would hide a poor column of x in that combination.
     const Mask<T> sparse = is_sparse(worker, given.a);
-    fails = fails || (sparse && !is_narrow(pivots));
+    fails = fails || (sparse && !on_diagonal && !is_narrow(pivots));
   } else {
     const auto solve = [&](Vector<T> r) KOBALT_BODY {
       if constexpr (factors_again) {
@@ -115,8 +134,9 @@ KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x
       }
     };
     for (int j = 0; j < x.cols; ++j) {
-      const Mask<T> own = refine(worker, given.a, given.b.col(j), x.col(j), work.spare,
-                                 looks && suspect && Mask<T>(j == 0), looks && !fails, 1, solve);
+      const Mask<T> own =
+          refine(worker, given.a, given.b.col(j), x.col(j), {work.spare, work.sizes},
+                 looks && suspect && Mask<T>(j == 0), looks && !fails, 1, solve);
       fails = fails || own;
     }
     const Mask<T> still_finite = is_finite(worker, x);
@@ -141,10 +161,9 @@ KOBALT_INLINE Outcome<T> try_system([[maybe_unused]] const W& worker, [[maybe_un
     return try_system_in<Sides>(
         worker, a, x, {slice(factors), slice(spare), slice(pivots), slice(sizes)}, original);
   } else {
-    const Vector<T> third = arena.vector(a.rows);
     return try_system_in<Sides>(worker, a, x,
                                 {real_parts(arena.vector(a.rows)), arena.vector(a.rows),
-                                 as_pivots(third), real_parts(third)},
+                                 as_pivots(arena.vector(a.rows)), real_parts(arena.vector(a.rows))},
                                 original);
   }
 }

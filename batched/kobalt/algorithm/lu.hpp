@@ -31,13 +31,15 @@ KOBALT_INLINE Mask<T> lu_step(const W& worker, Matrix<T> a, Matrix<T> b, int k) 
 }
 
 /// P a = L U in place, and b = L^-1 P b. Either of b and `pivots` may be empty. With a `favour`,
-/// the diagonal entry is the pivot unless another is more than so many times as large.
+/// the diagonal entry is the pivot unless another is more than so many times as large. A matrix
+/// that is `on_diagonal` has no exchanges at all.
 template <Worker W, Number T, class P = Index<T>>
 KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b, Vector<P> pivots,
-                                       [[maybe_unused]] Float<T> favour = 0) {
+                                       [[maybe_unused]] Float<T> favour = 0,
+                                       const Mask<T>& on_diagonal = Mask<T>(false)) {
   Elimination<T> result;
   in_order(worker, smaller(a.rows, a.cols), [&](int k) KOBALT_BODY {
-    Index<T> place = find_pivot(worker, a.col(k), k);
+    Index<T> place = select(on_diagonal, Index<T>(k), find_pivot(worker, a.col(k), k));
     if constexpr (!Packed<T>) {
       if (favour > 0 && !(pivot_size(a(place, k)) > Real<T>(favour) * pivot_size(a(k, k))))
         place = k;

@@ -46,11 +46,11 @@ KOBALT_INLINE Index<T> largest_while_storing(const W& worker, int n, const F& f)
   return most;
 }
 
-/// Leaves in r the residual or the probe, and returns the bits by which the backward error exceeds
-/// epsilon. A row whose terms lie at an end of the range does not count.
+/// Leaves the residual in r, and returns the bits by which the backward error exceeds epsilon. A
+/// row whose terms lie at an end of the range does not count.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> find_residual(const W& worker, Matrix<const T> a, Vector<const T> b,
-                                     Vector<T> x, Vector<T> r, bool probes) {
+                                     Vector<T> x, Vector<T> r) {
   using R = Real<T>;
   using I = Index<T>;
   using F = Format<Float<T>>;
@@ -63,32 +63,69 @@ KOBALT_INLINE Index<T> find_residual(const W& worker, Matrix<const T> a, Vector<
     });
     const I field = exponent_field(sizes);
     const Mask<T> counts = field > I(F::fraction_bits) && field < I(F::special - 1);
-    if (stores)
-      r[i] = probes ? T(R(probe_size<T>) * scattered<R>(i) * sizes) : select(counts, rest, T(0));
+    if (stores) r[i] = select(counts, rest, T(0));
     return select(counts, larger(exponent_field(rest) + I(F::fraction_bits) - field, I(0)), I(0));
   });
 }
 
+/// Leaves in r a right-hand side that is `size` times |A| w + |b|, more or less.
+template <Worker W, Number T>
+KOBALT_INLINE void make_probe(const W& worker, Matrix<const T> a, Vector<const T> b,
+                              Vector<Real<T>> w, Float<T> size, Vector<T> r) {
+  using R = Real<T>;
+  worker.for_each(r.size, [&](int i) KOBALT_BODY {
+    R sizes = pivot_size(b[i]);
+    in_order(worker, r.size,
+             [&](int j) KOBALT_BODY { sizes = mul_add(pivot_size(a(i, j)), R(w[j]), sizes); });
+    r[i] = T(R(size) * scattered<R>(i) * sizes);
+  });
+  worker.sync();
+}
+
+/// The workspace of `refine`.
+template <Number T>
+struct RefinementVectors {
+  Vector<T> r;
+  Vector<Real<T>> weights;
+};
+
 /// Refines x where it is `open`, by up to so many steps, and first probes it where it is `suspect`.
 /// Returns where either has failed. `solve(r)` replaces r by the solution for it, and synchronises.
+///
+/// The weights of the first probe are |x|, so an unknown that happens to be tiny fails it. The
+/// second, which is stricter, raises the weights to what the first found. That is a step of the
+/// power method on |A^-1| |A|, whose spectral radius no scaling changes.
 template <Worker W, Number T, class Solve>
 KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T> b, Vector<T> x,
-                             Vector<T> r, Mask<T> suspect, Mask<T> open, int steps,
-                             const Solve& solve) {
+                             const RefinementVectors<T>& work, Mask<T> suspect, Mask<T> open,
+                             int steps, const Solve& solve) {
+  using R = Real<T>;
   using I = Index<T>;
+  const Vector<T> r = work.r;
+  const Vector<R> w = work.weights;
+  worker.for_each(r.size, [&](int i) KOBALT_BODY { w[i] = pivot_size(x[i]); });
+  worker.sync();
   KOBALT_NO_UNROLL
-  for (int step = any_at_work(worker, suspect) ? -1 : 0; any_at_work(worker, open); ++step) {
-    const I excess = find_residual(worker, a, b, x, r, step < 0);
-    if (step >= 0) open = open && excess > I(step == 0 ? 1 : 3);
-    if (step == steps || !any_at_work(worker, open)) break;
+  for (int step = any_at_work(worker, suspect) ? -2 : 0; any_at_work(worker, open); ++step) {
+    I excess(0);
+    if (step < 0) {
+      make_probe(worker, a, b, w, (step == -2 ? 1 : 4) * probe_size<T>, r);
+    } else {
+      excess = find_residual(worker, a, b, x, r);
+      open = open && excess > I(step == 0 ? 1 : 3);
+      if (step == steps || !any_at_work(worker, open)) break;
+    }
     solve(r);
     if (step < 0) {
       const auto is_noise = [&](int i) KOBALT_BODY {
-        return select(pivot_size(r[i]) < pivot_size(x[i]), I(0), I(1));
+        return select(pivot_size(r[i]) < R(w[i]), I(0), I(1));
       };
       const Mask<T> noisy = field_range<T>(worker, r.size, is_noise).most > I(0);
       suspect = suspect && noisy;
-      open = open && !suspect;
+      if (!any_at_work(worker, suspect)) step = -1;
+      if (step == -1) open = open && !suspect;
+      worker.sync();
+      worker.for_each(r.size, [&](int i) KOBALT_BODY { w[i] = larger(pivot_size(r[i]), R(w[i])); });
     } else {
       worker.for_each(r.size,
                       [&](int i) KOBALT_BODY { x[i] = select(open, T(x[i] + r[i]), T(x[i])); });
@@ -97,19 +134,6 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
     worker.sync();
   }
   return open || suspect;
-}
-
-/// Whether half of each row is zero. The units of such a matrix may be other than they seem.
-template <Worker W, Number T>
-KOBALT_INLINE Mask<T> is_sparse(const W& worker, Matrix<const T> a) {
-  using I = Index<T>;
-  const auto is_dense = [&](int i) KOBALT_BODY {
-    I zeros(0);
-    in_order(worker, a.cols,
-             [&](int j) KOBALT_BODY { zeros = zeros + select(is_zero(T(a(i, j))), I(2), I(0)); });
-    return select(zeros < I(a.cols), I(1), I(0));
-  };
-  return field_range<T>(worker, a.rows, is_dense).most == I(0);
 }
 
 /// The same look at an inverse, through one combination of its columns, and with no refinement.
@@ -150,12 +174,14 @@ KOBALT_INLINE Mask<T> inverse_fails(const W& worker, const System<T>& given, Mat
     v[i] = select(pivot_size(rest) < R((4 + static_cast<Float<T>>(n) / 4) * epsilon<T>) * sizes,
                   sizes, R(-1));
   });
+  // This probe is a sum of moduli, which no luck can cancel, so it needs less margin.
+  constexpr Float<T> size = epsilon<T> * (1 << suspect_bits<float>);
   const int probed = any(suspect) ? n : 0;
   const auto fails = [&](int i) KOBALT_BODY {
     R noise(0);
     in_order(worker, probed,
              [&](int j) KOBALT_BODY { noise = mul_add(pivot_size(x(i, j)), R(v[j]), noise); });
-    return select(v[i] < R(0) || (suspect && !(R(probe_size<T>) * noise < w[i])), I(1), I(0));
+    return select(v[i] < R(0) || (suspect && !(R(size) * noise < w[i])), I(1), I(0));
   };
   return field_range<T>(worker, n, fails).most > I(0);
 }

@@ -47,11 +47,10 @@ struct Determinant : SquareRoutine<T> {
                                    Work<X> work) const {
     if (work.of_a == Ownership::overwritten) return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
-    const PivotProduct<X> pivots = try_determinant(worker, lu, work.arena);
-    const Mask<X> suspect = has_suspect_pivot(worker, lu, pivots.range);
-    const Result<X> result = conclude(pivots);
+    const TriedDeterminant<X> tried = try_determinant(worker, lu, work.arena);
+    const Result<X> result = conclude(tried.pivots);
     work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
-    return first_try<X>(is_in_range(pivots.range) && !suspect && result.finite);
+    return first_try<X>(tried.sure && result.finite);
   }
 
   template <Worker W>

@@ -118,6 +118,7 @@ struct SolveInStrips : OnLanes {
     const Vector<Real<T>> factors = real_parts(work.arena.vector(n));
     const Vector<T> spare = work.arena.vector(n);
     const Matrix<T> own = as_column(work.arena.vector(n));
+    const Vector<Real<T>> weights = real_parts(work.arena.vector(n));
     TileLu<T, G, L> tile(group, n);
     RowScaling<T> rows{true, true};
     if (!KOBALT_LIKELY(tile.survey_rows(x.a))) {
@@ -131,7 +132,7 @@ struct SolveInStrips : OnLanes {
     worker.sync();
     bool sure = found.sound && !(found.suspect && rows.level);
     if (sure && !rows.level) {
-      sure = !refine(worker, x.a, x.b.col(0), own.col(0), spare, found.suspect, true, 1,
+      sure = !refine(worker, x.a, x.b.col(0), own.col(0), {spare, weights}, found.suspect, true, 1,
                      [&](Vector<T> r) { tile.solve_again(lu, r); }) &&
              is_finite(worker, own);
     }

@@ -71,7 +71,16 @@ KOBALT_INLINE RowScaling<T> choose_row_factors(const W& worker, Matrix<const T> 
   };
   const auto row_field = [&](int i) KOBALT_BODY { return weighted_field(a.row(i), weights); };
 
-  const FieldRange<T> tops = row_tops(worker, a);
+  FieldRange<T> tops;
+  if constexpr (Sequential<W>) {  // It keeps them, where threads that share need a second pass.
+    in_order(worker, n, [&](int i) KOBALT_BODY {
+      const Index<T> top = largest_field_in(a.row(i));
+      tops.take(top);
+      factors[i] = down(top);
+    });
+  } else {
+    tops = row_tops(worker, a);
+  }
   const R common = lift_for<T>(tops.most);
   RowScaling<T> found{is_level(tops), is_level(tops)};
   if (!KOBALT_LIKELY(!any_at_work(worker, !found.level))) {
@@ -83,7 +92,8 @@ KOBALT_INLINE RowScaling<T> choose_row_factors(const W& worker, Matrix<const T> 
     each([&](int i) KOBALT_BODY { factors[i] = common; });
     return found;
   }
-  each([&](int i) KOBALT_BODY { factors[i] = down(largest_field_in(a.row(i))); });
+  if constexpr (!Sequential<W>)
+    each([&](int i) KOBALT_BODY { factors[i] = down(largest_field_in(a.row(i))); });
   each([&](int j) KOBALT_BODY { weights[j] = down(weighted_field(a.col(j), factors)); });
   each([&](int i) KOBALT_BODY {
     const Index<T> top = Index<T>(2 * Format<Float<T>>::bias) - exponent_field(R(factors[i]));

@@ -54,9 +54,10 @@ void exchange_all(Matrix<R> a, Vector<int> places) {
 template <std::floating_point R>
 __attribute__((noinline)) Elimination<R> eliminate(const ColumnWorker& worker, Matrix<R> a,
                                                    Matrix<R> b, Vector<int> pivots,
-                                                   Float<R> favour = 0) {
+                                                   Float<R> favour = 0, bool on_diagonal = false) {
   const int steps = smaller(a.rows, a.cols);
-  if (steps <= narrow_block) return eliminate<ColumnWorker, R, int>(worker, a, b, pivots, favour);
+  if (steps <= narrow_block)
+    return eliminate<ColumnWorker, R, int>(worker, a, b, pivots, favour, on_diagonal);
   const int width = steps > wide_block ? wide_block : narrow_block;
   Elimination<R> result;
   for (int k = 0; k < steps; k += width) {
@@ -64,7 +65,7 @@ __attribute__((noinline)) Elimination<R> eliminate(const ColumnWorker& worker, M
     int room[wide_block];
     const Vector<int> places{&room[0], size};
     const Matrix<R> panel = a.block(k, k, a.rows - k, size);
-    const Elimination<R> own = eliminate(worker, panel, Matrix<R>{}, places, favour);
+    const Elimination<R> own = eliminate(worker, panel, Matrix<R>{}, places, favour, on_diagonal);
     result = {result.regular && own.regular, result.odd != own.odd};
     for (int t = 0; t < size && pivots.size > 0; ++t) pivots[k + t] = k + places[t];
     exchange_all(a.block(k, 0, panel.rows, k), places);
