@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "support/band.hpp"
 #include "support/lapack.hpp"
 
 namespace test::lapack {
@@ -71,6 +72,19 @@ Dense complex_values(int n, const Call& call) {
   return w;
 }
 
+/// The factors by getrf, and the sign of its exchanges.
+std::pair<Dense, double> lu_of(ScalarKind kind, const Dense& a) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<T> lu(a);
+    std::vector<lapack_int> places(a.rows);
+    const lapack_int code = driver(by_columns, a.rows, a.rows, lu.data(), a.rows, places.data());
+    double sign = 1;
+    for (int k = 0; k < a.rows; ++k) sign *= places[k] == k + 1 ? 1 : -1;
+    return std::pair{lu.read(code), sign};
+  };
+  return with_driver(kind, run, LAPACKE_sgetrf, LAPACKE_dgetrf, LAPACKE_cgetrf, LAPACKE_zgetrf);
+}
+
 }  // namespace
 
 Factors svd(ScalarKind kind, const Dense& a) {
@@ -134,6 +148,60 @@ Dense solve(ScalarKind kind, const Dense& a, const Dense& b) {
                          x.data(), a.rows));
   };
   return with_driver(kind, run, LAPACKE_sgesv, LAPACKE_dgesv, LAPACKE_cgesv, LAPACKE_zgesv);
+}
+
+Dense definite_solve(ScalarKind kind, const Dense& a, const Dense& b) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<T> x(b);
+    return x.read(
+        driver(by_columns, 'L', a.rows, b.cols, Array<T>(a).data(), a.rows, x.data(), a.rows));
+  };
+  return with_driver(kind, run, LAPACKE_sposv, LAPACKE_dposv, LAPACKE_cposv, LAPACKE_zposv);
+}
+
+Dense triangular_solve(ScalarKind kind, const Dense& a, const Dense& b) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<T> x(b);
+    return x.read(driver(by_columns, 'L', 'N', 'N', a.rows, b.cols, Array<T>(a).data(), a.rows,
+                         x.data(), a.rows));
+  };
+  return with_driver(kind, run, LAPACKE_strtrs, LAPACKE_dtrtrs, LAPACKE_ctrtrs, LAPACKE_ztrtrs);
+}
+
+Dense band_solve(ScalarKind kind, const Dense& a, int width, const Dense& b) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<T> band(support::band_of(a, width, width).storage(2 * width, 0));
+    Array<T> x(b);
+    std::vector<lapack_int> places(a.rows);
+    return x.read(driver(by_columns, a.rows, width, width, b.cols, band.data(), band.rows,
+                         places.data(), x.data(), a.rows));
+  };
+  return with_driver(kind, run, LAPACKE_sgbsv, LAPACKE_dgbsv, LAPACKE_cgbsv, LAPACKE_zgbsv);
+}
+
+Dense determinant(ScalarKind kind, const Dense& a) {
+  const auto [lu, sign] = lu_of(kind, a);
+  std::complex<long double> all = sign;
+  for (int k = 0; k < a.rows; ++k) all *= lu(k, k);
+  return rounded(Dense(1, 1, Complex(all)), kind);
+}
+
+Dense rcond(ScalarKind kind, const Dense& a, double one_norm) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<Real<T>> r(1, 1);
+    return r.read(driver(by_columns, '1', a.rows, Array<T>(lu_of(kind, a).first).data(), a.rows,
+                         static_cast<Real<T>>(one_norm), r.data()));
+  };
+  return with_driver(kind, run, LAPACKE_sgecon, LAPACKE_dgecon, LAPACKE_cgecon, LAPACKE_zgecon);
+}
+
+Dense qr(ScalarKind kind, const Dense& a) {
+  const auto run = [&]<class T>(T, auto driver) {
+    Array<T> factors(a);
+    return factors.read(
+        driver(by_columns, a.rows, a.cols, factors.data(), a.rows, Array<T>(a.cols, 1).data()));
+  };
+  return with_driver(kind, run, LAPACKE_sgeqrf, LAPACKE_dgeqrf, LAPACKE_cgeqrf, LAPACKE_zgeqrf);
 }
 
 Dense tridiagonal_solve(ScalarKind kind, const Dense& a, const Dense& b) {

@@ -28,6 +28,18 @@ Dense eigenvalues(ScalarKind kind, const Dense& a);
 Dense schur_values(ScalarKind kind, const Dense& a);
 /// By gesv.
 Dense solve(ScalarKind kind, const Dense& a, const Dense& b);
+/// By posv, from the lower triangle.
+Dense definite_solve(ScalarKind kind, const Dense& a, const Dense& b);
+/// By trtrs, for a lower triangle.
+Dense triangular_solve(ScalarKind kind, const Dense& a, const Dense& b);
+/// By gbsv, with so many diagonals on each side of the main one.
+Dense band_solve(ScalarKind kind, const Dense& a, int width, const Dense& b);
+/// The product of getrf's pivots, as a 1 x 1.
+Dense determinant(ScalarKind kind, const Dense& a);
+/// By gecon, as a 1 x 1.
+Dense rcond(ScalarKind kind, const Dense& a, double one_norm);
+/// The factors as geqrf leaves them.
+Dense qr(ScalarKind kind, const Dense& a);
 /// By gtsv, for one column.
 Dense tridiagonal_solve(ScalarKind kind, const Dense& a, const Dense& b);
 /// By gelsd, with an rcond of epsilon.

@@ -16,12 +16,21 @@ struct Problems {
   std::vector<Errors> lapack_errors;
 };
 
+/// Whether such inputs have entry (i, j) of n x n.
+bool has_entry(Inputs inputs, int n, int i, int j) {
+  if (inputs == Inputs::lower_triangular) return j <= i;
+  if (inputs == Inputs::tridiagonal) return std::abs(i - j) <= 1;
+  const bool is_band = inputs == Inputs::band || inputs == Inputs::definite_band;
+  return !is_band || std::abs(i - j) <= band_width(n);
+}
+
 Dense draw_for(Inputs inputs, Family family, support::Sampler& sampler, kobalt::Shape shape) {
-  if (inputs >= Inputs::hermitian)
-    return draw_hermitian(family, sampler, shape.rows, inputs != Inputs::hermitian);
-  Dense a = draw(family, sampler, shape.rows, shape.cols);
-  for (int t = 0; inputs == Inputs::tridiagonal && t < a.rows * a.cols; ++t)
-    a.entries[t] *= std::abs(t / a.cols - t % a.cols) < 2 ? 1.0 : 0.0;
+  Dense a = inputs >= Inputs::hermitian
+                ? draw_hermitian(family, sampler, shape.rows, inputs != Inputs::hermitian)
+                : draw(family, sampler, shape.rows, shape.cols);
+  for (int t = 0; t < a.rows * a.cols; ++t) {
+    if (!has_entry(inputs, a.rows, t / a.cols, t % a.cols)) a.entries[t] = 0;
+  }
   return a;
 }
 
@@ -44,13 +53,6 @@ bool is_ill_conditioned(Family family) {
   using enum Family;
   constexpr std::array ill{ill_conditioned, bidiagonal, companion, rod, radial_basis, fit};
   return std::ranges::find(ill, family) != ill.end();
-}
-
-/// By the manual's rule for a matrix that is not graded.
-bool lacks_rank(const Dense& a, ScalarKind kind) {
-  const Dense values = subject_named("svd").exact(a, {});
-  const double rcond = (6 + std::max(a.rows, a.cols)) * limits_of(kind).epsilon;
-  return values.entries.back().real() < rcond * values.entries.front().real();
 }
 
 /// Where every method loses digits, one in fifty of LAPACK's own answers is 30 times better than
@@ -90,22 +92,23 @@ Problems make_problems(const Subject& subject, ScalarKind kind, Family family, k
     const Dense& exact = made.exact.emplace_back(subject.exact(a, b));
     Errors& errors = made.lapack_errors.emplace_back(
         relative_errors(subject, subject.lapack(kind, a, b), exact));
-    if (is_ill_conditioned(family) || subject.takes_no_scaling)
+    if (is_ill_conditioned(family) || subject.is(Trait::unscaled))
       allow_for_luck(subject, kind, a, b, errors);
-    if (is_ill_conditioned(family) && subject.cuts_rank && lacks_rank(a, kind))
-      std::ranges::fill(errors, INFINITY);
-    if (subject.is_sum_of_products) pass_over_tiny_entries(exact, kind, errors);
+    if (subject.is(Trait::sum_of_products)) pass_over_tiny_entries(exact, kind, errors);
   }
   return made;
 }
 
 /// On both sides of the boundaries between kernels, as far as the level has time for.
-std::vector<kobalt::Shape> shapes_for(const Config& config, Inputs inputs) {
+std::vector<kobalt::Shape> shapes_for(const Config& config, Inputs inputs, Family family) {
   if (config.side > 0) return {{config.side, config.side}};
   std::vector<int> sides{2, 3, 4, 5, 7, 8, 9};
   if (config.is_batch() || config.width == 0 || config.width >= 8)
     sides.insert(sides.end(), {16, 17});
-  if (config.is_batch()) sides.insert(sides.end(), {6, 12, 24, 32, 33});
+  // Extended precision is slow, so the scalar types take the largest in turn.
+  constexpr std::array large{48, 49, 64, 65};
+  const int turn = (static_cast<int>(family) + static_cast<int>(config.kind)) % 4;
+  if (config.is_batch()) sides.insert(sides.end(), {6, 12, 24, 32, 33, large.at(turn)});
   std::vector<kobalt::Shape> shapes;
   shapes.reserve(sides.size() + 4);
   for (const int n : sides) shapes.push_back({n, n});
@@ -142,14 +145,12 @@ class Tally {
 
 void expect_parity(const Subject& subject, Family family) {
   std::map<std::tuple<ScalarKind, int, int, int>, Problems> known;
-  // A fault that stands, and that the manual names: in complex double, 11% fall short.
-  const bool is_known = &subject == &subject_named("schur") && family == Family::descending_rows;
-  const double most_short = is_known ? 0.04 : subject.most_short;
+  constexpr double most_short = 0.01;
   std::map<Level, Tally> levels;
   for (const Config& config : subject.configs()) {
     Tally tally;
     int turn = 0;
-    for (const kobalt::Shape shape : shapes_for(config, subject.inputs)) {
+    for (const kobalt::Shape shape : shapes_for(config, subject.inputs, family)) {
       const int count = count_for(config, shape);
       Problems& problems = known[{config.kind, shape.rows, shape.cols, count}];
       if (problems.a.empty()) problems = make_problems(subject, config.kind, family, shape, count);

@@ -6,6 +6,7 @@
 #include "functions/run.hpp"
 #include "lapack/drivers.hpp"
 #include "lapack/wide.hpp"
+#include "qr/run.hpp"
 #include "solvers/run.hpp"
 #include "svd/run.hpp"
 
@@ -62,12 +63,58 @@ Matrices by_schur(const Config& config, const Matrices& a, const Matrices& /*b*/
   return all;
 }
 
-Matrices by_tridiagonal(const Config& config, const Matrices& a, const Matrices& b) {
-  banded::Bands bands;
-  for (const Dense& each : a) bands.push_back(support::band_of(each, 1, 1));
-  banded::Results results = banded::run(config, banded::Method::tridiagonal, bands, b);
-  for (std::size_t i = 0; i < a.size(); ++i) results.x[i] = or_nan(results.x[i], results.info[i]);
-  return results.x;
+Ours by_banded(banded::Method method) {
+  return [=](const Config& config, const Matrices& a, const Matrices& b) {
+    const int width = method == banded::Method::tridiagonal ? 1 : band_width(a.at(0).rows);
+    banded::Bands bands;
+    for (const Dense& each : a) bands.push_back(support::band_of(each, width, width));
+    banded::Results results = banded::run(config, method, bands, b);
+    for (std::size_t i = 0; i < a.size(); ++i) results.x[i] = or_nan(results.x[i], results.info[i]);
+    return results.x;
+  };
+}
+
+/// One routine factors, and the other solves with its factors.
+Ours by_factors(Routine factor, Routine substitute) {
+  return [=](const Config& config, const Matrices& a, const Matrices& b) {
+    SolverInputs inputs{{}, b, {}};
+    for (const SolverResult& factors : run_solver(config, {a, {}, {}}, {factor})) {
+      inputs.a.push_back(or_nan(factors.a, factors.info));
+      if (factor == Routine::lu) inputs.pivots.push_back(factors.pivots);
+    }
+    return each_of(run_solver(config, inputs, {substitute, 1}), &SolverResult::x);
+  };
+}
+
+Matrices by_trsm(const Config& config, const Matrices& a, const Matrices& b) {
+  Matrices all = each_of(run_solver(config, {a, b, {}}, {Routine::trsm, 1}), &SolverResult::x);
+  for (Dense& x : all) {
+    for (Complex& entry : x.entries) entry /= trsm_alpha;
+  }
+  return all;
+}
+
+/// The moduli of the diagonal, which for R are unique.
+Dense diagonal_sizes(const Dense& r) {
+  Dense sizes(r.cols, 1);
+  for (int k = 0; k < r.cols; ++k) sizes(k, 0) = std::abs(r(k, k));
+  return sizes;
+}
+
+Matrices by_qr(const Config& config, const Matrices& a, const Matrices& /*b*/) {
+  Matrices all = each_of(run_qr(config, a, {}), &QrResult::qr);
+  std::ranges::transform(all, all.begin(), diagonal_sizes);
+  return all;
+}
+
+double one_norm(const Dense& a) {
+  std::vector<double> sums(a.cols);
+  for (int t = 0; t < a.rows * a.cols; ++t) sums[t % a.cols] += std::abs(a.entries[t]);
+  return std::ranges::max(sums);
+}
+
+Dense exact_rcond(const Dense& a, const Dense& /*b*/) {
+  return {1, 1, 1 / one_norm(a) / one_norm(wide::solve(a, support::identity(a.rows)))};
 }
 
 std::vector<Config> every_level() {
@@ -109,8 +156,7 @@ Subject function_subject(const char* name, kobalt::Function f, Wide (*of)(Wide))
           },
           by_function({functions::Method::function, true, f}, &functions::Result::x),
           functions::all_configs,
-          false,
-          true};
+          {Trait::sum_of_products}};
 }
 
 }  // namespace
@@ -134,12 +180,20 @@ const std::vector<Subject>& subjects() {
       function_subject("inverse_sqrt", kobalt::Function::inverse_sqrt,
                        [](Wide w) { return 1 / std::sqrt(w); }),
       function_subject("log", kobalt::Function::log, [](Wide w) { return std::log(w); }),
-      {"eig", Inputs::square, exact_eigenvalues,
+      {"eig",
+       Inputs::square,
+       exact_eigenvalues,
        [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::eigenvalues(kind, a); },
-       by_function({Method::eig}, &functions::Result::w), functions::all_configs, true},
-      {"schur", Inputs::square, exact_eigenvalues,
+       by_function({Method::eig}, &functions::Result::w),
+       functions::all_configs,
+       {Trait::unordered}},
+      {"schur",
+       Inputs::square,
+       exact_eigenvalues,
        [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::schur_values(kind, a); },
-       by_schur, functions::all_configs, true, false, false, true},
+       by_schur,
+       functions::all_configs,
+       {Trait::unordered, Trait::unscaled}},
       {"solve", Inputs::square, wide::solve, lapack::solve, by_solver({solve, 1}), every_level},
       {"solve_in_place", Inputs::square, wide::solve, lapack::solve,
        by_solver({solve, 1, true, true}), every_level},
@@ -150,10 +204,51 @@ const std::vector<Subject>& subjects() {
        },
        by_solver({inverse}), every_level},
       {"tridiagonal_solve", Inputs::tridiagonal, wide::solve, lapack::tridiagonal_solve,
-       by_tridiagonal, whole_levels},
+       by_banded(banded::Method::tridiagonal), whole_levels},
+      {"determinant", Inputs::square,
+       [](const Dense& a, const Dense&) { return wide::determinant(a); },
+       [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::determinant(kind, a); },
+       by_solver({determinant}), every_level},
+      {"rcond", Inputs::square, exact_rcond,
+       [](ScalarKind kind, const Dense& a, const Dense&) {
+         return lapack::rcond(kind, a, one_norm(a));
+       },
+       by_solver({rcond}, &SolverResult::w), every_level},
+      {"lu_solve",
+       Inputs::square,
+       wide::solve,
+       lapack::solve,
+       by_factors(lu, lu_solve),
+       every_level,
+       {Trait::unscaled}},
+      {"cholesky_solve", Inputs::definite, wide::solve, lapack::definite_solve,
+       by_factors(cholesky, cholesky_solve), every_level},
+      {"trsm", Inputs::lower_triangular, wide::substitute, lapack::triangular_solve, by_trsm,
+       every_level},
+      {"band_lu_solve",
+       Inputs::band,
+       wide::solve,
+       [](ScalarKind kind, const Dense& a, const Dense& b) {
+         return lapack::band_solve(kind, a, band_width(a.rows), b);
+       },
+       by_banded(banded::Method::lu),
+       whole_levels,
+       {Trait::unscaled}},
+      {"band_cholesky_solve", Inputs::definite_band, wide::solve, lapack::definite_solve,
+       by_banded(banded::Method::cholesky), whole_levels},
+      {"qr",
+       Inputs::tall,
+       [](const Dense& a, const Dense&) { return diagonal_sizes(wide::triangle(a)); },
+       [](ScalarKind kind, const Dense& a, const Dense&) {
+         return diagonal_sizes(lapack::qr(kind, a));
+       },
+       by_qr,
+       every_level,
+       {Trait::unscaled}},
       {"lstsq", Inputs::any_shape, wide::least_squares, lapack::least_squares,
-       by_solver({lstsq, 1}), every_level, false, false, true},
-      {"pinv", Inputs::any_shape,
+       by_solver({lstsq, 1}), every_level},
+      {"pinv",
+       Inputs::any_shape,
        [](const Dense& a, const Dense&) { return wide::least_squares(a, identity(a.rows)); },
        [](ScalarKind kind, const Dense& a, const Dense&) {
          const lapack::Factors svd = lapack::svd(kind, a);
@@ -161,13 +256,19 @@ const std::vector<Subject>& subjects() {
              std::max(a.rows, a.cols) * limits_of(kind).epsilon * svd.values(0, 0).real();
          return adjoint(lapack::recombined(svd, [&](double s) { return s > least ? 1 / s : 0; }));
        },
-       by_solver({pinv}), every_level, false, true, true, false, 0.02},
-      {"polar", Inputs::tall, [](const Dense& a, const Dense&) { return wide::stretch(a); },
+       by_solver({pinv}),
+       every_level,
+       {Trait::sum_of_products}},
+      {"polar",
+       Inputs::tall,
+       [](const Dense& a, const Dense&) { return wide::stretch(a); },
        [](ScalarKind kind, const Dense& a, const Dense&) {
          const lapack::Factors svd = lapack::svd(kind, a);
          return lapack::recombined({adjoint(svd.right), svd.values, svd.right}, std::identity{});
        },
-       by_solver({polar}, &SolverResult::p), every_level, false, true}};
+       by_solver({polar}, &SolverResult::p),
+       every_level,
+       {Trait::sum_of_products}}};
   return all;
 }
 
@@ -180,8 +281,8 @@ std::vector<double> relative_errors(const Subject& subject, const Dense& found,
                                     const Dense& exact) {
   std::vector<double> errors(static_cast<std::size_t>(exact.rows) * exact.cols, INFINITY);
   for (std::size_t t = 0; t < errors.size(); ++t) {
-    const std::size_t end = subject.unordered ? found.entries.size() : t + 1;
-    for (std::size_t u = subject.unordered ? 0 : t; u < end; ++u)
+    const std::size_t end = subject.is(Trait::unordered) ? found.entries.size() : t + 1;
+    for (std::size_t u = subject.is(Trait::unordered) ? 0 : t; u < end; ++u)
       errors[t] = std::fmin(
           errors[t], std::abs(found.entries[u] - exact.entries[t]) / std::abs(exact.entries[t]));
   }

@@ -1,6 +1,7 @@
 // The routines that are compared with LAPACK: for each, its problems, and three answers to them.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "harness/config.hpp"
@@ -12,10 +13,23 @@ enum class Inputs : std::uint8_t {
   square,
   any_shape,
   tall,
+  lower_triangular,
   tridiagonal,
+  band,
   hermitian,
   definite,
+  definite_band,
   pencil  ///< a definite A, and a diagonal B
+};
+
+/// The diagonals on each side of the main one in a `band` of n rows.
+inline int band_width(int n) { return std::min(n - 1, 2); }
+
+/// What a routine shares with LAPACK's, and the comparison allows for.
+enum class Trait : std::uint8_t {
+  unordered,        ///< each exact value is paired with the nearest
+  sum_of_products,  ///< an entry that is tiny beside its row and its column is not promised
+  unscaled          ///< mixed units are to it what a poor condition is to others
 };
 
 struct Subject {
@@ -26,13 +40,9 @@ struct Subject {
   /// NaN where the status is not `success`.
   std::function<Matrices(const Config&, const Matrices& a, const Matrices& b)> ours;
   std::function<std::vector<Config>()> configs;
-  bool unordered = false;  ///< each exact value is then paired with the nearest
-  /// An entry that is tiny beside its row and its column is then not promised.
-  bool is_sum_of_products = false;
-  bool cuts_rank = false;
-  bool takes_no_scaling =
-      false;                 ///< so that mixed units are to it what a poor condition is to others
-  double most_short = 0.01;  ///< the share of a family that may fall short
+  std::vector<Trait> traits{};
+
+  [[nodiscard]] bool is(Trait trait) const { return std::ranges::count(traits, trait) > 0; }
 };
 
 const std::vector<Subject>& subjects();

@@ -128,6 +128,24 @@ Dense outer_sum(const Lines& x, const Lines& y, const std::function<Wide(int)>& 
   });
 }
 
+struct Elimination {
+  Lines lu;
+  std::vector<int> places;
+
+  explicit Elimination(const Lines& a) : lu(a), places(a.size()) {
+    const int n = static_cast<int>(a.size());
+    for (int k = 0; k < n; ++k) {
+      places[k] = static_cast<int>(
+          std::ranges::max_element(lu[k].begin() + k, lu[k].end(), {}, size_of) - lu[k].begin());
+      for (Line& column : lu) std::swap(column[k], column[places[k]]);
+      for (int i = k + 1; i < n; ++i) {
+        lu[k][i] /= lu[k][k];
+        for (int j = k + 1; j < n; ++j) lu[j][i] -= lu[k][i] * lu[j][k];
+      }
+    }
+  }
+};
+
 Dense sorted(std::vector<Wide> values, Wide sign) {
   std::ranges::sort(values, {}, [&](Wide x) { return sign * x; });
   return dense_of(static_cast<int>(values.size()), 1, [&](int i, int) { return values[i]; });
@@ -142,6 +160,7 @@ Dense singular_values(const Dense& a) {
 }
 
 Dense least_squares(const Dense& a, const Dense& b) {
+  if (a.rows == a.cols) return solve(a, b);  // It has the small entries too.
   const bool is_wide = a.rows < a.cols;
   const OneSided svd(is_wide ? adjoint(a) : a);
   Lines parts(svd.v.size());
@@ -177,17 +196,7 @@ Dense hermitian_function(const Dense& a, const std::function<Wide(Wide)>& f) {
 Dense solve(const Dense& a, const Dense& b) {
   const int n = a.rows;
   const Lines given = columns_of(a);
-  Lines lu = given;
-  std::vector<int> places(n);
-  for (int k = 0; k < n; ++k) {
-    places[k] = static_cast<int>(
-        std::ranges::max_element(lu[k].begin() + k, lu[k].end(), {}, size_of) - lu[k].begin());
-    for (Line& column : lu) std::swap(column[k], column[places[k]]);
-    for (int i = k + 1; i < n; ++i) {
-      lu[k][i] /= lu[k][k];
-      for (int j = k + 1; j < n; ++j) lu[j][i] -= lu[k][i] * lu[j][k];
-    }
-  }
+  const auto [lu, places] = Elimination(given);
   const Lines sides = columns_of(b);
   Lines x(b.cols, Line(n));
   for (int turn = 0; turn < 3 * b.cols; ++turn) {  // A solution, and two steps of refinement.
@@ -204,6 +213,32 @@ Dense solve(const Dense& a, const Dense& b) {
     }
   }
   return dense_of(n, b.cols, [&](int i, int j) { return x[j][i]; });
+}
+
+Dense substitute(const Dense& a, const Dense& b) {
+  Lines x = columns_of(b);
+  for (Line& own : x) {
+    for (int i = 0; i < a.rows; ++i) {
+      for (int j = 0; j < i; ++j) own[i] -= Number(a(i, j)) * own[j];
+      own[i] /= Number(a(i, i));
+    }
+  }
+  return dense_of(a.rows, b.cols, [&](int i, int j) { return x[j][i]; });
+}
+
+Dense determinant(const Dense& a) {
+  const Elimination done(columns_of(a));
+  Number all = 1;
+  for (int k = 0; k < a.rows; ++k) all *= done.places[k] == k ? done.lu[k][k] : -done.lu[k][k];
+  return {1, 1, support::Complex(all)};
+}
+
+Dense triangle(const Dense& a) {
+  Lines r = columns_of(a);
+  for (int j = 0; j < a.cols; ++j) {
+    for (int i = j + 1; i < a.rows; ++i) Turn::givens(r[j][j], r[j][i]).on_rows(r, j, i);
+  }
+  return dense_of(a.cols, a.cols, [&](int i, int j) { return j < i ? Number(0) : r[j][i]; });
 }
 
 Dense eigenvalues(const Dense& a) {

@@ -22,6 +22,12 @@ Dense hermitian_values(const Dense& a, const Dense& b);
 Dense hermitian_function(const Dense& a, const std::function<Wide(Wide)>& f);
 
 Dense solve(const Dense& a, const Dense& b);
+/// The same for a lower triangle.
+Dense substitute(const Dense& a, const Dense& b);
+/// A 1 x 1.
+Dense determinant(const Dense& a);
+/// R of A = Q R, but for the phases of its rows.
+Dense triangle(const Dense& a);
 /// A column, in no order.
 Dense eigenvalues(const Dense& a);
 
