@@ -65,21 +65,6 @@ void allow_for_luck(const Subject& subject, ScalarKind kind, Dense a, const Dens
   std::ranges::transform(errors, again, errors.begin(), std::ranges::max);
 }
 
-/// Those that are tiny beside both their row and their column.
-void pass_over_tiny_entries(const Dense& x, ScalarKind kind, Errors& errors) {
-  std::vector<double> rows(x.rows);
-  std::vector<double> cols(x.cols);
-  for (int t = 0; t < x.rows * x.cols; ++t) {
-    rows[t / x.cols] = std::max(rows[t / x.cols], std::abs(x.entries[t]));
-    cols[t % x.cols] = std::max(cols[t % x.cols], std::abs(x.entries[t]));
-  }
-  const double share = std::sqrt(limits_of(kind).epsilon);
-  for (int t = 0; t < x.rows * x.cols; ++t) {
-    if (std::abs(x.entries[t]) < share * std::min(rows[t / x.cols], cols[t % x.cols]))
-      errors[t] = INFINITY;
-  }
-}
-
 Problems make_problems(const Subject& subject, ScalarKind kind, Family family, kobalt::Shape shape,
                        int count) {
   support::Sampler sampler(kind,
@@ -94,7 +79,6 @@ Problems make_problems(const Subject& subject, ScalarKind kind, Family family, k
         relative_errors(subject, subject.lapack(kind, a, b), exact));
     if (is_ill_conditioned(family) || subject.is(Trait::unscaled))
       allow_for_luck(subject, kind, a, b, errors);
-    if (subject.is(Trait::sum_of_products)) pass_over_tiny_entries(exact, kind, errors);
   }
   return made;
 }

@@ -155,8 +155,7 @@ Subject function_subject(const char* name, kobalt::Function f, Wide (*of)(Wide))
                                       [&](double w) { return static_cast<double>(of(w)); });
           },
           by_function({functions::Method::function, true, f}, &functions::Result::x),
-          functions::all_configs,
-          {Trait::sum_of_products}};
+          functions::all_configs};
 }
 
 }  // namespace
@@ -247,8 +246,7 @@ const std::vector<Subject>& subjects() {
        {Trait::unscaled}},
       {"lstsq", Inputs::any_shape, wide::least_squares, lapack::least_squares,
        by_solver({lstsq, 1}), every_level},
-      {"pinv",
-       Inputs::any_shape,
+      {"pinv", Inputs::any_shape,
        [](const Dense& a, const Dense&) { return wide::least_squares(a, identity(a.rows)); },
        [](ScalarKind kind, const Dense& a, const Dense&) {
          const lapack::Factors svd = lapack::svd(kind, a);
@@ -256,19 +254,13 @@ const std::vector<Subject>& subjects() {
              std::max(a.rows, a.cols) * limits_of(kind).epsilon * svd.values(0, 0).real();
          return adjoint(lapack::recombined(svd, [&](double s) { return s > least ? 1 / s : 0; }));
        },
-       by_solver({pinv}),
-       every_level,
-       {Trait::sum_of_products}},
-      {"polar",
-       Inputs::tall,
-       [](const Dense& a, const Dense&) { return wide::stretch(a); },
+       by_solver({pinv}), every_level},
+      {"polar", Inputs::tall, [](const Dense& a, const Dense&) { return wide::stretch(a); },
        [](ScalarKind kind, const Dense& a, const Dense&) {
          const lapack::Factors svd = lapack::svd(kind, a);
          return lapack::recombined({adjoint(svd.right), svd.values, svd.right}, std::identity{});
        },
-       by_solver({polar}, &SolverResult::p),
-       every_level,
-       {Trait::sum_of_products}}};
+       by_solver({polar}, &SolverResult::p), every_level}};
   return all;
 }
 

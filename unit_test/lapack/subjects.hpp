@@ -27,9 +27,8 @@ inline int band_width(int n) { return std::min(n - 1, 2); }
 
 /// What a routine shares with LAPACK's, and the comparison allows for.
 enum class Trait : std::uint8_t {
-  unordered,        ///< each exact value is paired with the nearest
-  sum_of_products,  ///< an entry that is tiny beside its row and its column is not promised
-  unscaled          ///< mixed units are to it what a poor condition is to others
+  unordered,  ///< each exact value is paired with the nearest
+  unscaled    ///< mixed units are to it what a poor condition is to others
 };
 
 struct Subject {

@@ -29,7 +29,8 @@ struct TwoSidedJacobi {
     worker.sync();
     const I found =
         largest_field_of<T>(worker, a.shape(), Entries::lower, [&](int i, int j) KOBALT_BODY {
-          return select(Mask<T>(j < i) && counts(a(i, j), cosines[i], cosines[j]), I(1), I(0));
+          return select(Mask<T>(j < i) && pivot_size(a(i, j)) > negligible(cosines[i], cosines[j]),
+                        I(1), I(0));
         });
     worker.sync();
     return found > I(0);
@@ -37,10 +38,10 @@ struct TwoSidedJacobi {
 
   /// A matrix that is not `active` only keeps the barriers.
   template <Worker W>
-  KOBALT_INLINE void sweep([[maybe_unused]] const W& worker, [[maybe_unused]] bool active) const {
+  KOBALT_INLINE void sweep([[maybe_unused]] const W& worker, const Mask<T>& active) const {
     if constexpr (Sequential<W>) {
       for_each_stage(a.rows, thread_stage_width,
-                     [&](Stage stage) KOBALT_BODY { rotate_in_turn(stage); });
+                     [&](Stage stage) KOBALT_BODY { rotate_in_turn(stage, active); });
     } else {
       for_each_stage(a.rows, a.rows,
                      [&](Stage stage) KOBALT_BODY { rotate_together(worker, stage, active); });
@@ -48,8 +49,8 @@ struct TwoSidedJacobi {
   }
 
  private:
-  KOBALT_INLINE void rotate_in_turn(Stage stage) const {
-    for (int k = 0; k < stage.pairs; ++k) annihilate(k, stage.low + k, stage.high - k);
+  KOBALT_INLINE void rotate_in_turn(Stage stage, const Mask<T>& active) const {
+    for (int k = 0; k < stage.pairs; ++k) annihilate(k, stage.low + k, stage.high - k, active);
     for (int k = 0; k < stage.pairs; ++k) {
       const Rotation<T> right = rotation(k);
       if (all(is_zero(right.s))) continue;
@@ -71,8 +72,8 @@ struct TwoSidedJacobi {
   template <Worker W>
   KOBALT_INLINE void rotate_together(const W& worker, Stage stage, bool active) const {
     const int pairs = active ? stage.pairs : 0;
-    worker.for_each(pairs,
-                    [&](int k) KOBALT_BODY { annihilate(k, stage.low + k, stage.high - k); });
+    worker.for_each(
+        pairs, [&](int k) KOBALT_BODY { annihilate(k, stage.low + k, stage.high - k, active); });
     worker.sync();
     // Each pair takes the blocks that it shares with the next half of the others.
     for_each_entry(worker, {pairs / 2, pairs}, [&](int apart, int k) KOBALT_BODY {
@@ -101,12 +102,12 @@ struct TwoSidedJacobi {
   }
   KOBALT_INLINE Rotation<T> rotation(int k) const { return {cosines[k], sines[k]}; }
   KOBALT_INLINE R root_at(int i) const { return square_root(magnitude(re(a(i, i)))); }
-  KOBALT_INLINE Mask<T> counts(const T& x, const R& root, const R& other_root) const {
+  KOBALT_INLINE R negligible(const R& root, const R& other_root) const {
     // The usual bound, by the product of the roots, would do for the values but not for the
     // vectors.
     const R low = smaller(root, other_root);
     const R high = larger(low, R(epsilon<T>) * larger(root, other_root));
-    return pivot_size(x) > mul_add(tolerance * low, high, R(safe_square<T>));
+    return mul_add(tolerance * low, high, R(safe_square<T>));
   }
   KOBALT_INLINE T get(int i, int j) const {
     return conjugate_if(i < j, a(larger(i, j), smaller(i, j)));
@@ -116,10 +117,14 @@ struct TwoSidedJacobi {
   }
 
   /// Finds the k-th rotation from the 2 x 2 brought to about 1, so that no square leaves the range.
-  KOBALT_INLINE void annihilate(int k, int p, int q) const {
+  KOBALT_INLINE void annihilate(int k, int p, int q, const Mask<T>& active) const {
     const T x = get(p, q);
-    const Mask<T> needed = counts(x, root_at(p), root_at(q));
     const R gap = re(a(p, p)) - re(a(q, q));
+    // A smaller entry calls for no further sweep. But it may be all that couples the vectors of two
+    // penalties, so it is taken too where its angle is too small to disturb the others.
+    const R share =
+        select(pivot_size(x) < R(0x1p-10) * magnitude(gap), R(v.empty() ? 1 : epsilon<T>), R(1));
+    const Mask<T> needed = active && pivot_size(x) > share * negligible(root_at(p), root_at(q));
     const R down = Scaling<T>(larger(exponent_field(gap), exponent_field(x))).down();
     ColumnPair<T> pair{down * gap, R(0), down * x};
     const auto [c, s] = pair.orthogonalise(needed);
@@ -189,7 +194,7 @@ KOBALT_INLINE Outcome<T> graded_eigen(const W& worker, Matrix<const T> input, Ma
     outcome.converged = !active;
     if (!any_at_work(worker, active) || std::int64_t{sweep} * n >= stopping.max_steps) break;
     outcome.sweeps = select(active, I(sweep + 1), outcome.sweeps);
-    jacobi.sweep(worker, any(active));
+    jacobi.sweep(worker, active);
   }
 
   worker.for_each(n, [&](int i) KOBALT_BODY { w[i] = times_power_of_two(re(a(i, i)), -shift); });
