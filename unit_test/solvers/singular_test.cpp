@@ -95,6 +95,35 @@ TEST_P(SolverSingular, IntegerMatricesThatAreExactlySoAre) {
   EXPECT_LE(1000 * missed, all);
 }
 
+// Such matrices are probed and not searched, and the sparse ones are factored with no exchanges.
+TEST_P(SolverSingular, SoTheyAreInMixedUnitsAndWithSolutions) {
+  const ScalarKind kind = GetParam().kind;
+  int all = 0;
+  int missed = 0;
+  for (const int n : sizes(GetParam(), {3, 4, 6, 12, 17, 32})) {
+    Sampler sampler(kind, n);
+    const auto units = [&] {
+      Dense d(n, n);
+      for (int i = 0; i < n; ++i) d(i, i) = std::ldexp(1, sampler.below(21) - 10);
+      return d;
+    };
+    SolverInputs inputs;
+    for (int b = 0; b < (GetParam().is_batch() ? 4000 / n : 5); ++b) {
+      const Dense rows =
+          support::product(units(), singular_integers(sampler, is_complex(kind), n, b));
+      inputs.a.push_back(support::product(rows, units()));
+      inputs.b.push_back(support::product(rows, Dense(n, 1, 1)));
+    }
+    for (const SolverResults& results : {run_solver(GetParam(), inputs, {solve, 1}),
+                                         run_on_ones(GetParam(), inputs.a, {inverse})}) {
+      all += static_cast<int>(results.size());
+      missed += static_cast<int>(std::ranges::count_if(
+          results, [](const SolverResult& one) { return one.info.status != Status::singular; }));
+    }
+  }
+  EXPECT_LE(1000 * missed, all);
+}
+
 TEST_P(SolverSingular, TheOptionLetsOnlyAZeroPivotCount) {
   const double epsilon = limits_of(GetParam().kind).epsilon;
   for (const int n : sizes(GetParam(), {2, 5, 20})) {
