@@ -136,9 +136,11 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
   Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {T(1), T(0)}}
       .template run<0, 0>(worker);
-  if (rank == svd.s.size && rank > 1 && svd.s[0] > 256 * svd.s[rank - 1]) {
+  const Real<T> condition = rank > 1 && rank == svd.s.size ? svd.s[0] / svd.s[rank - 1] : 0;
+  // Beyond that, or with columns of any size, X A might overflow.
+  if (condition > 256 && condition < 1 / abs2(epsilon<T>) && !options.scale_columns) {
     worker.sync();
-    refine_pseudo_inverse(worker, a, x, svd.u, svd.vh, svd.s[0] / svd.s[rank - 1]);
+    refine_pseudo_inverse(worker, a, x, svd.u, svd.vh, condition);
   }
   return conclude(worker, {svd.outcome.sweeps, svd.outcome.converged, svd.outcome.finite, rank}, x,
                   Matrix<T>{});
