@@ -68,8 +68,8 @@ KOBALT_INLINE bool is_tame_product(const W& worker, Matrix<const T> a, Matrix<co
     });
   }
   worker.sync();
-  const R above = sum_for_all<R>(worker, tall.size,
-                                 [&](int i, R& sum) { sum += re<T>(tall[i]) < most ? 0 : 1; });
+  const R above = sum_for_all<R>(
+      worker, tall.size, [&](int i, R& sum) { sum = sum + R(re<T>(tall[i]) < most ? 0 : 1); });
   worker.sync();
   return above == R(0);
 }
@@ -86,7 +86,7 @@ KOBALT_INLINE void refine_pseudo_inverse(const W& worker, Matrix<const T> a, Mat
   const bool wide = a.rows < a.cols;
   const Matrix<T> residual = wide ? u : vh;
   const Matrix<T> step = wide ? vh : u.transposed();
-  const Real<T> most = 4 * static_cast<Float<T>>(residual.rows) * condition;
+  const Real<T> most = Real<T>(4 * static_cast<Float<T>>(residual.rows)) * condition;
   KOBALT_NO_UNROLL
   for (int side = wide ? 1 : 0; side < (a.rows > a.cols ? 1 : 2); ++side) {
     const Matrix<const T> tall = side == 0 ? a : a.transposed();
@@ -110,7 +110,8 @@ KOBALT_INLINE void refine_pseudo_inverse(const W& worker, Matrix<const T> a, Mat
 template <Worker W, KernelScalar T>
 KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
                                 Matrix<T> x, const RankOptions& options) {
-  const Real<T> rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
+  using R = Real<T>;
+  const R rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
   int rank = 0;
   while (rank < svd.s.size && svd.s[rank] > rcond * svd.s[0]) ++rank;
   if (options.rcond < 0 && !options.scale_columns && rank > 0 && rank < svd.s.size &&
@@ -136,9 +137,9 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
   Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {T(1), T(0)}}
       .template run<0, 0>(worker);
-  const Real<T> condition = rank > 1 && rank == svd.s.size ? svd.s[0] / svd.s[rank - 1] : 0;
+  const R condition = rank > 1 && rank == svd.s.size ? R(svd.s[0] / svd.s[rank - 1]) : R(0);
   // Beyond that, or with columns of any size, X A might overflow.
-  if (condition > 256 && condition < 1 / abs2(epsilon<T>) && !options.scale_columns) {
+  if (condition > R(256) && condition < R(1 / abs2(epsilon<T>)) && !options.scale_columns) {
     worker.sync();
     refine_pseudo_inverse(worker, a, x, svd.u, svd.vh, condition);
   }
