@@ -123,9 +123,9 @@ kobalt_add_per_scalar(test_functions calls kobalt_outlined_sources functions/run
 kobalt_test_program(lapack SOURCES lapack/drivers.cpp lapack/parity_test.cpp lapack/reported_test.cpp
   lapack/subjects.cpp lapack/wide.cpp banded/run.cpp functions/harness.cpp qr/judge.cpp solvers/judge.cpp svd/judge.cpp
   EXCEPT *Parity*)
-foreach(shard RANGE 3)
+foreach(shard RANGE 7)
   kobalt_add_test(lapack.Parity${shard} test_lapack --gtest_brief=1 --gtest_filter=*Parity*)
-  set_tests_properties(lapack.Parity${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  set_tests_properties(lapack.Parity${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
 endforeach()
 set_source_files_properties(lapack/wide.cpp PROPERTIES COMPILE_OPTIONS -O2)
 foreach(program svd qr solvers functions)
