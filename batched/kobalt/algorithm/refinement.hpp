@@ -92,9 +92,9 @@ struct RefinementVectors {
 /// Refines x where it is `open`, by up to so many steps, and first probes it where it is `suspect`.
 /// Returns where either has failed. `solve(r)` replaces r by the solution for it, and synchronises.
 ///
-/// The weights of the first probe are |x|, so an unknown that happens to be tiny fails it. The
-/// second, which is stricter, raises the weights to what the first found. That is a step of the
-/// power method on |A^-1| |A|, whose spectral radius no scaling changes.
+/// The weights of the first probe are |x|, so an unknown that is tiny for its units fails it. The
+/// second, which is stricter, is weighted by the first one's solution. That is a step of the power
+/// method on |A^-1| |A|, whose spectral radius no scaling changes.
 template <Worker W, Number T, class Solve>
 KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T> b, Vector<T> x,
                              const RefinementVectors<T>& work, Mask<T> suspect, Mask<T> open,
@@ -125,7 +125,9 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
       if (!any_at_work(worker, suspect)) step = -1;
       if (step == -1) open = open && !suspect;
       worker.sync();
-      worker.for_each(r.size, [&](int i) KOBALT_BODY { w[i] = larger(pivot_size(r[i]), R(w[i])); });
+      worker.for_each(r.size, [&](int i) KOBALT_BODY {
+        w[i] = mul_add(R(1 / probe_size<T>), pivot_size(r[i]), R(w[i]));
+      });
     } else {
       worker.for_each(r.size,
                       [&](int i) KOBALT_BODY { x[i] = select(open, T(x[i] + r[i]), T(x[i])); });
