@@ -95,6 +95,10 @@ inline Dense lapack_least_squares(const Dense& a, Dense b, double rcond) {
   return solution;
 }
 
+inline double one_norm(const Dense& a) {
+  return LAPACKE_zlange(LAPACK_ROW_MAJOR, '1', a.rows, a.cols, a.entries.data(), a.cols);
+}
+
 /// 1 / (|A|_1 |A^-1|_1), or 0 for a zero pivot or an inverse that overflows.
 inline Wide lapack_rcond(const Dense& a) {
   Dense lu = with_slack(a);
@@ -104,9 +108,6 @@ inline Wide lapack_rcond(const Dense& a) {
                     inverse.entries.data(), a.rows) != 0 ||
       !all_finite(inverse))
     return 0;
-  const auto one_norm = [](const Dense& x) {
-    return LAPACKE_zlange(LAPACK_ROW_MAJOR, '1', x.rows, x.cols, x.entries.data(), x.cols);
-  };
   return 1 / (one_norm(a) * one_norm(inverse));
 }
 

@@ -186,11 +186,11 @@ Dense determinant(ScalarKind kind, const Dense& a) {
   return rounded(Dense(1, 1, Complex(all)), kind);
 }
 
-Dense rcond(ScalarKind kind, const Dense& a, double one_norm) {
+Dense rcond(ScalarKind kind, const Dense& a) {
   const auto run = [&]<class T>(T, auto driver) {
     Array<Real<T>> r(1, 1);
     return r.read(driver(by_columns, '1', a.rows, Array<T>(lu_of(kind, a).first).data(), a.rows,
-                         static_cast<Real<T>>(one_norm), r.data()));
+                         static_cast<Real<T>>(one_norm(a)), r.data()));
   };
   return with_driver(kind, run, LAPACKE_sgecon, LAPACKE_dgecon, LAPACKE_cgecon, LAPACKE_zgecon);
 }

@@ -37,7 +37,7 @@ Dense band_solve(ScalarKind kind, const Dense& a, int width, const Dense& b);
 /// The product of getrf's pivots, as a 1 x 1.
 Dense determinant(ScalarKind kind, const Dense& a);
 /// By gecon, as a 1 x 1.
-Dense rcond(ScalarKind kind, const Dense& a, double one_norm);
+Dense rcond(ScalarKind kind, const Dense& a);
 /// The factors as geqrf leaves them.
 Dense qr(ScalarKind kind, const Dense& a);
 /// By gtsv, for one column.

@@ -77,7 +77,7 @@ Problems make_problems(const Subject& subject, ScalarKind kind, Family family, k
     const Dense& exact = made.exact.emplace_back(subject.exact(a, b));
     Errors& errors = made.lapack_errors.emplace_back(
         relative_errors(subject, subject.lapack(kind, a, b), exact));
-    if (is_ill_conditioned(family) || subject.is(Trait::unscaled))
+    if (is_ill_conditioned(family) || subject.takes_no_scaling)
       allow_for_luck(subject, kind, a, b, errors);
   }
   return made;

@@ -8,6 +8,7 @@
 #include "lapack/wide.hpp"
 #include "qr/run.hpp"
 #include "solvers/run.hpp"
+#include "support/lapack.hpp"
 #include "svd/run.hpp"
 
 namespace test {
@@ -107,12 +108,6 @@ Matrices by_qr(const Config& config, const Matrices& a, const Matrices& /*b*/) {
   return all;
 }
 
-double one_norm(const Dense& a) {
-  std::vector<double> sums(a.cols);
-  for (int t = 0; t < a.rows * a.cols; ++t) sums[t % a.cols] += std::abs(a.entries[t]);
-  return std::ranges::max(sums);
-}
-
 Dense exact_rcond(const Dense& a, const Dense& /*b*/) {
   return {1, 1, 1 / one_norm(a) / one_norm(wide::solve(a, support::identity(a.rows)))};
 }
@@ -179,20 +174,12 @@ const std::vector<Subject>& subjects() {
       function_subject("inverse_sqrt", kobalt::Function::inverse_sqrt,
                        [](Wide w) { return 1 / std::sqrt(w); }),
       function_subject("log", kobalt::Function::log, [](Wide w) { return std::log(w); }),
-      {"eig",
-       Inputs::square,
-       exact_eigenvalues,
+      {"eig", Inputs::square, exact_eigenvalues,
        [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::eigenvalues(kind, a); },
-       by_function({Method::eig}, &functions::Result::w),
-       functions::all_configs,
-       {Trait::unordered}},
-      {"schur",
-       Inputs::square,
-       exact_eigenvalues,
+       by_function({Method::eig}, &functions::Result::w), functions::all_configs, true},
+      {"schur", Inputs::square, exact_eigenvalues,
        [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::schur_values(kind, a); },
-       by_schur,
-       functions::all_configs,
-       {Trait::unordered, Trait::unscaled}},
+       by_schur, functions::all_configs, true, true},
       {"solve", Inputs::square, wide::solve, lapack::solve, by_solver({solve, 1}), every_level},
       {"solve_in_place", Inputs::square, wide::solve, lapack::solve,
        by_solver({solve, 1, true, true}), every_level},
@@ -209,41 +196,27 @@ const std::vector<Subject>& subjects() {
        [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::determinant(kind, a); },
        by_solver({determinant}), every_level},
       {"rcond", Inputs::square, exact_rcond,
-       [](ScalarKind kind, const Dense& a, const Dense&) {
-         return lapack::rcond(kind, a, one_norm(a));
-       },
+       [](ScalarKind kind, const Dense& a, const Dense&) { return lapack::rcond(kind, a); },
        by_solver({rcond}, &SolverResult::w), every_level},
-      {"lu_solve",
-       Inputs::square,
-       wide::solve,
-       lapack::solve,
-       by_factors(lu, lu_solve),
-       every_level,
-       {Trait::unscaled}},
+      {"lu_solve", Inputs::square, wide::solve, lapack::solve, by_factors(lu, lu_solve),
+       every_level},
       {"cholesky_solve", Inputs::definite, wide::solve, lapack::definite_solve,
        by_factors(cholesky, cholesky_solve), every_level},
       {"trsm", Inputs::lower_triangular, wide::substitute, lapack::triangular_solve, by_trsm,
        every_level},
-      {"band_lu_solve",
-       Inputs::band,
-       wide::solve,
+      {"band_lu_solve", Inputs::band, wide::solve,
        [](ScalarKind kind, const Dense& a, const Dense& b) {
          return lapack::band_solve(kind, a, band_width(a.rows), b);
        },
-       by_banded(banded::Method::lu),
-       whole_levels,
-       {Trait::unscaled}},
+       by_banded(banded::Method::lu), whole_levels},
       {"band_cholesky_solve", Inputs::definite_band, wide::solve, lapack::definite_solve,
        by_banded(banded::Method::cholesky), whole_levels},
-      {"qr",
-       Inputs::tall,
+      {"qr", Inputs::tall,
        [](const Dense& a, const Dense&) { return diagonal_sizes(wide::triangle(a)); },
        [](ScalarKind kind, const Dense& a, const Dense&) {
          return diagonal_sizes(lapack::qr(kind, a));
        },
-       by_qr,
-       every_level,
-       {Trait::unscaled}},
+       by_qr, every_level},
       {"lstsq", Inputs::any_shape, wide::least_squares, lapack::least_squares,
        by_solver({lstsq, 1}), every_level},
       {"pinv", Inputs::any_shape,
@@ -273,8 +246,8 @@ std::vector<double> relative_errors(const Subject& subject, const Dense& found,
                                     const Dense& exact) {
   std::vector<double> errors(static_cast<std::size_t>(exact.rows) * exact.cols, INFINITY);
   for (std::size_t t = 0; t < errors.size(); ++t) {
-    const std::size_t end = subject.is(Trait::unordered) ? found.entries.size() : t + 1;
-    for (std::size_t u = subject.is(Trait::unordered) ? 0 : t; u < end; ++u)
+    const std::size_t end = subject.unordered ? found.entries.size() : t + 1;
+    for (std::size_t u = subject.unordered ? 0 : t; u < end; ++u)
       errors[t] = std::fmin(
           errors[t], std::abs(found.entries[u] - exact.entries[t]) / std::abs(exact.entries[t]));
   }

@@ -25,12 +25,6 @@ enum class Inputs : std::uint8_t {
 /// The diagonals on each side of the main one in a `band` of n rows.
 inline int band_width(int n) { return std::min(n - 1, 2); }
 
-/// What a routine shares with LAPACK's, and the comparison allows for.
-enum class Trait : std::uint8_t {
-  unordered,  ///< each exact value is paired with the nearest
-  unscaled    ///< mixed units are to it what a poor condition is to others
-};
-
 struct Subject {
   const char* name;
   Inputs inputs;
@@ -39,9 +33,9 @@ struct Subject {
   /// NaN where the status is not `success`.
   std::function<Matrices(const Config&, const Matrices& a, const Matrices& b)> ours;
   std::function<std::vector<Config>()> configs;
-  std::vector<Trait> traits{};
-
-  [[nodiscard]] bool is(Trait trait) const { return std::ranges::count(traits, trait) > 0; }
+  bool unordered = false;  ///< each exact value is then paired with the nearest
+  /// Mixed units are then to it what a poor condition is to others.
+  bool takes_no_scaling = false;
 };
 
 const std::vector<Subject>& subjects();
