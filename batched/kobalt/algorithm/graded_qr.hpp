@@ -16,18 +16,6 @@ KOBALT_INLINE int graded_headroom(int m) {
   return bits;
 }
 
-/// f(j) for first <= j < last, spread over the worker or unrolled.
-template <Worker W, class F>
-KOBALT_INLINE void for_each_from(const W& worker, int first, int last, const F& f) {
-  if constexpr (bound_of<W> > 0) {
-    in_order(worker, last, [&](int j) KOBALT_BODY {
-      if (j >= first) f(j);
-    });
-  } else {
-    worker.for_each(last - first, [&](int t) KOBALT_BODY { f(first + t); });
-  }
-}
-
 /// P a P' = Q R in place, for a that is at least as tall as it is wide. Each reflector has its tau
 /// on the diagonal.
 template <Number T>

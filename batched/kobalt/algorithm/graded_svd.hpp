@@ -1,125 +1,44 @@
 // The SVD with each value accurate relative to itself: a pivoted QR, and one-sided Jacobi on the
-// rows of R. Each row keeps its own exponent, so no square overflows or underflows.
-// Drmač and Veselić, SIAM J. Matrix Anal. Appl. 29 (2008).
+// rows of R. LAPACK's counterpart is gejsv. Drmač and Veselić, SIAM J. Matrix Anal. Appl. 29
+// (2008).
 #pragma once
 
+#include "kobalt/algorithm/graded_jacobi.hpp"
 #include "kobalt/algorithm/graded_qr.hpp"
 #include "kobalt/algorithm/svd.hpp"
-#include "kobalt/step/graded_rotation.hpp"
 #include "kobalt/step/shift.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// u diag(2^exponents) x, where u has orthonormal columns or is not wanted.
+/// The weights of R's rows, which are powers of two.
 template <Number T>
-struct GradedRows {
-  Matrix<T> x;
-  Indices<T> exponents;
-  Matrix<T> u;
-  Vector<Real<T>> flags;  ///< an entry a row, for workspace
-};
-
-/// The entries of a pair of rows that one thread takes, where it has them all.
-struct WholeRows {
-  static constexpr int step = 1;
-  KOBALT_INLINE static int first() { return 0; }
-  template <class X>
-  KOBALT_INLINE static X total(const X& part) {
-    return part;
-  }
-};
-
-/// Rotates rows p and q, and says whether that calls for another sweep.
-template <Number T, class Share = WholeRows>
-KOBALT_INLINE Mask<T> rotate_rows(const GradedRows<T>& rows, int p, int q, const Mask<T>& active,
-                                  const GradedThresholds<T>& thresholds, const Share& share = {}) {
-  const Vector<T> x = rows.x.row(p);
-  const Vector<T> y = rows.x.row(q);
-  ColumnPair<T> pair{Real<T>(0), Real<T>(0), T(0)};
-  for (int j = share.first(); j < x.size; j += Share::step)
-    pair = {add_abs2(x[j], pair.xx), add_abs2(y[j], pair.yy),
-            mul_add(conjugate(x[j]), y[j], pair.xy)};
-  pair = {share.total(pair.xx), share.total(pair.yy), share.total(pair.xy)};
-  const GradedRotation<T> rotation(pair, rows.exponents[p] - rows.exponents[q], active, thresholds);
-  if (any(rotation.needed)) {
-    const Rotation<T> for_u{rotation.plain.c, conjugate(rotation.plain.s)};
-    for (int j = share.first(); j < x.size; j += Share::step) rotation.apply(x[j], y[j]);
-    for (int i = share.first(); i < rows.u.rows; i += Share::step)
-      for_u.apply(rows.u(i, p), rows.u(i, q));
-  }
-  return rotation.unsettled;
-}
-
-/// f(p, q) for each p < q < n. Threads share rounds of pairs, whose sum is the round's number
-/// modulo n. One thread takes a few rows at a time past all others, so that those few stay in its
-/// cache.
-template <Worker W, class F>
-KOBALT_INLINE void for_each_pair(const W& worker, int n, const F& f) {
-  if constexpr (Sequential<W> && bound_of<W> == 0) {
-    constexpr int few = 4;
-    for (int top = 0; top < n; top += few) {
-      for (int q = top + 1; q < n; ++q) {
-        for (int p = top; p < smaller(top + few, q); ++p) f(p, q);
-      }
-    }
-  } else {
-    in_order(worker, n, [&](int round) KOBALT_BODY {
-      for_each_from(worker, 0, n, [&](int p) KOBALT_BODY {
-        const int q = round + 1 - p + (p > round + 1 ? n : 0);
-        if (p < q && q < n) f(p, q);
-      });
-      worker.sync();
-    });
-  }
-}
-
-/// One sweep, which raises the flag of each row that calls for another.
-template <Worker W, Number T>
-KOBALT_INLINE void rotate_each_pair(const W& worker, const GradedRows<T>& rows,
-                                    const Mask<T>& active, const GradedThresholds<T>& thresholds) {
-  for_each_pair(worker, rows.x.rows, [&](int p, int q) KOBALT_BODY {
-    rows.flags[p] = select(rotate_rows(rows, p, q, active, thresholds), Real<T>(1), rows.flags[p]);
-  });
-}
-
-/// Makes the rows orthogonal.
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T>& rows,
-                                    const Stopping& stopping) {
+struct RowExponents : Indices<T> {
   using R = Real<T>;
-  const int n = rows.x.rows;
-  const GradedThresholds<T> thresholds(stopping, n);
-  Index<T> sweeps(0);
-  Mask<T> active(n > 0);
-  for (int sweep = 0; std::int64_t{sweep} * n < stopping.max_steps && any_at_work(worker, active);
-       ++sweep) {
-    sweeps = select(active, Index<T>(sweep + 1), sweeps);
-    for_each_from(worker, 0, n, [&](int p) KOBALT_BODY { rows.flags[p] = R(0); });
-    worker.sync();
-    rotate_each_pair(worker, rows, active, thresholds);
-    active = Mask<T>(false);
-    in_order(worker, n, [&](int p) KOBALT_BODY { active = active || rows.flags[p] > R(0); });
-    worker.sync();
-  }
-  return {sweeps, !active, Mask<T>(true)};
-}
+  using I = Index<T>;
+  static constexpr bool has_signs = false;
 
-/// The same. A worker that has a faster way overloads this.
-template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> orthogonalise_rows(const W& worker, const GradedRows<T>& rows,
-                                            const Stopping& stopping) {
-  return sweep_rows(worker, rows, stopping);
-}
+  KOBALT_INLINE static PairWeights<R> compare(const I& of_x, const I& of_y) {
+    const auto weight = [](const I& lead) KOBALT_BODY {
+      const I exponent = larger(smaller(lead, I(0)), I(-Format<Float<T>>::fraction_bits - 5));
+      return power_of_two(I(Format<Float<T>>::bias) + exponent, std::type_identity<R>{});
+    };
+    const R x = weight(of_x - of_y);
+    const R y = weight(of_y - of_x);
+    return {x * x, y * y, x * y};
+  }
+};
+
+template <Number T>
+using RowsOfR = GradedRows<T, RowExponents<T>>;
 
 /// Row i of R, with its diagonal entry near a fixed size. A zero row goes on as a row of the
 /// identity with an exponent below any other, and so ends up orthogonal to the rest.
 template <Number T>
 KOBALT_INLINE void take_row(Matrix<const T> r, int i, const Real<T>& diagonal,
-                            const GradedRows<T>& rows) {
+                            const RowsOfR<T>& rows) {
   using I = Index<T>;
   using R = Real<T>;
-  constexpr int bias = Format<Float<T>>::bias;
-  constexpr int size = 10;  // in bits: products of squares then stay clear of underflow in float
+  constexpr int size = stored_row_bits;
   const Mask<T> zero = is_zero(diagonal);
   const Scaling<T> coarse(exponent_field(diagonal));
   const Scaling<T> fine(exponent_field(R(coarse.down() * diagonal)));  // for a subnormal
@@ -127,7 +46,8 @@ KOBALT_INLINE void take_row(Matrix<const T> r, int i, const Real<T>& diagonal,
   for (int j = 0; j < r.cols; ++j)
     rows.x(i, j) = j <= i ? T(0) : factor * (coarse.down() * r(i, j));
   rows.x(i, i) = T(select(zero, R(1 << size), R(factor * (coarse.down() * diagonal))));
-  rows.exponents.set(i, select(zero, I(-4 * bias), coarse.exponent() + fine.exponent() - I(size)));
+  rows.weights.set(i, select(zero, I(-4 * Format<Float<T>>::bias),
+                             coarse.exponent() + fine.exponent() - I(size)));
 }
 
 /// As `general_svd`, and in its workspace. So the outputs hold the notes on the way: S the columns'
@@ -169,16 +89,16 @@ KOBALT_INLINE Outcome<T> graded_svd(const W& worker, Matrix<const T> input,
   set_identity(worker, out.u);
   if (!apart) apply_q(QProduct::formed);
 
-  const GradedRows<T> rows{apart ? work.r : a.block(0, 0, k, k),
-                           {work.e},
-                           out.u.empty() ? out.u : out.u.block(0, 0, apart ? k : a.rows, k),
-                           s};
+  const RowsOfR<T> rows{apart ? work.r : a.block(0, 0, k, k),
+                        {{work.e}},
+                        out.u.empty() ? out.u : out.u.block(0, 0, apart ? k : a.rows, k),
+                        s};
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY { take_row(a.as_const(), i, R(s[i]), rows); });
   worker.sync();
   Outcome<T> outcome = orthogonalise_rows(worker, rows, stopping);
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY {
     const Roots<R> length = roots(larger(squared_norm(Thread{}, rows.x.row(i)), R(safe_square<T>)));
-    s[i] = times_power_of_two(length.root, rows.exponents[i] - shift);
+    s[i] = times_power_of_two(length.root, rows.weights[i] - shift);
     for (int j = 0; j < k; ++j) rows.x(i, j) = length.inverse * rows.x(i, j);
   });
   worker.sync();

@@ -1,28 +1,28 @@
-// The sweeps of the graded SVD in the registers of a group of lanes. Each lane holds a row of x and
-// a column of u, and meets every other in a round-robin tournament.
+// The sweeps of graded_jacobi.hpp in the registers of a group of lanes. Each lane holds a row of x
+// and a column of u, and meets every other in a round-robin tournament.
 #pragma once
 
-#include "kobalt/algorithm/graded_svd.hpp"
+#include "kobalt/algorithm/graded_jacobi.hpp"
 #include "kobalt/worker/lanes.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <Scalar T, Lanes G>
+template <Scalar T, class Weights, Lanes G>
 class LaneGradedRows {
   static constexpr int width = G::width;
+  static constexpr int u_rows = Weights::has_signs ? 0 : width;
   using R = Real<T>;
+  using Weight = std::remove_cvref_t<decltype(std::declval<Weights>()[0])>;
 
  public:
-  KOBALT_LANE LaneGradedRows(const G& group, const GradedRows<T>& rows)
+  KOBALT_LANE LaneGradedRows(const G& group, const GradedRows<T, Weights>& rows)
       : group_(group), rows_(rows), n_(rows.x.rows), has_row_(group.lane() < n_) {}
 
   KOBALT_LANE Outcome<T> orthogonalise(const Stopping& stopping) {
     const int own = group_.lane();
-    exponent_ = has_row_ ? rows_.exponents[own] : 0;
-    each<width>([&](int j) {
-      x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0);
-      u_[j] = has_row_ && j < rows_.u.rows ? rows_.u(j, own) : T(0);
-    });
+    if (has_row_) weight_ = rows_.weights[own];
+    each<width>([&](int j) { x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0); });
+    each<u_rows>([&](int j) { u_[j] = has_row_ && j < rows_.u.rows ? rows_.u(j, own) : T(0); });
     const int rounds = (n_ - 1) | 1;
     const GradedThresholds<T> thresholds(stopping, n_);
     int sweeps = 0;
@@ -31,14 +31,20 @@ class LaneGradedRows {
          std::int64_t{sweep} * n_ < stopping.max_steps && group_.any_together(active); ++sweep) {
       sweeps += static_cast<int>(active);
       bool unsettled = false;
+      length2_ = 0;
+      each<width>([&](int j) { length2_ = add_abs2(x_[j], length2_); });
       KOBALT_NO_UNROLL
       for (int round = 0; round < rounds; ++round)
         unsettled = meet(partner(round, rounds), active, thresholds) || unsettled;
       active = group_.any(unsettled);
     }
+    // A rotation by no angle, made for a neighbour's sake, may change the sign of a zero. The sums
+    // make every zero positive.
     each<width>([&](int j) {
-      if (has_row_ && j < n_) rows_.x(own, j) = x_[j];
-      if (has_row_ && j < rows_.u.rows) rows_.u(j, own) = u_[j];
+      if (has_row_ && j < n_) rows_.x(own, j) = x_[j] + T(0);
+    });
+    each<u_rows>([&](int j) {
+      if (has_row_ && j < rows_.u.rows) rows_.u(j, own) = u_[j] + T(0);
     });
     group_.sync();
     return {sweeps, !active, true};
@@ -58,49 +64,47 @@ class LaneGradedRows {
   KOBALT_LANE bool meet(int other, bool active, const GradedThresholds<T>& thresholds) {
     const bool first = group_.lane() < other;
     T theirs[width];
-    R norms2[2] = {};
     T sums[2] = {};
     each<width>([&](int j) {
       theirs[j] = group_.from(other, x_[j]);
-      norms2[j % 2] = add_abs2(x_[j], norms2[j % 2]);
       sums[j % 2] = mul_add(conjugate(x_[j]), theirs[j], sums[j % 2]);
     });
-    const R own2 = norms2[0] + norms2[1];
-    const R their2 = group_.from(other, own2);
-    T overlap = sums[0] + sums[1];
-    if constexpr (ComplexNumber<T>) overlap = group_.from(smaller(group_.lane(), other), overlap);
-    const int lead = exponent_ - group_.from(other, exponent_);
-    const GradedRotation<T> rotation({first ? own2 : their2, first ? their2 : own2, overlap},
-                                     first ? lead : -lead, active, thresholds);
+    const R their2 = group_.from(other, length2_);
+    ColumnPair<T> pair{first ? length2_ : their2, first ? their2 : length2_, sums[0] + sums[1]};
+    if constexpr (ComplexNumber<T>) pair.xy = group_.from(smaller(group_.lane(), other), pair.xy);
+    const Weight their_weight = group_.from(other, weight_);
+    const GradedRotation<T> rotation = rotate_graded<Weights::has_signs>(
+        pair, Weights::compare(first ? weight_ : their_weight, first ? their_weight : weight_),
+        active, thresholds);
+    length2_ = first ? pair.xx : pair.yy;
     if (group_.any_together(rotation.needed)) {
-      const auto [c, s] = rotation.plain;
+      const R c = rotation.plain.c;
       const T on_x = first ? rotation.to_x : rotation.to_y;
-      const T on_u = first ? s : -conjugate(s);
-      const auto turn = [&, c = c](T& own, const T& weight, const T& gained) {
-        own = rotation.needed ? mul_add(weight, gained, c * own) : own;
-      };
-      each<width>([&](int j) { turn(x_[j], on_x, theirs[j]); });
+      const T on_u = first ? rotation.plain.s : -conjugate(rotation.plain.s);
+      each<width>([&](int j) { x_[j] = mul_add(on_x, theirs[j], c * x_[j]); });
       if (!rows_.u.empty())
-        each<width>([&](int j) { turn(u_[j], on_u, group_.from(other, u_[j])); });
+        each<u_rows>([&](int j) { u_[j] = mul_add(on_u, group_.from(other, u_[j]), c * u_[j]); });
     }
     return rotation.unsettled;
   }
 
   G group_;
-  GradedRows<T> rows_;
+  GradedRows<T, Weights> rows_;
   int n_;
   bool has_row_;
-  int exponent_ = 0;
+  Weight weight_ = 0;
+  R length2_ = 0;
   T x_[width];
-  T u_[width];
+  T u_[larger(u_rows, 1)];
 };
 
-template <Lanes G, Scalar T>
+template <Lanes G, Scalar T, class Weights>
   requires(G::width >= 4 && sizeof(T) * G::width <= 256)
-KOBALT_LANE Outcome<T> orthogonalise_rows(const LaneWorker<G>& worker, const GradedRows<T>& rows,
+KOBALT_LANE Outcome<T> orthogonalise_rows(const LaneWorker<G>& worker,
+                                          const GradedRows<T, Weights>& rows,
                                           const Stopping& stopping) {
   if (larger(rows.x.rows, rows.u.rows) > G::width) return sweep_rows(worker, rows, stopping);
-  return LaneGradedRows<T, G>(worker.group, rows).orthogonalise(stopping);
+  return LaneGradedRows<T, Weights, G>(worker.group, rows).orthogonalise(stopping);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -5,6 +5,7 @@
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
 #include "kobalt/kernel/lane_eigen.hpp"
+#include "kobalt/kernel/lane_graded.hpp"
 #include "kobalt/kernel/register_eigen.hpp"
 #include "kobalt/step/grading.hpp"
 

@@ -1,7 +1,7 @@
 // A = U diag(S) Vh.
 #pragma once
 
-#include "kobalt/algorithm/svd.hpp"
+#include "kobalt/algorithm/graded_svd.hpp"
 #include "kobalt/call/kernels.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
 #include "kobalt/kernel/lane_graded.hpp"

@@ -1,4 +1,4 @@
-// Jacobi's rotation for two vectors that each keep their exponent apart, so that their lengths may
+// Jacobi's rotation for two vectors that each keep a weight apart, so that their lengths may
 // differ by any factor. Drmač, SIAM J. Sci. Comput. 18 (1997).
 #pragma once
 
@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Number T>
 struct GradedThresholds {
   Float<T> settled2;  ///< as in `ColumnPair::step`
-  Float<T> ignored2;  ///< the squared cosine up to which a pair of one length is not rotated
+  Float<T> ignored2;  ///< the squared cosine that is negligible
 
   /// For n vectors of n entries.
   KOBALT_INLINE GradedThresholds(const Stopping& stopping, int n)
@@ -23,41 +23,11 @@ struct GradedThresholds {
 
 template <Number T>
 struct GradedRotation {
-  using R = Real<T>;
-  Rotation<T> plain;  ///< of the vectors that are meant
+  Rotation<T> plain;  ///< of the vectors that are meant, if they have no signs
   T to_x;             ///< the multiple of the stored y that x gains,
   T to_y;             ///< and that of x for y
   Mask<T> needed;
   Mask<T> unsettled;
-
-  /// `pair` is of the stored vectors, and x's exponent is `lead` above y's.
-  KOBALT_INLINE GradedRotation(const ColumnPair<T>& pair, const Index<T>& lead,
-                               const Mask<T>& active, const GradedThresholds<T>& thresholds) {
-    using I = Index<T>;
-    using F = Format<Float<T>>;
-    // A ratio below epsilon might as well be that.
-    const auto share = [](const I& exponent) KOBALT_BODY {
-      return power_of_two(I(F::bias) + larger(smaller(exponent, I(0)), I(-F::fraction_bits - 5)),
-                          std::type_identity<R>{});
-    };
-    const R p = share(lead);
-    const R q = share(-lead);
-    const R lengths2 = pair.xx * pair.yy;
-    const R overlap2 = abs2(pair.xy);
-    // The small entries of the vectors need a cosine as small as the ratio of the lengths.
-    const R ignored2 = R(thresholds.ignored2) * abs2(p * q);
-    needed = active && overlap2 > mul_add(ignored2, lengths2, R(safe_square<T>));
-    const R gap = p * p * pair.xx - q * q * pair.yy;
-    const R coupling2 = select(needed, abs2(R(2) * p * q) * overlap2, R(1));
-    const R run = magnitude(gap) + roots(mul_add(gap, gap, coupling2)).root;
-    const R unit = roots(mul_add(run, run, coupling2)).inverse;
-    const T sine = select(needed, negate_if(gap < R(0), unit + unit), R(0)) * pair.xy;
-    plain = {select(needed, run * unit, R(1)), (p * q) * sine};
-    to_x = (q * q) * conjugate(sine);
-    to_y = -((p * p) * sine);
-    const R settled2(thresholds.settled2);
-    unsettled = needed && (overlap2 > settled2 * lengths2 || abs2(plain.s) > settled2);
-  }
 
   KOBALT_INLINE void apply(T& x, T& y) const {
     const T old_x = x;
@@ -66,5 +36,51 @@ struct GradedRotation {
     y = mul_add(to_y, old_x, plain.c * old_y);
   }
 };
+
+/// The weights of x and y, of which the larger is about 1. One below epsilon might as well be that.
+template <RealNumber R>
+struct PairWeights {
+  R x2;       ///< the square of x's,
+  R y2;       ///< and of y's, negated if the two have opposite signs
+  R product;  ///< of the two, where they have no signs
+};
+
+/// The rotation that makes x and y orthogonal, which is hyperbolic for opposite signs. `pair` is of
+/// the stored vectors, and takes their new lengths.
+template <bool HasSigns, Number T>
+KOBALT_INLINE GradedRotation<T> rotate_graded(ColumnPair<T>& pair,
+                                              const PairWeights<Real<T>>& weights,
+                                              const Mask<T>& active,
+                                              const GradedThresholds<T>& thresholds) {
+  using R = Real<T>;
+  const R& p2 = weights.x2;
+  const R& q2 = weights.y2;
+  const R ratio2 = magnitude(R(p2 * q2));
+  const R lengths2 = pair.xx * pair.yy;
+  const R overlap2 = abs2(pair.xy);
+  const R gap = p2 * pair.xx - q2 * pair.yy;
+  // The small entries of the vectors need even a negligible cosine taken out. It is left only where
+  // its angle would call for another sweep.
+  const Mask<T> needed = active && overlap2 > R(safe_square<T>) &&
+                         (overlap2 > R(thresholds.ignored2) * lengths2 ||
+                          ratio2 * overlap2 < R(thresholds.settled2 / 2) * abs2(gap));
+  const R coupling2 = R(4) * (p2 * q2) * overlap2;
+  // Vectors that are nearly parallel would take a hyperbolic rotation of any size. The margin
+  // bounds it, and keeps the roots' arguments normal.
+  R margin = select(needed, R(0), R(1));
+  if constexpr (HasSigns) margin = mul_add(R(-0x1p-12), smaller(coupling2, R(0)), margin);
+  const R radius = roots<true>(R(magnitude(mul_add(gap, gap, coupling2)) + margin)).root;
+  const R run = magnitude(gap) + radius;
+  const R unit = roots<true>(mul_add(run, run, coupling2)).inverse;
+  const Mask<T> y_larger = gap < R(0);
+  const T sine = unit * T(select(needed, negate_if(y_larger, R(2)), R(0)) * pair.xy);
+  const Rotation<T> plain{select(needed, run * unit, R(1)), weights.product * sine};
+  const R moved = abs2(sine) * negate_if(y_larger, radius);
+  pair.xx = larger(mul_add(q2, moved, pair.xx), R(epsilon<T>) * pair.xx);
+  pair.yy = larger(mul_add(-p2, moved, pair.yy), R(epsilon<T>) * pair.yy);
+  const R settled2(thresholds.settled2);
+  return {plain, q2 * conjugate(sine), -(p2 * sine), needed,
+          needed && (overlap2 > settled2 * lengths2 || ratio2 * abs2(sine) > settled2)};
+}
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -25,6 +25,18 @@ KOBALT_INLINE void in_order(const W& /*worker*/, int n, const F& f) {
   in_order<bound_of<W>>(n, f);
 }
 
+/// f(j) for first <= j < last, spread over the worker or unrolled.
+template <Worker W, class F>
+KOBALT_INLINE void for_each_from(const W& worker, int first, int last, const F& f) {
+  if constexpr (bound_of<W> > 0) {
+    in_order(worker, last, [&](int j) KOBALT_BODY {
+      if (j >= first) f(j);
+    });
+  } else {
+    worker.for_each(last - first, [&](int t) KOBALT_BODY { f(first + t); });
+  }
+}
+
 /// f(i, j) for each entry of a matrix of the given shape.
 template <Worker W, class F>
 KOBALT_INLINE void for_each_entry(const W& worker, Shape shape, const F& f) {

@@ -1,7 +1,7 @@
-// A sweep of the graded SVD by a block, in which a few lanes share each pair of rows.
+// A sweep of graded_jacobi.hpp by a block, in which a few lanes share each pair of rows.
 #pragma once
 
-#include "kobalt/algorithm/graded_svd.hpp"
+#include "kobalt/algorithm/graded_jacobi.hpp"
 #include "kobalt/worker/block.hpp"
 #include "kobalt/worker/lanes.hpp"
 
@@ -14,14 +14,15 @@ struct RowsOnLanes {
   __device__ __forceinline__ int first() const { return group.lane(); }
   template <class X>
   __device__ __forceinline__ X total(const X& part) const {
+    group.sync();
     return sum_across<1, step>(group, part);
   }
 };
 
-/// The rounds are those of `for_each_pair`.
-template <Scalar T>
+/// The rounds are those of any worker that shares them.
+template <Scalar T, class Weights>
 KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const Block& block,
-                                    [[maybe_unused]] const GradedRows<T>& rows,
+                                    [[maybe_unused]] const GradedRows<T, Weights>& rows,
                                     [[maybe_unused]] const bool& active,
                                     [[maybe_unused]] const GradedThresholds<T>& thresholds) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
@@ -34,8 +35,10 @@ KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const Block& block,
       const int p = t < low_pairs ? t : sum + 1 + t - low_pairs;
       const int q = sum - p + (t < low_pairs ? 0 : n);
       RowsOnLanes share;
-      if (share.group.stay(p < q && q < n) && rotate_rows(rows, p, q, active, thresholds, share))
-        rows.flags[p] = 1;
+      if (share.group.stay(p < q && q < n))
+        rotate_rows(rows, p, q,
+                    find_rotation(rows, p, q, rows.weights_of(p, q), active, thresholds, share),
+                    share);
     }
     block.sync();
   }
