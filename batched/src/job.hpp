@@ -241,6 +241,24 @@ struct Registers {
   };
 };
 
+/// Whether the routine has a `OneThread` kernel for its fallback, up to that size.
+template <class R, int N>
+concept FallsBackInRegisters = N <= R::FallbackInRegisters::gpu_batch;
+
+/// The fallback for an N x N problem by a GPU thread, on copies of the operands. Its stack is
+/// interleaved with its neighbours', and they are not.
+template <int N, class R>
+KOBALT_RARE Report fall_back_on_copies(R routine, Problem<R> x) {
+  return on_copies<N>(routine, x, [&](Problem<R> copies) KOBALT_BODY {
+    if constexpr (FallsBackInRegisters<R, N>) {
+      copies.a = copies.a.block(0, 0, N, N);
+      return R::FallbackInRegisters::template run<N>(routine, copies, Work<typename R::Value>{});
+    } else {
+      return run_small_fallback<N>(routine, copies);
+    }
+  });
+}
+
 /// A `OneThread` kernel on N x N matrices, with all operands in registers.
 template <class R, class Entry, int N>
 struct InArrays : Job<R> {
@@ -292,7 +310,7 @@ struct InArrays : Job<R> {
   /// The fallback for matrix b, by the calling thread.
   KOBALT_INLINE void fall_back(std::int64_t b) const {
     scalar_at(this->info, b) =
-        make_info(run_small_fallback<N>(this->routine, problem_at<R>(*this, b)));
+        make_info(fall_back_on_copies<N>(this->routine, problem_at<R>(*this, b)));
   }
 };
 

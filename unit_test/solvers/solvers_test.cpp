@@ -157,6 +157,58 @@ TEST_P(SolverHard, SpectraAndRanks) {
   }
 }
 
+/// Each takes another path through the factorisation and the sweeps of a graded `eigh`.
+Matrices graded_hermitian_matrices(ScalarKind kind, int n) {
+  support::Sampler sampler(kind, n);
+  const auto with_signs = [](const Dense& root) {
+    Dense signs = support::identity(root.rows);
+    for (int i = 0; i < root.rows; i += 2) signs(i, i) = -1;
+    return support::product(adjoint(root), support::product(signs, root));
+  };
+  Dense hollow = support::hermitian(sampler.random(n, n));
+  Dense saddle = hollow;
+  Dense zero_row = hollow;
+  Dense nearly_parallel = support::identity(n);
+  for (int i = 0; i < n; ++i) {
+    hollow(i, i) = zero_row(i, 1) = zero_row(1, i) = 0;
+    for (int j = 0; j < n; ++j) {
+      if ((i < n / 3 + 1) == (j < n / 3 + 1)) saddle(i, j) = 0;
+      if (j > i) nearly_parallel(i, j) = -1;
+    }
+  }
+  const Dense thin = sampler.random(n / 2, n);
+  Matrices all{hollow,
+               saddle,
+               zero_row,
+               with_signs(thin),
+               support::product(adjoint(thin), thin),
+               with_signs(nearly_parallel),
+               Dense(n, n, 1)};
+  for (Dense& a : all) {
+    for (int t = 0; t < n * n; ++t) a.entries[t] *= std::pow(0.03, t / n % 3 + t % n % 3);
+    a = rounded(support::hermitian(a), kind);
+  }
+  return all;
+}
+
+TEST_P(SolverHard, GradedHermitianMatrices) {
+  int turn = 0;
+  for (const int n : {4, 5, 8, 9, 15, 24, 34, 64}) {
+    const Config config = GetParam().varied(++turn);
+    if (n > 30 && !config.is_batch() && config.width != 32) break;
+    for (const Routine routine : {eigh, eigh_values})
+      expect_solved(config, graded_hermitian_matrices(config.kind, n), {routine});
+  }
+}
+
+TEST_P(SolverHard, AGradedDiagonalIsItsOwnEigenvalues) {
+  const int n = 12;
+  Dense a(n, n);
+  Dense ascending(n, 1);
+  for (int i = 0; i < n; ++i) a(5 * i % n, 5 * i % n) = ascending(i, 0) = 7 * std::pow(i - 4, 5);
+  EXPECT_EQ(run_solver(GetParam(), {{a}, {}, {}}, {eigh})[0].w.entries, ascending.entries);
+}
+
 TEST_P(SolverHard, ReportedMatricesAcrossTheRange) {
   int turn = 0;
   for (const support::ReportedMatrix& reported : support::reported_matrices()) {

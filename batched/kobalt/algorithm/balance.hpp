@@ -80,11 +80,13 @@ KOBALT_INLINE void undo_isolation(const W& worker, const ActiveBlock<T>& block,
   }
 }
 
-/// Whether some row's sum is several times its column's, or the reverse.
+/// Whether some row's sum is several times its column's, or the reverse. The sums of a tiny matrix
+/// often differ by chance, and its few rows cannot compound their ratios much.
 template <Worker W, Number T>
 KOBALT_INLINE Mask<T> is_unbalanced(const W& worker, Matrix<T> a) {
   using R = Real<T>;
   using I = Index<T>;
+  const R most(a.rows <= 3 ? 32 : 8);
   const auto is_uneven = [&](int i) KOBALT_BODY {
     R row(0);
     R column(0);
@@ -92,7 +94,7 @@ KOBALT_INLINE Mask<T> is_unbalanced(const W& worker, Matrix<T> a) {
       row = row + pivot_size(a(i, j));
       column = column + pivot_size(a(j, i));
     });
-    return select(larger(row, column) > R(8) * smaller(row, column), I(1), I(0));
+    return select(larger(row, column) > most * smaller(row, column), I(1), I(0));
   };
   return field_range<T>(worker, a.rows, is_uneven).most > I(0);
 }

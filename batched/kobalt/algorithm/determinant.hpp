@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "kobalt/algorithm/equilibration.hpp"
-#include "kobalt/algorithm/lu.hpp"
+#include "kobalt/algorithm/linear_system.hpp"
 #include "kobalt/step/leading_diagonal.hpp"
 #include "kobalt/step/row_scaling.hpp"
 
@@ -81,17 +81,16 @@ KOBALT_INLINE bool eliminate_completely(const W& worker, Matrix<T> a) {
   return odd;
 }
 
-/// Each thread has its own. `on_diagonal` is as for `eliminate`, where the worker seeks that.
+/// Each thread has its own. `places` and `on_diagonal` are as for `eliminate`.
 template <Worker W, Number T>
 KOBALT_INLINE PivotProduct<T> product_of_pivots(
-    const W& worker, Matrix<T> a, [[maybe_unused]] const Mask<T>& on_diagonal = Mask<T>(false)) {
+    const W& worker, Matrix<T> a, [[maybe_unused]] Vector<Place<T, int>> places = {},
+    [[maybe_unused]] const Mask<T>& on_diagonal = Mask<T>(false)) {
   Mask<T> odd(false);
   if constexpr (WithDerivatives<T>) {
     odd = eliminate_completely(worker, a);
-  } else if constexpr (SeeksLeadingDiagonal<W>) {
-    odd = eliminate(worker, a, Matrix<T>{}, {}, 0, on_diagonal).odd;
   } else {
-    odd = eliminate(worker, a, Matrix<T>{}, {}).odd;
+    odd = eliminate(worker, a, Matrix<T>{}, places, 0, on_diagonal).odd;
   }
   PivotProduct<T> pivots;
   in_order(worker, a.rows, [&](int k) KOBALT_BODY { pivots.multiply(a(k, k)); });
@@ -105,22 +104,58 @@ struct TriedDeterminant {
   Mask<T> sure;
 };
 
-/// The first try, which scales the rows if they differ in size. It takes 2 n scalars of `arena`.
+/// Whether the elimination has left the determinant most of its digits. The error is about epsilon
+/// times the spectral radius of |(L U)^-1| |L| |U|, which no scaling changes. As in `refine`, two
+/// probes estimate that. r and w are workspace.
 template <Worker W, Number T>
-KOBALT_INLINE TriedDeterminant<T> try_determinant(const W& worker, Matrix<T> a,
-                                                  [[maybe_unused]] Arena<T> arena) {
+KOBALT_INLINE Mask<T> has_stable_factors(const W& worker, Matrix<const T> lu, Vector<T> r,
+                                         Vector<Real<T>> w) {
   using R = Real<T>;
   using I = Index<T>;
+  const int n = lu.rows;
+  const auto each = [&](const auto& f) KOBALT_BODY {
+    worker.for_each(n, f);
+    worker.sync();
+  };
+  each([&](int j) KOBALT_BODY { w[j] = Scaling<T>(exponent_field(lu(j, j))).down(); });
+  KOBALT_NO_UNROLL
+  for (int probe = 0; probe < 2; ++probe) {
+    if (probe > 0) each([&](int j) KOBALT_BODY { w[j] = w[j] + pivot_size(r[j]); });
+    each([&](int i) KOBALT_BODY {
+      R sum(0);
+      for (int j = i; j < n; ++j) sum = mul_add(pivot_size(lu(i, j)), R(w[j]), sum);
+      r[i] = T(sum);
+    });
+    in_order(worker, n - 1, [&](int step) KOBALT_BODY {
+      const int k = n - 2 - step;
+      for_each_from(worker, k + 1, n, [&](int i) KOBALT_BODY {
+        r[i] = T(mul_add(pivot_size(lu(i, k)), re(r[k]), re(r[i])));
+      });
+      worker.sync();
+    });
+    each([&](int i) KOBALT_BODY { r[i] = scattered<R>(i) * r[i]; });
+    solve_with_factors(worker, lu, r);
+  }
+  const auto is_noise = [&](int i) KOBALT_BODY {
+    return select(pivot_size(r[i]) < R(1 << suspect_bits<T>) * w[i], I(0), I(1));
+  };
+  return field_range<T>(worker, n, is_noise).most == I(0);
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE TriedDeterminant<T> try_determinant_in(const W& worker, Matrix<T> a,
+                                                     Vector<Real<T>> factors, Vector<T> spare) {
+  using R = Real<T>;
+  using I = Index<T>;
+  // Derivatives would overflow in lifted rows.
+  const RowScaling<T> rows =
+      WithDerivatives<T> ? RowScaling<T>{Mask<T>(true), Mask<T>(true)}
+                         : choose_row_factors(worker, a.as_const(), factors, real_parts(spare));
   Mask<T> on_diagonal(false);
-  const auto scale_rows = [&](Vector<R> factors, Vector<R> weights) KOBALT_BODY {
-    // Derivatives would overflow in lifted rows.
-    const RowScaling<T> rows = WithDerivatives<T>
-                                   ? RowScaling<T>{Mask<T>(true), Mask<T>(true)}
-                                   : choose_row_factors(worker, a.as_const(), factors, weights);
-    if constexpr (SeeksLeadingDiagonal<W>)
-      on_diagonal = has_leading_diagonal(a.as_const(), !rows.level);
-    I exponent(0);
-    if (KOBALT_LIKELY(!any_at_work(worker, !rows.uniform))) return exponent;
+  if constexpr (SeeksLeadingDiagonal<W>)
+    on_diagonal = has_leading_diagonal(worker, a.as_const(), !rows.level);
+  I exponent(0);
+  if (!KOBALT_LIKELY(!any_at_work(worker, !rows.uniform))) {
     const auto factor = [&](int i)
                             KOBALT_BODY { return select(rows.uniform, R(1), R(factors[i])); };
     worker.for_each(a.rows, [&](int i) KOBALT_BODY { scale_equation(a, {}, i, factor(i)); });
@@ -128,21 +163,47 @@ KOBALT_INLINE TriedDeterminant<T> try_determinant(const W& worker, Matrix<T> a,
       exponent = exponent + exponent_field(factor(i)) - I(Format<Float<T>>::bias);
     });
     worker.sync();
-    return exponent;
-  };
-  I exponent(0);
-  if constexpr (constexpr int n = bound_of<W>; n > 0) {
-    R factors[n];
-    R weights[n];
-    exponent = scale_rows(slice(factors), slice(weights));
-  } else {
-    exponent = scale_rows(real_parts(arena.vector(a.rows)), real_parts(arena.vector(a.rows)));
   }
-  PivotProduct<T> pivots = product_of_pivots(worker, a, on_diagonal);
+  // Threads that share the elimination may keep L only with its exchanges, and at a cost. They do
+  // so where the rows or the diagonal foretell a second look.
+  Mask<T> needs_l(true);
+  PivotProduct<T> pivots;
+  if constexpr (Sequential<W>) {
+    pivots = product_of_pivots(worker, a, {}, on_diagonal);
+  } else {
+    const FieldRange<T> diagonal = diagonal_range(worker, a);
+    needs_l = !rows.level || !is_in_range(diagonal) || !is_narrow(diagonal);
+    worker.sync();
+    pivots = any_at_work(worker, needs_l)
+                 ? product_of_pivots(worker, a, as_pivots(spare), on_diagonal)
+                 : product_of_pivots(worker, a);
+  }
   pivots.finish(Mask<T>(false), exponent);
+  const Mask<T> in_range = is_in_range(pivots.range);
   const Mask<T> suspect = has_suspect_pivot(worker, a, pivots.range);
-  const Mask<T> steady = has_steady_diagonal(a.as_const(), on_diagonal);
-  return {pivots, is_in_range(pivots.range) && (steady || !(suspect || on_diagonal))};
+  Mask<T> sure =
+      has_steady_diagonal(worker, a.as_const(), on_diagonal) || !(suspect || on_diagonal);
+  if constexpr (!WithDerivatives<T>) {
+    if (!KOBALT_LIKELY(!any_at_work(worker, in_range && !sure && needs_l))) {
+      const Mask<T> stable = has_stable_factors(worker, a.as_const(), spare, factors);
+      sure = sure || (stable && needs_l);
+    }
+  }
+  return {pivots, in_range && sure};
+}
+
+/// The first try, which scales the rows if they differ in size. It takes 2 n scalars of `arena`.
+template <Worker W, Number T>
+KOBALT_INLINE TriedDeterminant<T> try_determinant(const W& worker, Matrix<T> a,
+                                                  [[maybe_unused]] Arena<T> arena) {
+  if constexpr (constexpr int n = bound_of<W>; n > 0) {
+    Real<T> factors[n];
+    T spare[n];
+    return try_determinant_in(worker, a, slice(factors), slice(spare));
+  } else {
+    const Vector<Real<T>> factors = real_parts(arena.vector(a.rows));
+    return try_determinant_in(worker, a, factors, arena.vector(a.rows));
+  }
 }
 
 /// It stands if the top of its range is finite. `notes` is as for `solve_system`.

@@ -27,6 +27,14 @@ KOBALT_INLINE Vector<Place<T, int>> as_pivots(Vector<T> room) {
   }
 }
 
+/// r becomes U^-1 L^-1 r.
+template <Worker W, Number T>
+KOBALT_INLINE void solve_with_factors(const W& worker, Matrix<const T> lu, Vector<T> r) {
+  in_order<(bound_of<W> > 0 ? 2 : 0)>(2, [&](int pass) KOBALT_BODY {
+    substitute(worker, lu, {pass == 0, pass == 0}, as_column(r));
+  });
+}
+
 /// r becomes U^-1 L^-1 P r.
 template <Worker W, Number T, class P>
 KOBALT_INLINE void solve_with_factors(const W& worker, Matrix<const T> lu, Vector<P> pivots,
@@ -40,9 +48,7 @@ KOBALT_INLINE void solve_with_factors(const W& worker, Matrix<const T> lu, Vecto
     });
   }
   worker.sync();
-  in_order<(bound_of<W> > 0 ? 2 : 0)>(2, [&](int pass) KOBALT_BODY {
-    substitute(worker, lu, {pass == 0, pass == 0}, as_column(r));
-  });
+  solve_with_factors(worker, lu, r);
 }
 
 /// Multiplies each equation by its factor.
@@ -93,10 +99,10 @@ KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x
   Mask<T> on_diagonal(false);
   Mask<T> steady(false);
   if constexpr (Sides == KnownSides::identity && SeeksLeadingDiagonal<W>) {
-    on_diagonal = has_leading_diagonal(a.as_const(), !rows.level);
+    on_diagonal = has_leading_diagonal(worker, a.as_const(), !rows.level);
     scale_equations(worker, a, x, Sides, work.factors);
     eliminate(worker, a, x, work.pivots.first(0), 0, on_diagonal);
-    steady = has_steady_diagonal(a.as_const(), on_diagonal);
+    steady = has_steady_diagonal(worker, a.as_const(), on_diagonal);
   } else {
     eliminate_scaled(worker, a, x, Sides, work.factors, work.pivots.first(keeps_l ? a.rows : 0));
   }

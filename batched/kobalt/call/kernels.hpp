@@ -185,6 +185,12 @@ struct RoomyStagedLanes : StagedLanes {
   static constexpr int blocks = 8;
   static constexpr int columns_held = 0;
 };
+/// The same for the sweeps of lane_graded.hpp, which take as many registers as so many columns.
+template <int Columns>
+struct GradedStagedLanes : StagedLanes {
+  static constexpr int columns_held = Columns;
+  static constexpr std::size_t most_shared = std::size_t{56} * 1024;
+};
 /// Reflectors on GPU lanes that hold whole columns, and pass them through shared memory, to 32
 /// x 32.
 struct StagedColumns : Kernel {};

@@ -18,20 +18,18 @@ class LaneEigen : LaneJacobi<T, M, N, 0, G> {
  public:
   KOBALT_LANE explicit LaneEigen(const G& group) : Base(group) {}
 
-  /// Where the columns differ in size, it asks `is_hard(the lanes)` whether to leave the matrix
-  /// alone.
-  template <class IsHard>
+  /// It leaves alone a matrix that `is_graded_hermitian`, unless the cap is too low for the
+  /// fallback.
   KOBALT_LANE Outcome<T> solve(Matrix<const T> a, Vector<R> w, Matrix<T> v,
-                               const Stopping& stopping, const IsHard& is_hard) {
+                               const Stopping& stopping) {
     const int n = a.rows;
     const Scaling<T> scaling = this->template load<true>(a.shape(), [&](int i, int j) {
       T x = hermitian_entry(a, i, j);
       if (ComplexNumber<T> && i == j) set_nan_if(hermitian_field(a, i, i) == Format<R>::special, x);
       return x;
     });
-    bool hard = false;
-    if (G rest = this->group_; rest.stay(this->group_.any(this->spread_ >= graded_bits - 1)))
-      hard = is_hard(LaneWorker<G>{rest});
+    const bool hard =
+        this->group_.any(this->spread_ >= graded_bits - 1) && !is_low_cap(stopping, n);
     if (!this->group_.stay(!hard)) return first_try<T>(false);
     const R shift = Base::shift_for(this->total2());
     this->each_column([&](Column& column, int j) {

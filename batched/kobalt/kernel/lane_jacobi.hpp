@@ -162,7 +162,7 @@ class LaneJacobi {
       }
       top = larger(top, own);
       if constexpr (Surveys) own = largest_across<pairs, G::width>(group_, own);
-      least = j < a.cols ? smaller(least, own) : least;
+      least = own > 0 ? smaller(least, own) : least;
       KOBALT_LANE_UNROLL
       for (int i = 0; i < v_rows; ++i) column.entry[a_rows + i] = T(row(i) == j && j < a.cols);
     });
@@ -277,7 +277,8 @@ class LaneJacobi {
   G group_;
   int pair_;
   int part_;
-  /// After a survey, the bits by which one of this lane's columns is below the largest.
+  /// After a survey, the bits by which one of this lane's columns, if not zero, is below the
+  /// largest.
   int spread_ = 0;
   R floor2_ = 0;
   Column x_;

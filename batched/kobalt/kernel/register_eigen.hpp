@@ -27,9 +27,11 @@ template <int P, int Q, Number T, int N>
 KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& tolerance2) {
   constexpr int p = P;
   constexpr int q = Q;
-  const Mask<T> needed = is_coupled(columns, p, q, tolerance2);
   JacobiColumn<T, N>& x = columns[p];
   JacobiColumn<T, N>& y = columns[q];
+  // An entry that calls for no sweep may still be all of a small entry of the vectors.
+  const Real<T> least2 = smaller(abs2(x.norm2), abs2(y.norm2));
+  const Mask<T> needed = abs2(y.a[p]) > mul_add(tolerance2, least2, Real<T>(safe_square<T>));
   ColumnPair<T> pair{x.norm2, y.norm2, y.a[p]};
   const Rotation<T> rotation = pair.orthogonalise(needed);
   x.norm2 = pair.xx;
@@ -47,14 +49,27 @@ KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Rea
   }
 }
 
-/// One sweep, from this pair on. nvcc would leave so large a loop rolled, and the matrix in memory.
+/// One sweep as a round robin, from this pair on. nvcc would leave so large a loop rolled, and the
+/// matrix in memory.
 template <int Round = 1, int P = 0, Number T, int N>
-KOBALT_INLINE void sweep_both_sides([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
-                                    [[maybe_unused]] const Real<T>& tolerance2) {
+KOBALT_INLINE void sweep_in_rounds([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
+                                   [[maybe_unused]] const Real<T>& tolerance2) {
   if constexpr (Round < rounds_end<N>) {
     if constexpr (P < (P ^ Round) && (P ^ Round) < N)
       rotate_both_sides<P, P ^ Round>(columns, tolerance2);
-    sweep_both_sides<Round + (P + 1) / N, (P + 1) % N>(columns, tolerance2);
+    sweep_in_rounds<Round + (P + 1) / N, (P + 1) % N>(columns, tolerance2);
+  }
+}
+
+/// The same row by row, which takes more sweeps. On a graded matrix it is Gaussian elimination from
+/// one end, whereas a round robin lets the entries of an indefinite one grow. To 3 x 3, the two
+/// orders are one.
+template <int P = 0, int Q = 1, Number T, int N>
+KOBALT_INLINE void sweep_by_rows([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
+                                 [[maybe_unused]] const Real<T>& tolerance2) {
+  if constexpr (Q < N) {
+    rotate_both_sides<P, Q>(columns, tolerance2);
+    sweep_by_rows<(Q + 1 < N ? P : P + 1), (Q + 1 < N ? Q + 1 : P + 2)>(columns, tolerance2);
   }
 }
 
@@ -72,7 +87,7 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
   JacobiColumn<T, N> columns[N];
   const R lift =
       power_of_two(Index<T>(Format<Float<T>>::bias + eigen_headroom<T>), std::type_identity<R>{});
-  Mask<T> out_of_reach(false);
+  Index<T> least = top;  // of the diagonal, where that is not zero
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) {
     KOBALT_UNROLL
@@ -82,13 +97,12 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
     }
     columns[j].norm2 = re(columns[j].a[j]);
     const Index<T> field = exponent_field(re(input(j, j)));
-    out_of_reach =
-        out_of_reach || (field > Index<T>(0) && top - field > Index<T>(2 * eigen_headroom<T> - 24));
+    least = select(field > Index<T>(0), smaller(least, field), least);
   }
   const R tolerance2(abs2(stopping.tolerance<T>(4)));
 
   Outcome<T> outcome{Index<T>(0), Mask<T>(true), Mask<T>(true)};
-  outcome.needs_fallback = out_of_reach;
+  outcome.needs_fallback = top - least > Index<T>(2 * eigen_headroom<T> - 24);
   for (int sweep = 0;; ++sweep) {
     Mask<T> active(false);
     KOBALT_UNROLL
@@ -101,7 +115,13 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
     outcome.converged = !active;
     if (!any(active) || static_cast<std::int64_t>(sweep) * N >= stopping.max_steps) break;
     outcome.sweeps = select(active, Index<T>(sweep + 1), outcome.sweeps);
-    sweep_both_sides(columns, tolerance2);
+    if constexpr (N > 3) {
+      if (top - least > (sizeof(Float<T>) == 4 ? 12 : 16)) {
+        sweep_by_rows(columns, tolerance2);
+        continue;
+      }
+    }
+    sweep_in_rounds(columns, tolerance2);
   }
 
   longest_first(columns);

@@ -28,8 +28,8 @@ class StagedLu {
 
  public:
   KOBALT_LANE StagedLu(const G& group, PivotRow<T, n>& passed, Matrix<T> a, Matrix<T> b,
-                       Vector<int> pivots)
-      : group_(group), passed_(passed), a_(a), b_(b), pivots_(pivots) {}
+                       Vector<int> pivots, bool on_diagonal)
+      : group_(group), passed_(passed), a_(a), b_(b), pivots_(pivots), on_diagonal_(on_diagonal) {}
 
   /// With `Scaled`, it is `eliminate_scaled`.
   template <bool Scaled>
@@ -100,7 +100,8 @@ class StagedLu {
 
   template <int Live>
   KOBALT_LANE void step(int k) {
-    const int from = find_pivot(k);
+    const int found = find_pivot(k);
+    const int from = on_diagonal_ ? k : found;
     group_.sync();
     unrolled<Own>([&](int r) {
       if (place_[r] == from) {
@@ -151,6 +152,7 @@ class StagedLu {
   Matrix<T> a_;
   Matrix<T> b_;
   Vector<int> pivots_;
+  bool on_diagonal_;
   Elimination<T> result_;
   T rows_[Own][n];
   T right_[Own];

@@ -41,7 +41,7 @@ struct EighOnLanes : OnLanes {
   static constexpr int batch_from = 1;
   template <class T, class F>
   static constexpr int batch_blocks() {
-    return jacobi_blocks<T, F>(F::rows);
+    return F::rows == 8 && RealNumber<T> ? 5 : jacobi_blocks<T, F>(F::rows);
   }
 
   template <Scalar T, class F>
@@ -52,8 +52,7 @@ struct EighOnLanes : OnLanes {
   KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
     constexpr int n = F::cols;
     return LaneEigen<T, n, jacobi_columns<Fit<n, n, F::width>>(), G>(group).solve(
-        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows),
-        [&](const LaneWorker<G>& worker) { return routine.is_hard(worker, x); });
+        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows));
   }
 };
 
@@ -145,7 +144,7 @@ struct Eigh : Routine {
     return graded_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
                         stopping(a.rows));
   }
-  using FallbackLanes = RoomyStagedLanes;
+  using FallbackLanes = GradedStagedLanes<3>;
 
   using Kernels = List<EighInRegisters<T>, EighOnLanes, EighInBlocks, InPhases, General>;
 };

@@ -77,7 +77,7 @@ struct EighGeneralized : Routine {
                                     Work<X> work) const {
     return around_graded_eigh(worker, *this, x, work);
   }
-  using FallbackLanes = RoomyStagedLanes;
+  using FallbackLanes = GradedStagedLanes<3>;
 
   using Kernels = List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>;
 };

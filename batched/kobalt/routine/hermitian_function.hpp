@@ -119,7 +119,7 @@ struct HermitianFunction : Routine {
                                     Work<X> work) const {
     return around_graded_eigh(worker, *this, x, work);
   }
-  using FallbackLanes = RoomyStagedLanes;
+  using FallbackLanes = GradedStagedLanes<3>;
 
   using Kernels = std::conditional_t<WithDerivatives<T>, List<FunctionAfterValues>,
                                      List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>>;

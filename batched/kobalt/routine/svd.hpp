@@ -25,6 +25,26 @@ KOBALT_INLINE Mask<R> reaches_floor(Vector<R> s) {
   return s[s.size - 1] < R(256 * epsilon<R>) * s[0];
 }
 
+/// The graded SVD, unrolled. It always finds the vectors, so that one copy serves every call.
+template <class T>
+struct GradedInRegisters : InRegisters<T, 4, 4, 6> {
+  static constexpr int cpu = 4;
+  static constexpr int gpu = 4;
+
+  template <int N, class R, class X, class E>
+  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
+    E u[N][N];
+    E vh[N][N];
+    E spare[N];
+    const Outcome<E> outcome =
+        graded_svd(Unrolled<N>{}, x.a, SvdWorkspace<E>{writable(x.a), slice(spare), {}, {}},
+                   {slice(u), x.s.col(0), slice(vh).transposed()}, routine.stopping(N));
+    if (!x.u.empty()) copy_matrix(Thread{}, slice(u).as_const(), x.u.block(0, 0, N, N));
+    if (!x.vh.empty()) copy_matrix(Thread{}, slice(vh).as_const(), x.vh.block(0, 0, N, N));
+    return outcome;
+  }
+};
+
 /// Jacobi's method in a thread's registers, with or without the vectors.
 template <class T, bool Vectors>
 struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
@@ -130,12 +150,6 @@ struct SvdInBlocks : OnLanes {
     return BlockJacobi<T, F, WithV, typename GroupsOf<W>::Group>::svd(
         worker, x.a, a, work.arena.vector(a.cols), R::factors(x), routine.stopping(a.cols));
   }
-};
-
-/// The graded SVD, whose sweeps are in the lanes' registers.
-struct GradedStagedLanes : StagedLanes {
-  static constexpr int columns_held = 4;
-  static constexpr std::size_t most_shared = std::size_t{56} * 1024;
 };
 
 }  // namespace KOBALT_ABI
@@ -255,7 +269,8 @@ struct Svd : Routine {
                                     Work<X> work) const {
     return graded_svd(worker, x.a, take_workspace(x.a, work), factors(x), stopping(x.a.cols));
   }
-  using FallbackLanes = GradedStagedLanes;
+  using FallbackInRegisters = GradedInRegisters<T>;
+  using FallbackLanes = GradedStagedLanes<4>;
   template <class X>
   KOBALT_INLINE static std::int64_t fallback_breadth(const X& x) {
     return gains_from_qr(shape_of(x.a)) || x.u.rows == 0 ? x.a.cols : x.a.rows;

@@ -4,29 +4,6 @@
 #include "kobalt/routine/svd.hpp"
 
 namespace kobalt::impl {
-inline namespace KOBALT_ABI {
-
-/// The algorithm, unrolled. It always finds the vectors, so that one copy serves every call.
-template <class T>
-struct GradedInRegisters : InRegisters<T, 4, 4, 6> {
-  static constexpr int cpu = 4;
-  static constexpr int gpu = 4;
-
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
-    E u[N][N];
-    E vh[N][N];
-    E spare[N];
-    const Outcome<E> outcome =
-        graded_svd(Unrolled<N>{}, x.a, SvdWorkspace<E>{writable(x.a), slice(spare), {}, {}},
-                   {slice(u), x.s.col(0), slice(vh).transposed()}, routine.stopping(N));
-    if (!x.u.empty()) copy_matrix(Thread{}, slice(u).as_const(), x.u.block(0, 0, N, N));
-    if (!x.vh.empty()) copy_matrix(Thread{}, slice(vh).as_const(), x.vh.block(0, 0, N, N));
-    return outcome;
-  }
-};
-
-}  // namespace KOBALT_ABI
 
 /// It has the operands and options of the plain SVD.
 template <KernelScalar T>
@@ -45,7 +22,7 @@ struct SvdGraded : Svd<T> {
     return this->fallback(worker, x, work);
   }
 
-  using Kernels = List<GradedInRegisters<T>, GradedStagedLanes, General>;
+  using Kernels = List<GradedInRegisters<T>, GradedStagedLanes<4>, General>;
 };
 
 }  // namespace kobalt::impl

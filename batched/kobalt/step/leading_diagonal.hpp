@@ -10,47 +10,62 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Whether a matrix is `wanted`, and `test(i)` holds for 0 <= i < n.
+template <Number T, Worker W, class Test>
+KOBALT_INLINE Mask<T> holds_for_each(const W& worker, int n, Mask<T> wanted, const Test& test) {
+  if constexpr (Sequential<W>) {
+    in_order(worker, n, [&](int i) KOBALT_BODY {
+      if (any(wanted)) wanted = wanted && test(i);
+    });
+    return wanted;
+  } else {
+    if (!any_at_work(worker, wanted)) return false;
+    return field_range<T>(worker, n, [&](int i) KOBALT_BODY { return test(i) ? 0 : 1; }).most ==
+               0 &&
+           wanted;
+  }
+}
+
 /// Whether half of each row is zero.
 template <Worker W, Number T>
 KOBALT_INLINE Mask<T> is_sparse(const W& worker, Matrix<const T> a) {
   using I = Index<T>;
-  const auto is_dense = [&](int i) KOBALT_BODY {
+  return holds_for_each<T>(worker, a.rows, Mask<T>(true), [&](int i) KOBALT_BODY {
     I zeros(0);
     in_order(worker, a.cols,
              [&](int j) KOBALT_BODY { zeros = zeros + select(is_zero(T(a(i, j))), I(2), I(0)); });
-    return select(zeros < I(a.cols), I(1), I(0));
-  };
-  if constexpr (Sequential<W>) {
-    if (a.rows > 0 && all(is_dense(0) > I(0))) return Mask<T>(false);
-  }
-  return field_range<T>(worker, a.rows, is_dense).most == I(0);
+    return !(zeros < I(a.cols));
+  });
 }
 
-/// The workers that look for such matrices: one thread, on a matrix in memory.
+/// The workers that look for such matrices: all but a thread whose matrix is in its registers.
 template <class W>
-concept SeeksLeadingDiagonal = Sequential<W> && bound_of<W> == 0;
+concept SeeksLeadingDiagonal = bound_of<W> == 0;
 
 /// Whether a is `wanted` and sparse, and has each |a_ij a_ji| below |a_ii a_jj|.
-template <Number T>
-KOBALT_INLINE Mask<T> has_leading_diagonal(Matrix<const T> a, const Mask<T>& wanted) {
-  if (KOBALT_LIKELY(!any(wanted))) return wanted;
-  const Mask<T> sparse = is_sparse(Thread{}, a);
-  Mask<T> leads = wanted && sparse;
-  for (int i = 1; i < a.rows && any(leads); ++i) {
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> has_leading_diagonal(const W& worker, Matrix<const T> a,
+                                           const Mask<T>& wanted) {
+  if (KOBALT_LIKELY(!any_at_work(worker, wanted))) return wanted;
+  const Mask<T> sparse = is_sparse(worker, a);
+  const Mask<T> leads = holds_for_each<T>(worker, a.rows, wanted && sparse, [&](int i) KOBALT_BODY {
+    Mask<T> in_row(true);
     for (int j = 0; j < i; ++j) {
-      leads = leads &&
-              pivot_size(a(i, j)) * pivot_size(a(j, i)) < pivot_size(a(i, i)) * pivot_size(a(j, j));
+      in_row = in_row && pivot_size(a(i, j)) * pivot_size(a(j, i)) <
+                             pivot_size(a(i, i)) * pivot_size(a(j, j));
     }
-  }
+    return in_row;
+  });
+  worker.sync();
   return leads;
 }
 
 /// Whether the diagonal of |L| |U| is within a factor of 4 of that of L U. That of a definite
 /// matrix or an M-matrix equals it, and that of a dominant one is within a factor of 3.
-template <Number T>
-KOBALT_INLINE Mask<T> has_steady_diagonal(Matrix<const T> lu, const Mask<T>& wanted) {
-  Mask<T> steady = wanted;
-  for (int k = 1; k < lu.rows && any(steady); ++k) {
+template <Worker W, Number T>
+KOBALT_INLINE Mask<T> has_steady_diagonal(const W& worker, Matrix<const T> lu,
+                                          const Mask<T>& wanted) {
+  return holds_for_each<T>(worker, lu.rows, wanted, [&](int k) KOBALT_BODY {
     T entry = lu(k, k);
     Real<T> sizes = pivot_size(entry);
     for (int j = 0; j < k; ++j) {
@@ -58,9 +73,8 @@ KOBALT_INLINE Mask<T> has_steady_diagonal(Matrix<const T> lu, const Mask<T>& wan
       entry = entry + term;
       sizes = sizes + pivot_size(term);
     }
-    steady = steady && sizes < Real<T>(4) * pivot_size(entry);
-  }
-  return steady;
+    return sizes < Real<T>(4) * pivot_size(entry);
+  });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

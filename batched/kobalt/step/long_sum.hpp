@@ -41,6 +41,7 @@ KOBALT_INLINE void add_terms(int first, int last, S& total, const S& zero, const
   } else {
     total = total + sum_in_blocks(first, last, 1, zero, [&](int start, int length) KOBALT_BODY {
               S part = zero;
+              KOBALT_NO_UNROLL
               for (int i = start; i < start + length; ++i) add(i, part);
               return part;
             });

@@ -86,13 +86,9 @@ struct LaneWorker {
   template <class F>
   KOBALT_LANE void each_entry(Shape shape, const F& f) const {
     if (shape.cols > G::width / 2 || shape.cols >= shape.rows) {
-      for_each(shape.cols, [&](int j) {
-        for (int i = 0; i < shape.rows; ++i) f(i, j);
-      });
+      for_each(shape.cols, [&](int j) { along(shape.rows, [&](int i) { f(i, j); }); });
     } else {
-      for_each(shape.rows, [&](int i) {
-        for (int j = 0; j < shape.cols; ++j) f(i, j);
-      });
+      for_each(shape.rows, [&](int i) { along(shape.cols, [&](int j) { f(i, j); }); });
     }
   }
   template <class F>
@@ -107,6 +103,19 @@ struct LaneWorker {
   KOBALT_LANE void sync() const { group.sync(); }
 
   KOBALT_LANE int largest_field(int own) const { return largest_across<1, G::width>(group, own); }
+
+ private:
+  /// A narrow group has short rows and columns. Unrolling their loops would only crowd the
+  /// instruction cache.
+  template <class F>
+  KOBALT_LANE static void along(int n, const F& f) {
+    if constexpr (G::width <= 8) {
+      KOBALT_NO_UNROLL
+      for (int i = 0; i < n; ++i) f(i);
+    } else {
+      for (int i = 0; i < n; ++i) f(i);
+    }
+  }
 };
 
 template <class T, Lanes G, class F>

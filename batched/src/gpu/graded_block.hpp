@@ -28,10 +28,19 @@ KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const Block& block,
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   const int n = rows.x.rows;
   const int groups = vector_length() / RowsOnLanes::step;
+  // Rows have an odd pitch. Groups that reach shared memory together take rows that are as far
+  // apart as they are wide, and so meet in no bank.
+  constexpr int wide = RowsOnLanes::step;
+  constexpr int together = 128 / sizeof(T) / wide;
+  const int group = vector_lane() / wide;
+  const int slot = groups % (together * wide) != 0
+                       ? group
+                       : group % together * wide + group / together % wide +
+                             group / (together * wide) * (together * wide);
   for (int sum = 1; sum <= n; ++sum) {
     const int low_pairs = (sum + 1) / 2;  // The others' sum is n more.
     for (int first = 0; first <= n / 2; first += groups) {
-      const int t = first + vector_lane() / RowsOnLanes::step;
+      const int t = first + slot;
       const int p = t < low_pairs ? t : sum + 1 + t - low_pairs;
       const int q = sum - p + (t < low_pairs ? 0 : n);
       RowsOnLanes share;

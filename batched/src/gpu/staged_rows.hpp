@@ -15,29 +15,32 @@ template <bool Scaled, int Width, int Most, Scalar T>
 KOBALT_INLINE Elimination<T> eliminate_in_registers(
     [[maybe_unused]] const RowWorker<LaneGroup<Width>, Most>& worker, [[maybe_unused]] Matrix<T> a,
     [[maybe_unused]] Matrix<T> b, [[maybe_unused]] Vector<int> pivots,
-    [[maybe_unused]] Vector<Real<T>> factors = {}) {
+    [[maybe_unused]] bool on_diagonal, [[maybe_unused]] Vector<Real<T>> factors = {}) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   using Passed = PivotRow<T, Most>;
   alignas(Passed) __shared__ char passed[gpu::lane_block / Width][sizeof(Passed)];
   return StagedLu<T, LaneGroup<Width>, Most / Width>(
-             worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots)
+             worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots,
+             on_diagonal)
       .template run<Scaled>(factors);
 #else
   return {};
 #endif
 }
 
+/// Only the fallback has a favour, and it never runs on these lanes.
 template <int Width, int Most, Scalar T>
 KOBALT_INLINE Elimination<T> eliminate(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
-                                       Matrix<T> b, Vector<int> pivots) {
-  return eliminate_in_registers<false>(worker, a, b, pivots);
+                                       Matrix<T> b, Vector<int> pivots, Float<T> /*favour*/ = 0,
+                                       const Mask<T>& on_diagonal = false) {
+  return eliminate_in_registers<false>(worker, a, b, pivots, on_diagonal);
 }
 
 template <int Width, int Most, Scalar T>
 KOBALT_INLINE void eliminate_scaled(const RowWorker<LaneGroup<Width>, Most>& worker, Matrix<T> a,
                                     Matrix<T> b, KnownSides /*sides*/, Vector<Real<T>> factors,
                                     Vector<int> pivots) {
-  eliminate_in_registers<true>(worker, a, b, pivots, factors);
+  eliminate_in_registers<true>(worker, a, b, pivots, false, factors);
 }
 
 namespace gpu {
@@ -48,7 +51,7 @@ struct RowLanes {
   using Type = RowWorker<LaneGroup<Width>, Width * Own>;
   static constexpr int width = Width;
   static constexpr int breadth = Width * Own;
-  static constexpr std::size_t most_shared = std::size_t{44} * 1024;
+  static constexpr std::size_t most_shared = std::size_t{46} * 1024;
   template <class T>
   static constexpr int blocks = blocks_holding(sizeof(T) * Own * breadth);
 };
