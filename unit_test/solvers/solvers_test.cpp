@@ -201,6 +201,20 @@ TEST_P(SolverHard, GradedHermitianMatrices) {
   }
 }
 
+TEST_P(SolverHard, GradedMatricesWhosePivotsEndInRoundingErrors) {
+  const ScalarKind kind = GetParam().kind;
+  for (const int n : {5, 8}) {
+    support::Sampler sampler(kind, n);
+    Matrices gram;
+    for (int count = 0; count < 100; ++count) {
+      Dense root = sampler.random(n, n);
+      for (Complex& x : root.entries) x *= std::pow(limits_of(kind).epsilon, sampler.below(12));
+      gram.push_back(rounded(support::product(root, adjoint(root)), kind));
+    }
+    expect_solved(GetParam(), gram, {eigh});
+  }
+}
+
 TEST_P(SolverHard, AGradedDiagonalIsItsOwnEigenvalues) {
   const int n = 12;
   Dense a(n, n);

@@ -75,6 +75,10 @@ class GradedLdl {
       const R size = R(root_half) * roots(select(rotates, abs2(entry), R(1))).inverse;
       const Mask<T> negative = re(a_(k, k)) + re(a_(k + 1, k + 1)) < R(0);
       sine = select(rotates, negate_if(negative, size), R(0)) * entry;
+      // Where only rounding errors are left, the two triangles need not agree.
+      worker.once([&]() KOBALT_BODY {
+        a_(k + 1, k) = select(rotates, conjugate(a_(k, k + 1)), a_(k + 1, k));
+      });
       worker.sync();
       rotate_columns(worker, a_, k, sine);
       rotate_columns(worker, a_.from(0, k).transposed(), k, conjugate(sine));
@@ -96,7 +100,8 @@ class GradedLdl {
       const Vector<T> row = a_.row(k + 1 + i).from(k + 1);
       R most(0);
       for (int j = 0; j < row.size; ++j) {
-        row[j] = mul_add(multiplier, pivot_row[j], row[j]);
+        const T entry = mul_add(multiplier, pivot_row[j], row[j]);
+        row[j] = ComplexNumber<T> && j == i ? T(re(entry)) : entry;
         most = larger(pivot_size(row[j]), most);
       }
       sizes_[k + 1 + i] = most;

@@ -103,11 +103,10 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
   using I = Index<T>;
   const Vector<T> r = work.r;
   const Vector<R> w = work.weights;
-  const bool probes = any_at_work(worker, suspect);
-  worker.for_each(probes ? r.size : 0, [&](int i) KOBALT_BODY { w[i] = pivot_size(x[i]); });
+  worker.for_each(r.size, [&](int i) KOBALT_BODY { w[i] = pivot_size(x[i]); });
   worker.sync();
   KOBALT_NO_UNROLL
-  for (int step = probes ? -2 : 0; any_at_work(worker, open); ++step) {
+  for (int step = any_at_work(worker, suspect) ? -2 : 0; any_at_work(worker, open); ++step) {
     I excess(0);
     if (step < 0) {
       make_probe(worker, a, b, w, (step == -2 ? 1 : 4) * probe_size<T>, r);
@@ -126,7 +125,7 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
       if (!any_at_work(worker, suspect)) step = -1;
       if (step == -1) open = open && !suspect;
       worker.sync();
-      worker.for_each(step == -2 ? r.size : 0, [&](int i) KOBALT_BODY {
+      worker.for_each(r.size, [&](int i) KOBALT_BODY {
         w[i] = mul_add(R(1 / probe_size<T>), pivot_size(r[i]), R(w[i]));
       });
     } else {

@@ -18,8 +18,8 @@ class LaneEigen : LaneJacobi<T, M, N, 0, G> {
  public:
   KOBALT_LANE explicit LaneEigen(const G& group) : Base(group) {}
 
-  /// It leaves alone a matrix that `is_graded_hermitian`, unless the cap is too low for the
-  /// fallback.
+  /// It leaves alone a matrix that `is_graded_hermitian` or has several small values, unless the
+  /// cap is too low for the fallback.
   KOBALT_LANE Outcome<T> solve(Matrix<const T> a, Vector<R> w, Matrix<T> v,
                                const Stopping& stopping) {
     const int n = a.rows;
@@ -43,13 +43,19 @@ class LaneEigen : LaneJacobi<T, M, N, 0, G> {
     // Columns that only pad the matrix are zero, and sort last.
     constexpr R padding = -std::numeric_limits<R>::max();
     bool small = false;
+    int close = 0;  // small values that are more than rounding errors
     this->each_column([&](Column& column, int) {
       const bool pads = !(column.norm2 > 0);
       const R factor = pads ? R(0) : roots(column.norm2).inverse;
       each<Base::a_rows>([&](int i) { column.entry[i] = factor * column.entry[i]; });
       column.norm2 = pads ? padding : square_root(column.norm2) - shift;
       small = small || Base::is_small(column.norm2, shift);
+      close += static_cast<int>(Base::is_small(column.norm2, shift) &&
+                                magnitude(column.norm2) > 32 * epsilon<T> * shift);
     });
+    // The shift mixes the vectors of two such values, and no quotient mends that.
+    const bool mixed = sum_across<1, Base::pairs>(this->group_, close) > 1 && !v.empty();
+    if (!this->group_.stay(!mixed || is_low_cap(stopping, n))) return first_try<T>(false);
     const G all = this->group_;
     if (this->group_.stay(this->group_.any(small && scaling.finite())))
       take_quotients(a, scaling, shift);

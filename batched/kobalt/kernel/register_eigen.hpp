@@ -24,14 +24,16 @@ KOBALT_INLINE Mask<T> is_coupled(const JacobiColumn<T, N> (&columns)[N], int p, 
 /// Annihilates entry (p, q), for p < q. Only the entries above the diagonal are kept, and each
 /// column's `norm2` is its diagonal entry.
 template <int P, int Q, Number T, int N>
-KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& tolerance2) {
+KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Real<T>& tolerance2,
+                                     const Mask<T>& active) {
   constexpr int p = P;
   constexpr int q = Q;
   JacobiColumn<T, N>& x = columns[p];
   JacobiColumn<T, N>& y = columns[q];
   // An entry that calls for no sweep may still be all of a small entry of the vectors.
   const Real<T> least2 = smaller(abs2(x.norm2), abs2(y.norm2));
-  const Mask<T> needed = abs2(y.a[p]) > mul_add(tolerance2, least2, Real<T>(safe_square<T>));
+  const Mask<T> needed =
+      active && abs2(y.a[p]) > mul_add(tolerance2, least2, Real<T>(safe_square<T>));
   ColumnPair<T> pair{x.norm2, y.norm2, y.a[p]};
   const Rotation<T> rotation = pair.orthogonalise(needed);
   x.norm2 = pair.xx;
@@ -53,11 +55,12 @@ KOBALT_INLINE void rotate_both_sides(JacobiColumn<T, N> (&columns)[N], const Rea
 /// matrix in memory.
 template <int Round = 1, int P = 0, Number T, int N>
 KOBALT_INLINE void sweep_in_rounds([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
-                                   [[maybe_unused]] const Real<T>& tolerance2) {
+                                   [[maybe_unused]] const Real<T>& tolerance2,
+                                   [[maybe_unused]] const Mask<T>& active) {
   if constexpr (Round < rounds_end<N>) {
     if constexpr (P < (P ^ Round) && (P ^ Round) < N)
-      rotate_both_sides<P, P ^ Round>(columns, tolerance2);
-    sweep_in_rounds<Round + (P + 1) / N, (P + 1) % N>(columns, tolerance2);
+      rotate_both_sides<P, P ^ Round>(columns, tolerance2, active);
+    sweep_in_rounds<Round + (P + 1) / N, (P + 1) % N>(columns, tolerance2, active);
   }
 }
 
@@ -66,10 +69,12 @@ KOBALT_INLINE void sweep_in_rounds([[maybe_unused]] JacobiColumn<T, N> (&columns
 /// orders are one.
 template <int P = 0, int Q = 1, Number T, int N>
 KOBALT_INLINE void sweep_by_rows([[maybe_unused]] JacobiColumn<T, N> (&columns)[N],
-                                 [[maybe_unused]] const Real<T>& tolerance2) {
+                                 [[maybe_unused]] const Real<T>& tolerance2,
+                                 [[maybe_unused]] const Mask<T>& active) {
   if constexpr (Q < N) {
-    rotate_both_sides<P, Q>(columns, tolerance2);
-    sweep_by_rows<(Q + 1 < N ? P : P + 1), (Q + 1 < N ? Q + 1 : P + 2)>(columns, tolerance2);
+    rotate_both_sides<P, Q>(columns, tolerance2, active);
+    sweep_by_rows<(Q + 1 < N ? P : P + 1), (Q + 1 < N ? Q + 1 : P + 2)>(columns, tolerance2,
+                                                                        active);
   }
 }
 
@@ -117,11 +122,11 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
     outcome.sweeps = select(active, Index<T>(sweep + 1), outcome.sweeps);
     if constexpr (N > 3) {
       if (top - least > (sizeof(Float<T>) == 4 ? 12 : 16)) {
-        sweep_by_rows(columns, tolerance2);
+        sweep_by_rows(columns, tolerance2, active);
         continue;
       }
     }
-    sweep_in_rounds(columns, tolerance2);
+    sweep_in_rounds(columns, tolerance2, active);
   }
 
   longest_first(columns);

@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Number T>
 struct GradedThresholds {
   Float<T> settled2;  ///< as in `ColumnPair::step`
-  Float<T> ignored2;  ///< the squared cosine that is negligible
+  Float<T> ignored2;  ///< the squared cosine up to which a pair of one weight is not rotated
 
   /// For n vectors of n entries.
   KOBALT_INLINE GradedThresholds(const Stopping& stopping, int n)
@@ -59,11 +59,14 @@ KOBALT_INLINE GradedRotation<T> rotate_graded(ColumnPair<T>& pair,
   const R lengths2 = pair.xx * pair.yy;
   const R overlap2 = abs2(pair.xy);
   const R gap = p2 * pair.xx - q2 * pair.yy;
-  // The small entries of the vectors need even a negligible cosine taken out. It is left only where
-  // its angle would call for another sweep.
-  const Mask<T> needed = active && overlap2 > R(safe_square<T>) &&
-                         (overlap2 > R(thresholds.ignored2) * lengths2 ||
-                          ratio2 * overlap2 < R(thresholds.settled2 / 2) * abs2(gap));
+  // The small entries of the vectors need a cosine as small as the ratio of the weights. One that
+  // is far below rounding's is no noise, but may be all that couples two penalties, so it is taken
+  // out too where its angle calls for no sweep. Rotating away noise would only make more.
+  const R negligible2 = R(thresholds.ignored2) * lengths2;
+  const Mask<T> faint = overlap2 < R(0x1p-16) * negligible2 &&
+                        ratio2 * overlap2 < R(thresholds.settled2 / 2) * abs2(gap);
+  const Mask<T> needed =
+      active && overlap2 > R(safe_square<T>) && (overlap2 > ratio2 * negligible2 || faint);
   const R coupling2 = R(4) * (p2 * q2) * overlap2;
   // Vectors that are nearly parallel would take a hyperbolic rotation of any size. The margin
   // bounds it, and keeps the roots' arguments normal.
@@ -73,8 +76,14 @@ KOBALT_INLINE GradedRotation<T> rotate_graded(ColumnPair<T>& pair,
   const R run = magnitude(gap) + radius;
   const R unit = roots<true>(mul_add(run, run, coupling2)).inverse;
   const Mask<T> y_larger = gap < R(0);
-  const T sine = unit * T(select(needed, negate_if(y_larger, R(2)), R(0)) * pair.xy);
-  const Rotation<T> plain{select(needed, run * unit, R(1)), weights.product * sine};
+  const R rough_c = select(needed, run * unit, R(1));
+  const T rough_sine = unit * T(select(needed, negate_if(y_larger, R(2)), R(0)) * pair.xy);
+  // A rotation that stretched the vectors by even an ulp would outdate their lengths, and a cluster
+  // would then never settle. One step of Newton's iteration takes that out.
+  const R shrink =
+      R(-0.5) * mul_add(R(p2 * q2), abs2(rough_sine), mul_add(rough_c, rough_c, R(-1)));
+  const T sine = mul_add(shrink, rough_sine, rough_sine);
+  const Rotation<T> plain{mul_add(shrink, rough_c, rough_c), weights.product * sine};
   const R moved = abs2(sine) * negate_if(y_larger, radius);
   pair.xx = larger(mul_add(q2, moved, pair.xx), R(epsilon<T>) * pair.xx);
   pair.yy = larger(mul_add(-p2, moved, pair.yy), R(epsilon<T>) * pair.yy);
