@@ -125,7 +125,6 @@ KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T, Weights
                                     const Stopping& stopping) {
   using R = Real<T>;
   const int n = rows.x.rows;
-  const GradedThresholds<T> thresholds(stopping, n);
   Index<T> sweeps(0);
   Mask<T> active(n > 0);
   for (int sweep = 0; std::int64_t{sweep} * n < stopping.max_steps && any_at_work(worker, active);
@@ -135,7 +134,7 @@ KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T, Weights
       rows.lengths[p] = squared_norm(Thread{}, rows.x.row(p));
     });
     worker.sync();
-    rotate_each_pair(worker, rows, active, thresholds);
+    rotate_each_pair(worker, rows, active, GradedThresholds<T>(stopping, n, sweep));
     active = Mask<T>(false);
     in_order(worker, n, [&](int p) KOBALT_BODY { active = active || rows.lengths[p] < R(0); });
     worker.sync();

@@ -24,12 +24,12 @@ class LaneGradedRows {
     each<width>([&](int j) { x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0); });
     each<u_rows>([&](int j) { u_[j] = has_row_ && j < rows_.u.rows ? rows_.u(j, own) : T(0); });
     const int rounds = (n_ - 1) | 1;
-    const GradedThresholds<T> thresholds(stopping, n_);
     int sweeps = 0;
     bool active = n_ > 0;
     for (int sweep = 0;
          std::int64_t{sweep} * n_ < stopping.max_steps && group_.any_together(active); ++sweep) {
       sweeps += static_cast<int>(active);
+      const GradedThresholds<T> thresholds(stopping, n_, sweep);
       bool unsettled = false;
       length2_ = 0;
       each<width>([&](int j) { length2_ = add_abs2(x_[j], length2_); });

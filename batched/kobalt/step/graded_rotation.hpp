@@ -11,11 +11,15 @@ template <Number T>
 struct GradedThresholds {
   Float<T> settled2;  ///< as in `ColumnPair::step`
   Float<T> ignored2;  ///< the squared cosine up to which a pair of one weight is not rotated
+  /// The squared angle up to which it is rotated all the same. The rounding of such rotations can
+  /// keep a cluster from settling, so late sweeps make none.
+  Float<T> harmless2;
 
-  /// For n vectors of n entries.
-  KOBALT_INLINE GradedThresholds(const Stopping& stopping, int n)
+  /// For that sweep over n vectors of n entries.
+  KOBALT_INLINE GradedThresholds(const Stopping& stopping, int n, int sweep)
       : settled2(stopping.tolerance<T>(least(n)) / least(n)),
-        ignored2(abs2(larger(settled2, square_root(least(n)) * epsilon<T>))) {}
+        ignored2(abs2(larger(settled2, square_root(least(n)) * epsilon<T>))),
+        harmless2(sweep < 9 ? epsilon<T> / 2 : 0) {}
 
  private:
   KOBALT_INLINE static Float<T> least(int n) { return 2 + static_cast<Float<T>>(n) / 4; }
@@ -59,14 +63,12 @@ KOBALT_INLINE GradedRotation<T> rotate_graded(ColumnPair<T>& pair,
   const R lengths2 = pair.xx * pair.yy;
   const R overlap2 = abs2(pair.xy);
   const R gap = p2 * pair.xx - q2 * pair.yy;
-  // The small entries of the vectors need a cosine as small as the ratio of the weights. One that
-  // is far below rounding's is no noise, but may be all that couples two penalties, so it is taken
-  // out too where its angle calls for no sweep. Rotating away noise would only make more.
-  const R negligible2 = R(thresholds.ignored2) * lengths2;
-  const Mask<T> faint = overlap2 < R(0x1p-16) * negligible2 &&
-                        ratio2 * overlap2 < R(thresholds.settled2 / 2) * abs2(gap);
-  const Mask<T> needed =
-      active && overlap2 > R(safe_square<T>) && (overlap2 > ratio2 * negligible2 || faint);
+  // The small entries of the vectors need a cosine as small as the ratio of the weights. A smaller
+  // one may be all that couples two sides of a penalty, so it is taken out too where its angle is
+  // too small to disturb the other pairs.
+  const Mask<T> needed = active && overlap2 > R(safe_square<T>) &&
+                         (overlap2 > R(thresholds.ignored2) * ratio2 * lengths2 ||
+                          ratio2 * overlap2 < R(thresholds.harmless2) * abs2(gap));
   const R coupling2 = R(4) * (p2 * q2) * overlap2;
   // Vectors that are nearly parallel would take a hyperbolic rotation of any size. The margin
   // bounds it, and keeps the roots' arguments normal.
