@@ -36,7 +36,7 @@ void expect_solved_in_lanes(int n) {
     bool regular = true;
     emulate_lanes(Width, [&] {
       const Group group;
-      if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n})
+      if (!impl::StagedLu<T, Group, Own>(group, passed, lu, x, {pivots.data(), n}, false)
                .template run<false>({})
                .regular)
         regular = false;
