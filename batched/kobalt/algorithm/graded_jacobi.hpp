@@ -75,7 +75,7 @@ KOBALT_INLINE GradedRotation<T> find_rotation(const GradedRows<T, Weights>& rows
 
 template <Number T, class Weights, class Share = WholeRows>
 KOBALT_INLINE void rotate_rows(const GradedRows<T, Weights>& rows, int p, int q,
-                               const GradedRotation<T> rotation, const Share& share = {}) {
+                               const GradedRotation<T>& rotation, const Share& share = {}) {
   if (!any(rotation.needed)) return;
   for (int j = share.first(); j < rows.x.cols; j += Share::step)
     rotation.apply(rows.x(p, j), rows.x(q, j));
