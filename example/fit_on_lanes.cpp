@@ -50,7 +50,7 @@ void fit(const Bases& bases, const Values& values) {
         const auto top = Kokkos::pair(0, terms);
 
         kobalt::qr(me, a, tau, work);
-        kobalt::apply_q(me, kobalt::Side::left, kobalt::Op::adjoint, a, tau, y, work);
+        kobalt::apply_q(me, kobalt::Side::left, kobalt::Op::adjoint, a, tau, y);
         kobalt::trsm(me, kobalt::Side::left, kobalt::Triangle::upper, kobalt::Diagonal::non_unit, 1,
                      subview(a, top, ALL), subview(y, top));
       });

@@ -72,11 +72,12 @@ TEST(Overlap, AnOutputMayReplaceAnInputOfItsOwnProblem) {
   }
 }
 
-TEST(Overlap, AProductMayReplaceASmallFactor) {
+TEST(Overlap, AProductMayReplaceAFactor) {
   const auto on_left = [](const auto& a, const auto& c) {
     kobalt::gemm(Space{}, 2, a, kobalt::transposed(a), 1, c);
   };
-  for (const int n : {2, 9, 31}) expect_same_in_place<Cube>(300, n, on_left);
+  for (const int n : {2, 9, 31, 32, 64}) expect_same_in_place<Cube>(300, n, on_left);
+  expect_same_in_place<Cube>(3, 200, on_left);
   expect_same_in_place<Kokkos::View<double***, Kokkos::LayoutLeft>>(5, 40, on_left);
 }
 
@@ -94,8 +95,6 @@ TEST(Overlap, WhatCouldNotBeRightIsRefusedAndNothingIsWritten) {
       reinterpret_cast<int*>(all.data()), Kokkos::LayoutStride(4, 2 * 32 * 32, 32, 1));
   const std::string another = " of another matrix of the batch";
   const std::vector<std::pair<std::function<void()>, std::string>> cases{
-      {[&] { kobalt::gemm(space, 1, some(0), other, 0, some(0)); },
-       "gemm: C overlaps A, but then A must have at most 31 columns, not 32"},
       {[&] { kobalt::gemm(space, 1, other, some(3), 0, some(0)); }, "gemm: C overlaps B" + another},
       {[&] { kobalt::inverse(space, some(0), some(1), info); }, "inverse: X overlaps A" + another},
       {[&] { kobalt::solve(space, some(2, 1), other, some(0), info); },

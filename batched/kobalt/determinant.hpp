@@ -47,7 +47,7 @@ KOBALT_INLINE Info determinant(const C& caller, A&& a, D&& d, Work&& work) {
 
 template <impl::Caller C, class A, class D>
 KOBALT_INLINE Info determinant(const C& caller, A&& a, D&& d) {
-  return determinant(caller, a, static_cast<D&&>(d), impl::OwnWork<>{});
+  return determinant(caller, a, static_cast<D&&>(d), impl::OwnWork{});
 }
 
 /// det A = sign exp(log_abs), which never overflows. A zero pivot gives 0 and -Inf, as a success.
@@ -92,7 +92,7 @@ KOBALT_INLINE Info slogdet(const C& caller, A&& a, Sign&& sign, Log&& log_abs, W
 template <impl::Caller C, class A, class Sign, class Log>
 KOBALT_INLINE Info slogdet(const C& caller, A&& a, Sign&& sign, Log&& log_abs) {
   return slogdet(caller, a, static_cast<Sign&&>(sign), static_cast<Log&&>(log_abs),
-                 impl::OwnWork<>{});
+                 impl::OwnWork{});
 }
 
 }  // namespace kobalt

@@ -77,7 +77,7 @@ KOBALT_FUNCTION Info eig(const C& caller, A&& a, Values&& w, V&& v, Work&& work,
 template <impl::Caller C, class A, class Values, class V>
 KOBALT_FUNCTION Info eig(const C& caller, A&& a, Values&& w, V&& v,
                          const IterationOptions& options = {}) {
-  return eig(caller, a, w, v, impl::OwnWork<>{}, options);
+  return eig(caller, a, w, v, impl::OwnWork{}, options);
 }
 
 template <impl::Caller C, class A, class Values, impl::NoOptions Work>
@@ -89,7 +89,7 @@ KOBALT_FUNCTION Info eig_values(const C& caller, A&& a, Values&& w, Work&& work,
 template <impl::Caller C, class A, class Values>
 KOBALT_FUNCTION Info eig_values(const C& caller, A&& a, Values&& w,
                                 const IterationOptions& options = {}) {
-  return eig_values(caller, a, w, impl::OwnWork<>{}, options);
+  return eig_values(caller, a, w, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

@@ -43,7 +43,7 @@ KOBALT_INLINE Info eigh_in_kernel(const C& caller, A& a, Values& w, V& v, Lent& 
                   "kobalt::eigh: w must be a writable vector of A's real type, and V and work a "
                   "writable matrix and vector of A's type.");
     if constexpr (fit) {
-      const Method<T> routine{Eigh<T>{{}, nullptr, options, !IsNone<V>, !is_lanes<C>}};
+      const Method<T> routine{Eigh<T>{{}, nullptr, options, !IsNone<V>}};
       info = call_in_kernel<KnownOf<A>>(caller, routine, work, a, w, v);
     }
   }
@@ -89,7 +89,7 @@ KOBALT_FUNCTION Info eigh(const C& caller, A&& a, Values&& w, V&& v, Work&& work
 template <impl::Caller C, class A, class Values, class V>
 KOBALT_FUNCTION Info eigh(const C& caller, A&& a, Values&& w, V&& v,
                           const IterationOptions& options = {}) {
-  return eigh(caller, a, w, v, impl::OwnWork<>{}, options);
+  return eigh(caller, a, w, v, impl::OwnWork{}, options);
 }
 
 template <impl::Caller C, class A, class Values, impl::NoOptions Work>
@@ -101,7 +101,7 @@ KOBALT_FUNCTION Info eigh_values(const C& caller, A&& a, Values&& w, Work&& work
 template <impl::Caller C, class A, class Values>
 KOBALT_FUNCTION Info eigh_values(const C& caller, A&& a, Values&& w,
                                  const IterationOptions& options = {}) {
-  return eigh_values(caller, a, w, impl::OwnWork<>{}, options);
+  return eigh_values(caller, a, w, impl::OwnWork{}, options);
 }
 
 template <impl::Caller C, class A, class Values, class V, impl::NoOptions Work>
@@ -116,7 +116,7 @@ KOBALT_FUNCTION Info eigh_proper(const C& caller, A&& a, Values&& w, V&& v, Work
 template <impl::Caller C, class A, class Values, class V>
 KOBALT_FUNCTION Info eigh_proper(const C& caller, A&& a, Values&& w, V&& v,
                                  const IterationOptions& options = {}) {
-  return eigh_proper(caller, a, w, v, impl::OwnWork<>{}, options);
+  return eigh_proper(caller, a, w, v, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

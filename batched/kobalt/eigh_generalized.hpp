@@ -62,7 +62,7 @@ KOBALT_FUNCTION Info eigh_generalized(const C& caller, A&& a, B&& b, Values&& w,
 template <impl::Caller C, class A, class B, class Values, class V>
 KOBALT_FUNCTION Info eigh_generalized(const C& caller, A&& a, B&& b, Values&& w, V&& v,
                                       const IterationOptions& options = {}) {
-  return eigh_generalized(caller, a, b, w, v, impl::OwnWork<>{}, options);
+  return eigh_generalized(caller, a, b, w, v, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

@@ -37,7 +37,7 @@ KOBALT_FUNCTION Info expm(const C& caller, A&& a, X&& x, Work&& work) {
 
 template <impl::Caller C, class A, class X>
 KOBALT_FUNCTION Info expm(const C& caller, A&& a, X&& x) {
-  return expm(caller, a, x, impl::OwnWork<>{});
+  return expm(caller, a, x, impl::OwnWork{});
 }
 
 }  // namespace kobalt

@@ -42,7 +42,7 @@ KOBALT_FUNCTION Info hermitian_function(const C& caller, F f, A&& a, X&& x, Work
 
 template <impl::Caller C, class F, class A, class X>
 KOBALT_FUNCTION Info hermitian_function(const C& caller, F f, A&& a, X&& x) {
-  return hermitian_function(caller, f, a, x, impl::OwnWork<>{});
+  return hermitian_function(caller, f, a, x, impl::OwnWork{});
 }
 
 }  // namespace kobalt

@@ -46,7 +46,7 @@ KOBALT_FUNCTION Info lstsq(const C& caller, A&& a, B&& b, X&& x, Work&& work,
 
 template <impl::Caller C, class A, class B, class X>
 KOBALT_FUNCTION Info lstsq(const C& caller, A&& a, B&& b, X&& x, const RankOptions& options = {}) {
-  return lstsq(caller, a, b, x, impl::OwnWork<>{}, options);
+  return lstsq(caller, a, b, x, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

@@ -44,7 +44,7 @@ KOBALT_FUNCTION Info pinv(const C& caller, A&& a, X&& x, Work&& work,
 
 template <impl::Caller C, class A, class X>
 KOBALT_FUNCTION Info pinv(const C& caller, A&& a, X&& x, const RankOptions& options = {}) {
-  return pinv(caller, a, x, impl::OwnWork<>{}, options);
+  return pinv(caller, a, x, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

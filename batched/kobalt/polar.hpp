@@ -48,7 +48,7 @@ KOBALT_INLINE Info polar(const C& caller, A&& a, R&& r, P&& p, Work&& work,
 
 template <impl::Caller C, class A, class R, class P>
 KOBALT_INLINE Info polar(const C& caller, A&& a, R&& r, P&& p, const PolarOptions& options = {}) {
-  return polar(caller, a, r, p, impl::OwnWork<>{}, options);
+  return polar(caller, a, r, p, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

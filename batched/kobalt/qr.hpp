@@ -16,17 +16,17 @@ template <class Qr, class C, int M = KnownOf<Qr>::rows, class K = KnownOf<C>>
 using KnownTarget =
     Known<M, Traits<C>::rank == 1 ? 1 : (K::rows == M ? K::cols : (K::cols == M ? K::rows : 0))>;
 
-template <Caller Who, class Qr, class Tau, class C, class Lent>
+template <QProduct How, Caller Who, class Qr, class Tau, class C>
 KOBALT_FLATTEN void q_in_kernel(const char* routine, const Who& caller, Qr& qr, Tau& tau, C& c,
-                                Lent& work, QSide side) {
+                                QSide side) {
   using T = Value<Qr>;
-  constexpr bool fit =
-      Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T> && Workspace<Lent, T>;
+  constexpr bool fit = Input<Qr, 2> && InputOf<Tau, 1, T> && OutputColumns<C, 2, T>;
   static_assert(fit,
                 "kobalt::form_q, apply_q: in a kernel, QR must be a matrix, tau a vector, and Q or "
-                "C and work writable, all of one type: float, double or Kokkos::complex.");
+                "C writable, all of one type: float, double or Kokkos::complex.");
   if constexpr (fit) {
-    call_in_kernel<KnownTarget<Qr, C>>(caller, MultiplyByQ<T>{{}, routine, side}, work, qr, tau, c);
+    call_in_kernel<KnownTarget<Qr, C>>(caller, MultiplyByQ<T>{{}, routine, side}, QRule<How>{}, qr,
+                                       tau, c);
   }
 }
 
@@ -66,7 +66,7 @@ KOBALT_FLATTEN void qr(const C& caller, A&& a, Tau&& tau, Work&& work) {
 
 template <impl::Caller C, class A, class Tau>
 KOBALT_FUNCTION void qr(const C& caller, A&& a, Tau&& tau) {
-  qr(caller, a, tau, impl::OwnWork<>{});
+  qr(caller, a, tau, impl::OwnWork{});
 }
 
 /// Column j of the factored matrix is column `columns(b, j)` of A. Sets `Info::rank`.
@@ -108,7 +108,7 @@ KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& col
 template <impl::Caller C, class A, class Tau, class Columns>
 KOBALT_FUNCTION Info qr_pivoted(const C& caller, A&& a, Tau&& tau, Columns&& columns,
                                 const RankOptions& options = {}) {
-  return qr_pivoted(caller, a, tau, columns, impl::OwnWork<>{}, options);
+  return qr_pivoted(caller, a, tau, columns, impl::OwnWork{}, options);
 }
 
 /// Q is m x min(m, n) or m x m.
@@ -128,14 +128,11 @@ void form_q(const Space& space, const Qr& qr, const Tau& tau, const Q& q) {
   }
 }
 
-template <impl::Caller C, class Qr, class Tau, class Q, class Work>
-KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, Work&& work) {
-  impl::q_in_kernel("kobalt::form_q", caller, qr, tau, q, work, {false, impl::QProduct::formed});
-}
-
-template <impl::Caller C, class Qr, class Tau, class Q>
-KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q) {
-  form_q(caller, qr, tau, q, impl::OwnWork<impl::QRule<impl::QProduct::formed>>{});
+/// It needs no `work`, and ignores any.
+template <impl::Caller C, class Qr, class Tau, class Q, class Work = impl::NoWork>
+KOBALT_FUNCTION void form_q(const C& caller, Qr&& qr, Tau&& tau, Q&& q, const Work& /*work*/ = {}) {
+  constexpr impl::QProduct how = impl::QProduct::formed;
+  impl::q_in_kernel<how>("kobalt::form_q", caller, qr, tau, q, {false, how});
 }
 
 /// C becomes op(Q) C or C op(Q), with the full m x m Q. C may be a vector.
@@ -156,16 +153,12 @@ void apply_q(const Space& space, Side side, Op op, const Qr& qr, const Tau& tau,
   }
 }
 
-template <impl::Caller C, class Qr, class Tau, class Target, class Work>
+template <impl::Caller C, class Qr, class Tau, class Target, class Work = impl::NoWork>
 KOBALT_FUNCTION void apply_q(const C& caller, Side side, Op op, Qr&& qr, Tau&& tau, Target&& c,
-                             Work&& work) {
+                             const Work& /*work*/ = {}) {
   if (!impl::is_valid(side, op)) Kokkos::abort("kobalt::apply_q: side or op is no enumerator");
-  impl::q_in_kernel("kobalt::apply_q", caller, qr, tau, c, work, impl::QSide::of(side, op));
-}
-
-template <impl::Caller C, class Qr, class Tau, class Target>
-KOBALT_FUNCTION void apply_q(const C& caller, Side side, Op op, Qr&& qr, Tau&& tau, Target&& c) {
-  apply_q(caller, side, op, qr, tau, c, impl::OwnWork<impl::QRule<impl::QProduct::plain>>{});
+  impl::q_in_kernel<impl::QProduct::plain>("kobalt::apply_q", caller, qr, tau, c,
+                                           impl::QSide::of(side, op));
 }
 
 // Scalars of `work`, on the extents of A, A, Q and C.

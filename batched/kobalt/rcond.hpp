@@ -46,7 +46,7 @@ KOBALT_FLATTEN Info rcond(const C& caller, A&& a, R&& r, Work&& work) {
 
 template <impl::Caller C, class A, class R>
 KOBALT_FUNCTION Info rcond(const C& caller, A&& a, R&& r) {
-  return rcond(caller, a, static_cast<R&&>(r), impl::OwnWork<>{});
+  return rcond(caller, a, static_cast<R&&>(r), impl::OwnWork{});
 }
 
 }  // namespace kobalt

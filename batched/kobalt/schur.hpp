@@ -48,7 +48,7 @@ KOBALT_FUNCTION Info schur(const C& caller, A&& a, Upper&& t, Q&& q, Work&& work
 template <impl::Caller C, class A, class Upper, class Q>
 KOBALT_FUNCTION Info schur(const C& caller, A&& a, Upper&& t, Q&& q,
                            const IterationOptions& options = {}) {
-  return schur(caller, a, t, q, impl::OwnWork<>{}, options);
+  return schur(caller, a, t, q, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

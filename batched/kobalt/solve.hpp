@@ -53,7 +53,7 @@ KOBALT_INLINE Info solve(const C& caller, A&& a, B&& b, X&& x, Work&& work,
 
 template <impl::Caller C, class A, class B, class X>
 KOBALT_INLINE Info solve(const C& caller, A&& a, B&& b, X&& x, const SolveOptions& options = {}) {
-  return solve(caller, a, b, x, impl::OwnWork<>{}, options);
+  return solve(caller, a, b, x, impl::OwnWork{}, options);
 }
 
 template <impl::BatchCaller Space, class A, class X, class Infos>
@@ -89,7 +89,7 @@ KOBALT_INLINE Info inverse(const C& caller, A&& a, X&& x, Work&& work,
 
 template <impl::Caller C, class A, class X>
 KOBALT_INLINE Info inverse(const C& caller, A&& a, X&& x, const SolveOptions& options = {}) {
-  return inverse(caller, a, x, impl::OwnWork<>{}, options);
+  return inverse(caller, a, x, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

@@ -57,15 +57,7 @@ KOBALT_INLINE Info svd_in_kernel(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, 
                   "kobalt::svd: work must be a writable vector of A's scalar type.");
     if constexpr (vectors && Output<S, 1, Real<T>> && Workspace<Lent, T>) {
       using K = KnownTall<KnownOf<A>, IsNone<U> && IsNone<Vh> ? Wanted::no : Wanted::yes>;
-      const Svd<T> routine{{},
-                           nullptr,
-                           options,
-                           !IsNone<U>,
-                           !IsNone<Vh>,
-                           !is_lanes<C>,
-                           is_overwritten<std::remove_cvref_t<A>>,
-                           absolute,
-                           max_steps};
+      const Svd<T> routine{{}, nullptr, options, !IsNone<U>, !IsNone<Vh>, absolute, max_steps};
       info = call_in_kernel<K>(caller, Method<T>{routine}, work, a, u, s, vh);
     }
   }
@@ -103,7 +95,7 @@ KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, Work&& w
 template <impl::Caller C, class A, class U, class S, class Vh>
 KOBALT_FUNCTION Info svd(const C& caller, A&& a, U&& u, S&& s, Vh&& vh,
                          const IterationOptions& options = {}) {
-  return svd(caller, a, u, s, vh, impl::OwnWork<>{}, options);
+  return svd(caller, a, u, s, vh, impl::OwnWork{}, options);
 }
 
 template <impl::Caller C, class A, class S, impl::NoOptions Work>
@@ -115,7 +107,7 @@ KOBALT_FUNCTION Info svd_values(const C& caller, A&& a, S&& s, Work&& work,
 template <impl::Caller C, class A, class S>
 KOBALT_FUNCTION Info svd_values(const C& caller, A&& a, S&& s,
                                 const IterationOptions& options = {}) {
-  return svd_values(caller, a, s, impl::OwnWork<>{}, options);
+  return svd_values(caller, a, s, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

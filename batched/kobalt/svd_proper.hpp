@@ -28,7 +28,7 @@ KOBALT_FUNCTION Info svd_proper(const C& caller, A&& a, U&& u, S&& s, Vh&& vh, W
 template <impl::Caller C, class A, class U, class S, class Vh>
 KOBALT_FUNCTION Info svd_proper(const C& caller, A&& a, U&& u, S&& s, Vh&& vh,
                                 const IterationOptions& options = {}) {
-  return svd_proper(caller, a, u, s, vh, impl::OwnWork<>{}, options);
+  return svd_proper(caller, a, u, s, vh, impl::OwnWork{}, options);
 }
 
 }  // namespace kobalt

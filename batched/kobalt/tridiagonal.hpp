@@ -31,7 +31,7 @@ void tridiagonal_solve(const Space& space, const L& lower, const D& diagonal, co
   }
 }
 
-template <impl::Caller C, class L, class D, class U, class B, class X, class Work = impl::OwnWork<>>
+template <impl::Caller C, class L, class D, class U, class B, class X, class Work = impl::OwnWork>
 KOBALT_FLATTEN Info tridiagonal_solve(const C& caller, L&& lower, D&& diagonal, U&& upper, B&& b,
                                       X&& x, Work&& work = {}) {
   using T = impl::Value<D>;

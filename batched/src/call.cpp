@@ -30,11 +30,10 @@ void require_entries(const char* routine, const char* name, const Batch<const vo
     refuse(routine, is(shape_text(batch)) + ", but its data pointer is null");
 }
 
-void Call::place(bool by_a) {
+void Call::place() {
   placement_.place(leading_);
   const Operand* counted =
       &*std::ranges::find_if(operands_, [](const Operand& x) { return x.written.has_value(); });
-  if (by_a) counted = operands_.front().layout->count == 1 ? &operands_.back() : &operands_.front();
   count_ = counted->layout->count;
   for (const Operand& operand : operands_) require_sound(operand, counted->name);
 }
@@ -176,11 +175,10 @@ void Call::with_plain_integers(const std::function<void()>& launch) {
 }
 
 void Call::run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
-               const std::function<void()>& finish, const std::function<void()>& accept) {
+               const std::function<void()>& finish) {
   const std::vector<Layout*> layouts = placement_.layouts();
   for_each_group(layouts, [&](std::int64_t matrix) { require_shapes(rule, matrix); });
   find_overlaps();
-  if (accept) for_each_group(layouts, [&](std::int64_t) { accept(); });
   inspect(false);
   if (count_ > 0) placement_.for_each_selection([&] { with_plain_integers(launch); });
   if (finish) finish();

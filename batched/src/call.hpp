@@ -58,9 +58,8 @@ class Call {
                          part_if(use.written), F == Form::vector, use.rows});
   }
 
-  /// Fills in and checks all operands. The batch is as long as the first output; or `by_a` as A,
-  /// unless one A serves all of it.
-  void place(bool by_a = false);
+  /// Fills in and checks all operands. The batch is as long as the first output.
+  void place();
 
   void options(const IterationOptions& options) const;
   void options(const RankOptions& options) const;
@@ -71,10 +70,9 @@ class Call {
   [[nodiscard]] Overlap overlap(const Layout& input) const;
 
   /// Asks `rule` about every group of shapes, and only then calls `launch` for each. Both find the
-  /// operands narrowed to that group. `finish` is for a routine that launches all groups together,
-  /// and `accept` may refuse a group for its overlaps before any is launched.
+  /// operands narrowed to that group. `finish` is for a routine that launches all groups together.
   void run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
-           const std::function<void()>& finish = {}, const std::function<void()>& accept = {});
+           const std::function<void()>& finish = {});
 
  private:
   struct Operand {

@@ -36,20 +36,6 @@ GemmBatch<In> normalised(GemmBatch<In> batch) {
           conjugate_b,       conjugate_a};
 }
 
-/// Refuses a C that overlaps a factor too large to be worth a hidden copy. Interleaved matrices,
-/// and a complex B, may be of any size: programs rely on that.
-template <class In>
-void require_apart(const char* routine, const Call& call, const GemmBatch<In>& x) {
-  constexpr int most = sizeof(In) <= (ComplexNumber<In> ? 8 : 4) ? 63 : 31;
-  const bool in_a = call.overlap(x.a) != Overlap::none;
-  const bool in_b = call.overlap(x.b) != Overlap::none && !ComplexNumber<In>;
-  if ((in_a || in_b) && x.a.cols > most && !is_spaced_by(x.c, 1)) {
-    refuse(routine, std::string("C overlaps ") + (in_a ? "A" : "B") +
-                        ", but then A must have at most " + std::to_string(most) +
-                        " columns, not " + std::to_string(x.a.cols));
-  }
-}
-
 /// The products of one shape, on copies of the factors that C overlaps.
 template <class Space, class In>
 void run_gemm_apart(const char* routine, const Call& call, const Space& space,
@@ -86,7 +72,7 @@ void gemm_batch(const Space& space, GemmBatch<In> x, const Arguments& arguments)
                return run_gemm_apart(routine, call, space, x);
              groups.push_back(normalised(x));
            },
-           [&] { run_gemm(routine, space, groups); }, [&] { require_apart(routine, call, x); });
+           [&] { run_gemm(routine, space, groups); });
 }
 
 }  // namespace kobalt::impl

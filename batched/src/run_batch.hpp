@@ -81,7 +81,7 @@ void run_batch(const Space& space, const R& routine, const Arguments& arguments)
   Call call(routine.name, space, arguments);
   routine.each([&](const auto& use, auto& operand) { call.add(use, operand); }, job.x);
   if constexpr (R::reports) call.add(output<Form::number>("info"), job.info);
-  call.place(requires { R::counted_by_a; });
+  call.place();
   if constexpr (requires { routine.options; }) call.options(routine.options);
   call.run([&] { return routine.misfit(job.x); }, [&] { run_apart(call, space, job); });
 }

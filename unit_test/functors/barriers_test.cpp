@@ -71,7 +71,7 @@ TEST(FunctorBarriers, DependOnNoScalarArgument) {
   using namespace kobalt::impl;
   const Matrices all = hard_matrices(host.kind, n, n, 1);
   const Guarded<double> a(host, all), b(host, all);
-  using Lu = LuFunctor<Codes::status, true, tags::Mode::Team, TracesBarriers>;
+  using Lu = LuFunctor<tags::Algo::LU::Unblocked, tags::Mode::Team, TracesBarriers>;
   using Trsv = TrsvFunctor<tags::Uplo::Upper, tags::Trans::NoTranspose, tags::Diag::NonUnit,
                            tags::Mode::Team, TracesBarriers>;
   std::set<BarrierTrace> traces;

@@ -224,7 +224,8 @@ TEST(DropIn, NormsAndTraits) {
   EXPECT_EQ(Kokkos::ArithTraits<int>::abs(-3), 3);
 }
 
-TEST(DropIn, TheSvdHasUpstreamsCodesOnlyUnderUpstreamsName) {
+TEST(DropIn, TheSvdHasUpstreamsCodesUnderBothNames) {
+  static_assert(std::same_as<SerialSVD, kobalt::SerialSVD>);
   const auto capped = []<class Functor>(Functor /*functor*/, int values) {
     const Kokkos::View<double**, Kokkos::HostSpace> a("A", 6, 6);
     const Kokkos::View<double*, Kokkos::HostSpace> s("s", values), w("w", 6);
@@ -233,8 +234,6 @@ TEST(DropIn, TheSvdHasUpstreamsCodesOnlyUnderUpstreamsName) {
   };
   EXPECT_EQ(capped(SerialSVD{}, 7), -1);
   EXPECT_EQ(capped(SerialSVD{}, 5), 1);
-  EXPECT_EQ(capped(kobalt::SerialSVD{}, 7), static_cast<int>(kobalt::Status::not_converged));
-  EXPECT_EQ(capped(kobalt::SerialSVD{}, 5), static_cast<int>(kobalt::Status::invalid_argument));
 }
 
 }  // namespace test::functors

@@ -80,8 +80,8 @@ TEST(QrOperands, QueriesReduceOverShapes) {
             10 * kobalt::qr_workspace<float>(7, 3));
   EXPECT_EQ(kobalt::qr_pivoted_workspace<float>(Space{}, shapes).largest,
             kobalt::qr_pivoted_workspace<float>(7, 3));
-  EXPECT_EQ(kobalt::form_q_workspace<float>(Space{}, shapes).total, 10U);
-  EXPECT_EQ(kobalt::apply_q_workspace<float>(Space{}, shapes).total, 10U);
+  EXPECT_EQ(kobalt::form_q_workspace<float>(Space{}, shapes).total, 0U);
+  EXPECT_EQ(kobalt::apply_q_workspace<float>(Space{}, shapes).total, 0U);
   static_assert(kobalt::qr_workspace<double>(0, 0) == 1 && kobalt::qr_workspace<double>(2, 9) <= 9);
 }
 

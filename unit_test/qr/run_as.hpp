@@ -41,8 +41,7 @@ struct InKernelQ {
   KOKKOS_FUNCTION void operator()(const Caller& caller, int b) const {
     const auto reflectors = with_side<Side>(AnyView<const T**>(slice_at(qr, b)));
     if (call.form)
-      return kobalt::form_q(caller, reflectors, slice_at(tau, b), with_side<Side>(slice_at(c, b)),
-                            slice_at(work, b));
+      return kobalt::form_q(caller, reflectors, slice_at(tau, b), with_side<Side>(slice_at(c, b)));
     const auto apply = [&](const auto& target) {
       kobalt::apply_q(caller, call.side, call.op, reflectors, slice_at(tau, b), target,
                       slice_at(work, b));
@@ -72,7 +71,11 @@ struct FunctorQr {
         invoke<SerialQR_WithColumnPivoting<Algo>, TeamQR_WithColumnPivoting<Member, Algo>,
                TeamVectorQR_WithColumnPivoting<Member, Algo>>(
             caller, a, slice_at(x.tau, b), slice_at(x.columns, b), slice_at(x.work, b), rank);
-    record(caller, x.info(b), Info{static_cast<Status>(code), 0, code == 0 ? rank : -1});
+    // Upstream has no code for NaN and Inf, which show in t.
+    const bool finite = x.tau.extent(1) == 0 || !Kokkos::isnan(Kokkos::abs(x.tau(b, 0)));
+    const Status status = finite ? Status::success : Status::non_finite;
+    record(caller, x.info(b),
+           Info{code == 0 ? status : Status::invalid_argument, 0, finite ? rank : -1});
   }
 };
 

@@ -156,7 +156,7 @@ TEST_F(SvdBatchCall, RefusesAWrongVh) {
 
 TEST_F(SvdBatchCall, RefusesAnotherBatchLength) {
   info = View<Info*>("info", 1);
-  EXPECT_EQ(outcome(), "kobalt::svd: info has batch extent 1, but A has 6");
+  EXPECT_EQ(outcome(), "kobalt::svd: info has batch extent 1, but U has 6");
 }
 
 TEST_F(SvdBatchCall, RefusesNullData) {

@@ -149,20 +149,6 @@ TEST_P(SvdInKernel, TooLittleWorkOrABadOptionWritesNothing) {
   }
 }
 
-// The QR iteration needs about 3 sweeps, and Jacobi's method twice that.
-using SvdLowCap = WithConfig;
-
-TEST_P(SvdLowCap, IsEnoughForAThreadOrTeam) {
-  if (GetParam().width > 0) GTEST_SKIP() << "lanes keep to Jacobi's method";
-  for (const int n : {7, 12, 30, 40, 41}) {
-    if (GetParam().side > 0 && GetParam().side != n) continue;
-    const Matrices a = random_matrices(GetParam().kind, n, n, 2, n);
-    expect_svd(GetParam(), a, {.options = {0, 4}, .overwrite = n % 10 == 0});
-  }
-}
-
-KOBALT_TEST_LEVELS(Own, SvdLowCap, {Level::serial, Level::team});
-KOBALT_TEST_STATIC(SvdLowCap);
 KOBALT_TEST_LEVELS(Own, SvdInKernel, kernel_levels);
 KOBALT_TEST_LEVELS(Functors, SvdInKernel, functor_levels);
 

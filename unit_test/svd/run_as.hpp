@@ -69,7 +69,11 @@ struct FunctorSvd : SvdOperands<T> {
                          ? svd(KokkosBatched::SVD_S_Tag{}, a, s)
                          : svd(KokkosBatched::SVD_USV_Tag{}, a, slice_at(this->all_u, b), s,
                                slice_at(this->all_vh, b));
-    record(caller, this->info(b), kobalt::Info{static_cast<kobalt::Status>(code), 0, -1});
+    // Upstream has one code for two failures, which the values tell apart.
+    using kobalt::Status;
+    Status status = code == 0 ? Status::success : Status::invalid_argument;
+    if (code == -1) status = Kokkos::isnan(s(0)) ? Status::non_finite : Status::not_converged;
+    record(caller, this->info(b), kobalt::Info{status, 0, -1});
   }
 };
 #endif

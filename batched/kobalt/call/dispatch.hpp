@@ -183,7 +183,7 @@ KOBALT_INLINE bool done_on_lanes([[maybe_unused]] const W& worker,
   if constexpr (GroupsOf<W>::width > 0) {
     if (try_lanes<K>(worker, routine, x, work, report)) {
       if constexpr (R::reports) report = from_first_group(worker, report);
-      if (!report.needs_fallback && routine.accepts(report, routine.size(x))) return true;
+      if (!report.needs_fallback) return true;
       if constexpr (R::has_fallback) worker.sync();
     }
   }
@@ -214,12 +214,7 @@ template <class K, class Entry, class... Rest, Worker W, class R, class X, class
 KOBALT_INLINE Report run_first(List<Entry, Rest...> /*list*/, const W& worker, const R& routine,
                                const X& x, Work<T> work) {
   if constexpr (suits_outputs<Entry, K> && suits_registers<Entry, K, W, R>()) {
-    const Report report = run_in_registers<Entry, K::rows, K::cols>(worker, routine, x, work);
-    if constexpr (K::rows > 4 && requires { routine.keeps_low_cap; }) {
-      if (!routine.accepts(report, {K::rows, K::cols}))
-        return run_shared_copy<K>(typename R::Kernels{}, worker, routine, x, work);
-    }
-    return report;
+    return run_in_registers<Entry, K::rows, K::cols>(worker, routine, x, work);
   } else if constexpr (sizeof...(Rest) > 0) {
     return run_first<K>(List<Rest...>{}, worker, routine, x, work);
   } else {

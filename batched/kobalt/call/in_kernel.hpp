@@ -152,7 +152,7 @@ KOBALT_INLINE auto call_in_kernel(const C& caller, const R& routine, Lent&& work
   if constexpr (!right) {
     return Result();
   } else if constexpr (is_own_work<std::remove_cvref_t<Lent>>) {
-    constexpr std::size_t size = own_work_size<R>(std::remove_cvref_t<Lent>{}, List<X...>{});
+    constexpr std::size_t size = own_work_size<R>(List<X...>{});
     if constexpr (size > 0) {
       return call_on_operands<K>(caller, routine, ArrayWork<size>{}, aligned<alone>(operands)...);
     } else {

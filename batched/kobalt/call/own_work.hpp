@@ -39,12 +39,12 @@ KOBALT_INLINE constexpr bool static_extents_fit(List<X...> /*operands*/) {
 }
 
 /// The scalars of workspace for operands of these types, or 0 if the call does not compile.
-template <class R, class Rule, class... X>
-constexpr std::size_t own_work_size(OwnWork<Rule> /*work*/, List<X...> operands) {
+template <class R, class... X>
+constexpr std::size_t own_work_size(List<X...> operands) {
   constexpr bool known = (HasStaticShape<X> && ...);
   static_assert(known, "kobalt: a call without work needs static extents for all its operands.");
   constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
-  return known && static_extents_fit<R, Rule>(operands)
+  return known && static_extents_fit<R, void>(operands)
              ? larger(R::workspace(shapes, Ownership::borrowed), std::size_t{1})
              : 0;
 }

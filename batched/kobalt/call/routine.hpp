@@ -64,8 +64,6 @@ struct Routine {
   KOBALT_INLINE static Shape size(const X& x) {
     return shape_of(x.a);
   }
-  /// Whether a tuned kernel's outcome stands. If not, the last kernel of the list starts afresh.
-  KOBALT_INLINE static bool accepts(const Report& /*report*/, Shape /*size*/) { return true; }
   /// For an SVD that it starts from.
   KOBALT_INLINE static IterationOptions iteration() { return {}; }
   /// The lanes that `general` can keep busy.

@@ -99,20 +99,16 @@ KOBALT_INLINE void require_data(const char* routine, const char* name, Matrix<T>
                        "most and no negative extent"});
 }
 
-/// In place of `work`, where a call has none. A type that derives from it may name another `Rule`,
-/// as `OwnWork` does.
+/// In place of `work`, where a call has none. A type that derives from it may name a `Rule`, whose
+/// `fits(shapes)` replaces the routine's `can_fit`.
 struct NoWork {
   using Rule = void;
 };
-/// The same where static extents let it take its own. `Rule::fits(shapes)` replaces the routine's
-/// `can_fit`.
-template <class Rule = void>
+/// In place of `work`, where static extents let a call take its own.
 struct OwnWork {};
 
 template <class X>
-inline constexpr bool is_own_work = false;
-template <class Rule>
-inline constexpr bool is_own_work<OwnWork<Rule>> = true;
+inline constexpr bool is_own_work = std::same_as<X, OwnWork>;
 
 template <class X>
 concept PlainPointer = std::is_pointer_v<std::remove_cvref_t<X>> && Traits<X>::rank < 0;

@@ -19,6 +19,7 @@ KOBALT_OFFER_WITH_MODE(Gemm)
 KOBALT_OFFER_WITH_MODE(Gemv)
 KOBALT_OFFER_WITH_MODE(Trsm)
 KOBALT_OFFER_WITH_MODE(Trsv)
+KOBALT_OFFER_WITH_MODE(LU)
 KOBALT_OFFER_WITH_MODE(SolveLU)
 KOBALT_OFFER_WITH_MODE(QR)
 KOBALT_OFFER_WITH_MODE(ApplyQ)
@@ -40,6 +41,8 @@ KOBALT_OFFER(Pttrf)
 KOBALT_OFFER(Pttrs)
 KOBALT_OFFER(Tbsv)
 KOBALT_OFFER(ApplyPivot)
+KOBALT_OFFER(QR_WithColumnPivoting)
+KOBALT_OFFER(SVD)
 KOBALT_OFFER(UTV)
 KOBALT_OFFER(SolveUTV)
 KOBALT_OFFER(AddRadial)
@@ -63,18 +66,6 @@ using kobalt::BatchedGemm;
 using kobalt::Norm;
 using kobalt::Rotg;
 using kobalt::Rotmg;
-
-// These three have other return codes in `kobalt::`, and upstream's blocked LU ignores `tiny`.
-template <class ArgAlgo>
-inline constexpr bool takes_tiny = !std::is_same_v<ArgAlgo, Algo::LU::Blocked>;
-KOBALT_FORMS(LU, (class ArgAlgo), LuFunctor, kobalt::impl::Codes::upstream, takes_tiny<ArgAlgo>)
-template <class Member, class ArgMode, class ArgAlgo>
-struct LU
-    : kobalt::impl::LuFunctor<kobalt::impl::Codes::upstream, takes_tiny<ArgAlgo>, ArgMode, Member> {
-};
-KOBALT_FORMS(QR_WithColumnPivoting, (class ArgAlgo), PivotedQrFunctor,
-             kobalt::impl::Codes::upstream)
-KOBALT_PLAIN_FORMS(SVD, SvdFunctor, kobalt::impl::Codes::upstream)
 
 // Unqualified, so that one name serves scalars and Vectors.
 using std::max;

@@ -30,9 +30,6 @@ KOBALT_INLINE auto alone_if_one(const W& worker, const F& f) {
   return f(worker);
 }
 
-/// Whose return codes a functor gives: those of `kobalt::`, or under upstream's names upstream's.
-enum class Codes : bool { status, upstream };
-
 /// f(), in one function that knows the types of the operands.
 template <class F>
 KOBALT_FLATTEN int flattened(const F& f) {

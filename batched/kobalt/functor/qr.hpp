@@ -71,7 +71,7 @@ KOBALT_INLINE Info qr_with_steps(const W& worker, Matrix<T> a, Vector<T> tau, Ve
                               [&](int k, int place) { steps[k] = place - k; }));
 }
 
-template <Codes Returns, class Mode, class... Member>
+template <class Mode, class... Member>
 struct PivotedQrFunctor {
   template <class A, class Taus, class P, class Work>
   KOBALT_FLATTEN static int invoke(const Member&... member, const A& given, const Taus& t,
@@ -94,7 +94,7 @@ struct PivotedQrFunctor {
                     [&](int k) { listed[tau.size + k] = 0; });
     worker.sync();
     to_upstream_format(worker, a, tau);
-    return Returns == Codes::status ? static_cast<int>(info.status) : 0;
+    return 0;
   }
 };
 
@@ -110,6 +110,6 @@ KOBALT_FORMS(ApplyQ, (class ArgSide, class Trans, class Algo), ApplyQFunctor, Ar
 template <class Member, class ArgSide, class Trans, class Mode, class Algo>
 struct ApplyQ : impl::ApplyQFunctor<ArgSide, Trans, Mode, Member> {};
 
-KOBALT_FORMS(QR_WithColumnPivoting, (class Algo), PivotedQrFunctor, impl::Codes::status)
+KOBALT_FORMS(QR_WithColumnPivoting, (class Algo), PivotedQrFunctor)
 
 }  // namespace kobalt

@@ -16,42 +16,39 @@ struct UnpivotedLuOnTile : LuOnTile {
   }
 };
 
-/// Only if it is `Checked` need it find NaN and Inf.
-template <KernelScalar T, bool Checked>
+/// As upstream's, it does not look for NaN and Inf.
+template <KernelScalar T>
 struct UnpivotedLu : Lu<T> {
   Float<T> nudge;
 
   template <Worker W, class X>
   KOBALT_INLINE Report general(const W& worker, const X& x, Work<T> /*work*/) const {
-    const bool regular = unpivoted_lu(worker, x.a, nudge);
-    if constexpr (Checked) {
-      return lu_outcome(worker, x.a, regular);
-    } else {
-      return direct_outcome<T>(true, regular, Status::singular);
-    }
+    return direct_outcome<T>(true, unpivoted_lu(worker, x.a, nudge), Status::singular);
   }
 
   using Kernels = List<EliminationInRegisters<T>, UnpivotedLuOnTile, General>;
 };
 
-template <Codes Returns, bool Nudges, class Mode, class... Member>
+/// Upstream's blocked LU ignores `tiny`.
+template <class Algo, class Mode, class... Member>
 struct LuFunctor {
+  static constexpr bool nudges = !std::same_as<Algo, tags::Algo::LU::Blocked>;
+  static constexpr int zero_pivot = 3;
+
   template <class A, class Tiny = int>
   KOBALT_INLINE static int invoke(const Member&... member, const A& given, Tiny tiny = 0) {
     using T = Entry<A>;
-    constexpr bool checked = Returns == Codes::status && Scalar<T>;
     const auto worker = worker_of<Mode>(member...);
     Trimmer trim{"LU"};
     const Matrix<T> a = trim.whole("A", given);
     if (!trim.fits) return refused;
-    const UnpivotedLu<T, checked> routine{{}, Nudges ? magnitude(static_cast<Float<T>>(tiny)) : 0};
+    const UnpivotedLu<T> routine{{}, nudges ? magnitude(static_cast<Float<T>>(tiny)) : 0};
     worker.sync();
-    Report report = alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+    const Report report = alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
       return run_routine<KnownOf<A>>(who, routine, {a, {}}, Work<T>{});
     });
     worker.sync();
-    report.finite = report.finite || !checked;
-    return static_cast<int>(make_info(report).status);
+    return report.converged ? 0 : zero_pivot;
   }
 };
 
@@ -149,7 +146,7 @@ struct GesvFunctor {
     const Sliced<T, 2, known, known> square{a};
     if constexpr (is_first<Algo, tags::Gesv::NoPivoting, tags::Gesv::StaticPivoting>()) {
       const int code =
-          LuFunctor<Codes::upstream, false, Mode, Member...>::invoke(member..., square);
+          LuFunctor<tags::Algo::LU::Blocked, Mode, Member...>::invoke(member..., square);
       copy_matrix(worker, y, x);
       SolveLuFunctor<tags::Trans::NoTranspose, Mode, Member...>::invoke(member..., square,
                                                                         Sliced<T, 1, known>{x});
@@ -170,9 +167,9 @@ struct GesvFunctor {
 
 namespace kobalt {
 
-KOBALT_FORMS(LU, (class Algo), LuFunctor, impl::Codes::status, true)
+KOBALT_FORMS(LU, (class Algo), LuFunctor, Algo)
 template <class Member, class Mode, class Algo>
-struct LU : impl::LuFunctor<impl::Codes::status, true, Mode, Member> {};
+struct LU : impl::LuFunctor<Algo, Mode, Member> {};
 
 KOBALT_FORMS(SolveLU, (class Trans, class Algo), SolveLuFunctor, Trans)
 template <class Member, class Trans, class Mode, class Algo>

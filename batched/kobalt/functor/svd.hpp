@@ -6,7 +6,7 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <Codes Returns, class Mode, class... Member>
+template <class Mode, class... Member>
 struct SvdFunctor {
   static constexpr int no_cap = std::numeric_limits<int>::max();
 
@@ -57,7 +57,7 @@ struct SvdFunctor {
       between_barriers(worker, [] {});  // as any refused call
       if (SharesBarriers<std::remove_const_t<decltype(worker)>>) worker.sync();
     }
-    if (Returns == Codes::status || status == Status::success) return static_cast<int>(status);
+    if (status == Status::success) return 0;
     if (status != Status::invalid_argument) return -1;
     if (trim.fits)
       Kokkos::printf(
@@ -81,6 +81,6 @@ namespace kobalt {
 using KokkosBatched::SVD_S_Tag;
 using KokkosBatched::SVD_USV_Tag;
 
-KOBALT_PLAIN_FORMS(SVD, SvdFunctor, impl::Codes::status)
+KOBALT_PLAIN_FORMS(SVD, SvdFunctor)
 
 }  // namespace kobalt

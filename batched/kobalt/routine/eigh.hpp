@@ -89,8 +89,6 @@ struct Eigh : Routine {
   const char* name;
   IterationOptions options;
   bool wants_v;
-  /// A thread or team that runs out of a low cap by Jacobi's method goes on to the QR iteration.
-  bool keeps_low_cap = false;
 
   template <template <class> class Of, class X = T>
   struct Operands {
@@ -120,9 +118,6 @@ struct Eigh : Routine {
   }
 
   KOBALT_INLINE Stopping stopping(int n) const { return stopping_for(options, n); }
-  KOBALT_INLINE bool accepts(const Report& report, Shape size) const {
-    return report.converged || !keeps_low_cap || !is_low_cap(stopping(size.cols), size.cols);
-  }
   template <Worker W, Number X>
   KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
                                    Work<X> work) const {

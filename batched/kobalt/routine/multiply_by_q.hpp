@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kobalt/call/kernels.hpp"
+#include "kobalt/core/operand.hpp"
 #include "kobalt/routine/qr.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 struct QQuery {
-  KOBALT_FUNCTION constexpr std::size_t operator()(Shape /*c*/) const { return 1; }
+  KOBALT_FUNCTION constexpr std::size_t operator()(Shape /*c*/) const { return 0; }
 };
 
 /// Only for the batch level, to form the Q of a square matrix.
@@ -74,10 +75,6 @@ struct MultiplyByQ : Routine {
     }
     return steps_misfit("tau", shape_of(x.tau).rows, "QR", qr);
   }
-  template <class X>
-  KOBALT_INLINE static constexpr std::size_t workspace(const X& /*x*/, Ownership of_a) {
-    return of_a == Ownership::staged ? 0 : 1;
-  }
   KOBALT_INLINE void take_vector_as_row(Operands<Matrix>& x) const {
     if (side.from_right) x.c = x.c.transposed();
   }
@@ -121,9 +118,10 @@ struct MultiplyByQ : Routine {
 
 inline namespace KOBALT_ABI {
 
-/// The rule of a call without work: `form_q`'s, or `apply_q`'s from either side.
+/// The rule for static extents: `form_q`'s, or `apply_q`'s from either side.
 template <QProduct How>
-struct QRule {
+struct QRule : NoWork {
+  using Rule = QRule;
   template <class X>
   static constexpr bool fits(const X& x) {
     const auto from = [&](bool right) {

@@ -136,11 +136,6 @@ struct SvdInBlocks : OnLanes {
   KOBALT_INLINE static constexpr bool holds() {
     return F::rows <= 64 && 2 * jacobi_splits<T, F>(WithV) <= F::width;
   }
-  /// Not if it would destroy an A that may be needed again.
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& routine, const X& x) {
-    return !routine.overwrites_a || routine.accepts(Report{}, routine.size(x));
-  }
   template <class F, Worker W, class R, class X, Scalar T>
   KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
     const bool hard = routine.is_hard(worker, x);
@@ -161,13 +156,8 @@ struct Svd : Routine {
   IterationOptions options;
   bool wants_u;
   bool wants_vh;
-  /// A thread or team that runs out of a low cap by Jacobi's method goes on to the QR iteration.
-  bool keeps_low_cap = false;
-  bool overwrites_a = false;
   double absolute = 0;  ///< the functors' tolerance,
   int max_steps = -1;   ///< and their cap, if it is not negative
-  /// A batch is as long as A, unless one A serves all of it.
-  static constexpr bool counted_by_a = true;
   static constexpr bool may_overwrite = true;
   static constexpr bool has_fallback = true;
 
@@ -240,9 +230,6 @@ struct Svd : Routine {
     rule.absolute = absolute;
     if (max_steps >= 0) rule.max_steps = smaller<std::int64_t>(rule.max_steps, max_steps);
     return rule;
-  }
-  KOBALT_INLINE bool accepts(const Report& report, Shape size) const {
-    return report.converged || !keeps_low_cap || !is_low_cap(stopping(size.cols), size.cols);
   }
   template <Number X>
   KOBALT_INLINE static SvdFactors<X> factors(const Operands<Matrix, X>& x) {
