@@ -12,6 +12,8 @@ option(KOBALT_WARNINGS_AS_ERRORS "Treat warnings in Kobalt's own sources as erro
 option(KOBALT_GET_KOKKOS "If no Kokkos is found, unpack Debian's into the build folder" OFF)
 set(KOBALT_SCALARS "float;double;complex_float;complex_double" CACHE STRING
   "The scalar types for which the batch level of the factorisations is compiled")
+set(KOBALT_FAMILIES "" CACHE STRING
+  "If not empty, the only families of routines whose batch level is compiled, as batched/src/routines names them")
 set(KOBALT_BENCHMARK_SCALARS "" CACHE STRING "If not empty, the only types of perf_test's rows")
 set(KOBALT_BUNDLED_PREFIXES "" CACHE STRING "Prefixes of dependencies that are installed with Kobalt")
 

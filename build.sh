@@ -51,7 +51,7 @@ get_dependencies() {
 
 # build PRESET TARGETS [CMAKE OPTION...]
 build() {
-  cmake -S "$root" --preset "$1" --log-level=WARNING \
+  cmake -S "$root" --preset "$1" --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER="${CMAKE_CXX_COMPILER_LAUNCHER-$(command -v ccache)}" \
     -DKOBALT_BUNDLED_PREFIXES="$(IFS=";" && echo "${prefixes[*]}")" "${@:3}" >/dev/null
   # shellcheck disable=SC2086  # There may be several targets.
   cmake --build "$root/build/$1" --target $2 --parallel "$(nproc)"

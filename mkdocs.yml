@@ -31,5 +31,5 @@ nav:
       - mpi.md
   - Routines: [svd.md, qr.md, gemm.md, solvers.md, banded.md, least_squares.md, eigh_and_polar.md, eig.md, functions.md]
   - Kokkos Kernels: [moving_over.md, kokkos_kernels.md]
-  - Speed: [performance.md, figures.md, measuring.md]
+  - Speed: [performance.md, kernels.md, figures.md, measuring.md]
   - The project: [changes.md, contributing.md, developing.md]

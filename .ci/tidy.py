@@ -25,7 +25,7 @@ def main(build: Path) -> int:
         "compile_svd",
         "moving_before",
         "compile_kokkos",
-        "routines_generic",
+        "KOBALT_FOR_GENERIC",
     )
     chosen = [entry for entry in commands if not any(word in entry["command"] for word in others)]
     # Of a source that is compiled in several variants, one will do.

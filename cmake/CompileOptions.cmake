@@ -45,7 +45,8 @@ foreach(name IN LISTS KOBALT_SCALARS)
 endforeach()
 
 # Adds `sources` to `target` once for each scalar type, as the macro KOBALT_SCALAR. `configure` is
-# a function that sets up each of the object libraries that this makes.
+# a function that sets up each of the object libraries that this makes, and lists in
+# `per_scalar_targets`.
 function(kobalt_add_per_scalar target name configure)
   set(tags s d c z)
   set(scalars float double Kokkos::complex<float> Kokkos::complex<double>)
@@ -61,5 +62,7 @@ function(kobalt_add_per_scalar target name configure)
     target_include_directories(${objects} PRIVATE ${folder})
     cmake_language(CALL ${configure} ${objects})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+    list(APPEND made ${objects})
   endforeach()
+  set(per_scalar_targets ${made} PARENT_SCOPE)
 endfunction()

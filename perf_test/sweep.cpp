@@ -15,13 +15,16 @@
 #include <optional>
 #include <sstream>
 
+#include "src/kernel_probe.hpp"
 #include "support/families.hpp"
+#include "support/kernel_names.hpp"
 #include "support/npy.hpp"
 #include "support/samples.hpp"
 
 namespace perf {
 namespace {
 
+using kobalt::impl::Kernel;
 using support::ScalarKind;
 using Words = std::vector<std::string>;
 
@@ -34,6 +37,7 @@ constexpr const char* usage = R"(Each option takes a list, separated by commas:
   --layouts=right           right or left, for the batch level
   --levels=batch,lanes,team,serial,peer,floor
   --jobs=...                the routine's variants, or all
+  --kernels=pack            force these on the batch level (default: any); the label says which ran
 Google Benchmark's own options follow; --benchmark_format=json or csv among them.
 )";
 
@@ -135,20 +139,24 @@ class Options {
  private:
   std::map<std::string, std::string> lists_{
       {"sizes", "3,4,8,16,32"}, {"counts", ""},    {"types", "float64"}, {"inputs", "random"},
-      {"layouts", ""},          {"levels", "all"}, {"jobs", ""}};
+      {"layouts", ""},          {"levels", "all"}, {"jobs", ""},         {"kernels", ""}};
 };
 
 /// One warm-up, then the median of the timed runs.
-void time_row(benchmark::State& state, const Row& row) {
+void time_row(benchmark::State& state, const Row& row, Kernel forced) {
   alarm(seconds_a_row);  // Kokkos Kernels' SVD can loop for ever.
   const Trial trial = row.prepare();
   const auto run = [&] {
     if (trial.restore) trial.restore();
     Kokkos::fence();
+    const kobalt::impl::KernelProbe probe(forced);
     const Kokkos::Timer timer;
     trial.run();
     Kokkos::fence();
-    return timer.seconds();
+    const double seconds = timer.seconds();
+    if (!probe.launched().empty())
+      state.SetLabel(support::name_of(probe.launched().back().choice().kernel));
+    return seconds;
   };
   run();
   std::vector<double> times;
@@ -164,16 +172,16 @@ void time_row(benchmark::State& state, const Row& row) {
 }
 
 /// A peer that refuses a case loses only its own row.
-void measure(benchmark::State& state, const Row& row) {
+void measure(benchmark::State& state, const Row& row, Kernel forced) {
   try {
-    time_row(state, row);
+    time_row(state, row, forced);
   } catch (const std::runtime_error& error) {
     state.SkipWithError(error.what());
     if (row.level != "peer") all_accurate = false;
   }
 }
 
-void add_rows(const Routine& routine, const Case& c, const Words& levels) {
+void add_rows(const Routine& routine, const Case& c, const Words& levels, const Words& kernels) {
   std::ostringstream name;
   name << routine.name << '/' << c.job << '/' << name_of(c.kind) << '/' << c.m << 'x' << c.n << '/'
        << std::filesystem::path(c.input).stem().string() << '/'
@@ -181,16 +189,25 @@ void add_rows(const Routine& routine, const Case& c, const Words& levels) {
        << (c.count > 0 ? std::to_string(c.count) : "full") << '/';
   for (const Row& row : routine.rows(c)) {
     if (std::ranges::count(levels, row.level) == 0) continue;
-    benchmark::RegisterBenchmark((name.str() + row.name).c_str(), measure, row)
-        ->UseManualTime()
-        ->Iterations(repeats)
-        ->Unit(benchmark::kMillisecond);
+    for (const support::KernelName& kernel : support::kernel_names()) {
+      const bool forced = kernel.kernel != Kernel::any;
+      if (row.level == "batch" ? std::ranges::count(kernels, kernel.name) == 0 : forced) continue;
+      const std::string suffix = forced ? std::string(":") + kernel.name : "";
+      benchmark::RegisterBenchmark((name.str() + row.name + suffix).c_str(), measure, row,
+                                   kernel.kernel)
+          ->UseManualTime()
+          ->Iterations(repeats)
+          ->Unit(benchmark::kMillisecond);
+    }
   }
 }
 
 void add_cases(const Routine& routine, ScalarKind kind, const Options& options) {
   const Words levels =
       options.choice("levels", {"batch", "lanes", "team", "serial", "peer", "floor"});
+  Words names;
+  for (const support::KernelName& kernel : support::kernel_names()) names.emplace_back(kernel.name);
+  const Words kernels = options.choice("kernels", names);
   std::vector<std::int64_t> counts;
   for (const std::string& word : options.list("counts"))
     counts.push_back(positive<std::int64_t>(word));
@@ -208,7 +225,7 @@ void add_cases(const Routine& routine, ScalarKind kind, const Options& options) 
       for (const std::string& layout : options.choice("layouts", {"right", "left"})) {
         for (const std::string& job : options.choice("jobs", routine.jobs)) {
           for (const std::int64_t count : counts) {
-            add_rows(routine, {kind, m, n, input, layout == "left", job, count}, levels);
+            add_rows(routine, {kind, m, n, input, layout == "left", job, count}, levels, kernels);
           }
         }
       }

@@ -15,6 +15,13 @@ foreach(lanes 32 64)
   kobalt_add_test(gpu_model.${lanes} test_gpu_model_${lanes} --gtest_brief=1)
 endforeach()
 
+add_executable(kernel_tables kernel_tables.cpp)
+target_link_libraries(kernel_tables PRIVATE kobalt::kobalt kobalt_support)
+kobalt_own_target(kernel_tables)
+target_compile_options(kernel_tables PRIVATE -O0)
+kobalt_add_test(kernel_tables ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:kernel_tables>
+  -DPAGE=${PROJECT_SOURCE_DIR}/docs/kernels.md -P ${CMAKE_CURRENT_SOURCE_DIR}/kernel_tables.cmake)
+
 add_executable(test_rotation_queue rotation_queue_test.cpp)
 target_link_libraries(test_rotation_queue PRIVATE GTest::gtest_main)
 kobalt_host_kernels(test_rotation_queue)
@@ -30,7 +37,7 @@ endfunction()
 set(source ${PROJECT_SOURCE_DIR}/batched/src)
 add_library(kobalt_generic STATIC ${source}/gemm_generic.cpp ${source}/lists.cpp ${source}/numerics_device.cpp)
 kobalt_generic_sources(kobalt_generic)
-kobalt_add_routines(kobalt_generic generic kobalt_generic_sources 1)
+kobalt_add_routines(kobalt_generic GENERIC kobalt_generic_sources)
 
 add_library(generic_test OBJECT generic_test.cpp)
 kobalt_test_sources(generic_test)

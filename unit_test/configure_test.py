@@ -57,9 +57,21 @@ def test_the_option_comes_before_kokkos_and_that_before_this_machine(
     tmp_path, of_kokkos, options, expected
 ):
     assert configure(tmp_path, *options, flags=of_kokkos)[0] == 0
-    for source in ("routines_host_1.cpp", "gemm_host.cpp", "cpu_needs_host.cpp"):
+    for source in ("routines/svd.cpp", "gemm_host.cpp", "cpu_needs_host.cpp"):
         assert last_arch(tmp_path, source) == expected
     assert last_arch(tmp_path, "cpu_check.cpp") == (of_kokkos or None)
+
+
+def test_a_family_brings_those_that_it_runs(tmp_path):
+    assert configure(tmp_path, "-DKOBALT_FAMILIES=after_svd;band")[0] == 0
+    commands = (tmp_path / "build/compile_commands.json").read_text()
+    assert set(re.findall(r"src/routines/(\w+)", commands)) == {"after_svd", "band", "svd"}
+
+
+def test_an_unknown_family_is_named(tmp_path):
+    code, message = configure(tmp_path, "-DKOBALT_FAMILIES=svd;pinv")
+    assert code != 0
+    assert "KOBALT_FAMILIES has 'pinv', but takes only: after_svd" in message
 
 
 def test_a_compiler_like_powers_gets_mcpu(tmp_path):

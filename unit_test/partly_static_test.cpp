@@ -41,9 +41,11 @@ struct Pool {
   KOKKOS_FUNCTION double* take() { return (next += room) - room; }
 };
 
-/// Each routine once, where a matrix that need not be square is M x 3.
-template <Known K, int M>
+/// Each routine once, where a matrix that need not be square is m x 3. All cases are one kernel,
+/// since a GPU compiler makes its own copy of the routines for each kernel that calls them.
 struct EveryRoutine {
+  Known known;
+  int m;
   Kokkos::View<double*> numbers{"numbers", std::size_t{operands} * room};
   Kokkos::View<int> failures{"failures"};
   Kokkos::View<double*> work{"work", 1000};
@@ -54,7 +56,18 @@ struct EveryRoutine {
     failures() += static_cast<int>(info.status != kobalt::Status::success);
   }
 
-  KOKKOS_FUNCTION void operator()(int /*once*/) const {
+  KOKKOS_FUNCTION void operator()(int /*once*/) const { m == 6 ? with_rows<6>() : with_rows<2>(); }
+
+  template <int M>
+  KOKKOS_FUNCTION void with_rows() const {
+    if (known == Known::nothing) call<Known::nothing, M>();
+    if (known == Known::columns_of_view) call<Known::columns_of_view, M>();
+    if (known == Known::columns_of_mdspan) call<Known::columns_of_mdspan, M>();
+    if (known == Known::rows_of_mdspan) call<Known::rows_of_mdspan, M>();
+  }
+
+  template <Known K, int M>
+  __attribute__((noinline)) KOKKOS_FUNCTION void call() const {
     constexpr int k = M < 3 ? M : 3;
     const kobalt::ThisThread me;
     Pool<K> pool{numbers.data()};
@@ -120,28 +133,26 @@ struct EveryRoutine {
   }
 };
 
-template <Known K, int M>
-std::vector<double> numbers_after_every_routine() {
-  const EveryRoutine<K, M> calls;
+std::vector<double> numbers_after_every_routine(Known known, int m) {
+  const EveryRoutine calls{known, m};
   Kokkos::parallel_for("test", 1, calls);
   EXPECT_EQ(support::on_host(calls.failures)(), 0);
   const auto host = support::on_host(calls.numbers);
   return {host.data(), host.data() + host.size()};
 }
 
-template <int M>
-void expect_same_numbers() {
-  const std::vector<double> expected = numbers_after_every_routine<Known::nothing, M>();
-  for (const auto& found : {numbers_after_every_routine<Known::columns_of_view, M>(),
-                            numbers_after_every_routine<Known::columns_of_mdspan, M>(),
-                            numbers_after_every_routine<Known::rows_of_mdspan, M>()}) {
+void expect_same_numbers(int m) {
+  const std::vector<double> expected = numbers_after_every_routine(Known::nothing, m);
+  for (const auto& found : {numbers_after_every_routine(Known::columns_of_view, m),
+                            numbers_after_every_routine(Known::columns_of_mdspan, m),
+                            numbers_after_every_routine(Known::rows_of_mdspan, m)}) {
     for (std::size_t t = 0; t < found.size(); ++t)
       ASSERT_NEAR(found[t], expected[t], 1e-12 * (1 + std::abs(expected[t])))
           << "in operand " << t / room;
   }
 }
 
-TEST(PartlyStatic, MoreRowsThanColumnsGiveWhatRunTimeExtentsDo) { expect_same_numbers<6>(); }
-TEST(PartlyStatic, FewerRowsThanColumnsGiveWhatRunTimeExtentsDo) { expect_same_numbers<2>(); }
+TEST(PartlyStatic, MoreRowsThanColumnsGiveWhatRunTimeExtentsDo) { expect_same_numbers(6); }
+TEST(PartlyStatic, FewerRowsThanColumnsGiveWhatRunTimeExtentsDo) { expect_same_numbers(2); }
 
 }  // namespace test

@@ -57,9 +57,9 @@ KOBALT_INLINE void gemm(const Who& caller, const Alpha& alpha, A&& a, B&& b, con
                         C&& c) {
   if constexpr (impl::gemm_types_fit<2, A, B, C>()) {
     using T = impl::Element<C>;
-    using Known = impl::KnownProduct<impl::KnownOf<C>::rows,
-                                     impl::Traits<C>::rank == 1 ? 1 : impl::KnownOf<C>::cols,
-                                     impl::KnownOf<A>::cols>;
+    using Known =
+        impl::Known<impl::KnownOf<C>::rows, impl::Traits<C>::rank == 1 ? 1 : impl::KnownOf<C>::cols,
+                    impl::Wanted::either, impl::KnownOf<A>::cols>;
     const impl::Gemm<impl::Value<A>, impl::is_conjugated<A>, impl::is_conjugated<B>> routine{
         {}, impl::coefficient<T>(alpha), impl::coefficient<T>(beta)};
     impl::call_in_line_or_flattened<Known>(caller, routine, impl::NoWork{}, a, b, c);

@@ -24,7 +24,7 @@ KOBALT_INLINE impl::ThreadLanes<Width, Member> lanes(const Member& /*member*/) {
 /// CUDA's or HIP's.
 template <KernelScalar T>
 KOBALT_INLINE constexpr int lanes_for(int m, int n) {
-  return impl::has_lane_groups ? impl::best_width<T>({m, n}, impl::warp_size) : 1;
+  return impl::has_lane_groups ? impl::best_width(sizeof(T), {m, n}, impl::warp_size) : 1;
 }
 
 }  // namespace kobalt

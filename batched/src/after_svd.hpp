@@ -1,5 +1,5 @@
-// `AfterBatchSvd`: the batch level's SVD into workspace, and then the routine's `finish` on each
-// matrix. It follows a back end's `launch_each`, `Temporary` and `affordable`.
+// `Kernel::after_svd`: the batch level's SVD into workspace, and then the routine's `finish` on
+// each matrix. It follows a back end's `launch_each`, `Temporary` and `affordable`.
 #pragma once
 
 #include "kobalt/algorithm/from_svd.hpp"
@@ -21,8 +21,8 @@ struct FinishTask {
   template <Worker W>
   KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
     Info& info = scalar_at(job.info, b);
-    const Report of_svd = report_of(info);
-    const Report outcome = job.routine.finish(
+    const Result<> of_svd = result_of(info);
+    const Result<> outcome = job.routine.finish(
         worker, {matrix_at(u, b), vector_at(s, b), matrix_at(vh, b), of_svd}, problem_at(job, b));
     worker.sync();
     worker.once([&] { info = make_info(outcome); });
@@ -42,9 +42,8 @@ struct UnitColumnsTask {
   }
 };
 
-template <class Entry, class Space, class R>
-bool try_launch(const AfterBatchSvd& /*kind*/, const char* label, const Space& space,
-                const Job<R>& job) {
+template <class Space, class R>
+void launch_after_svd(const char* label, const Space& space, const Job<R>& job) {
   using T = typename R::Value;
   const auto [m, n] = shape_of(job.x.a);
   const int k = smaller(m, n);
@@ -56,7 +55,7 @@ bool try_launch(const AfterBatchSvd& /*kind*/, const char* label, const Space& s
   const Temporary<T> u(label, space, most, {m, k});
   const Temporary<Real<T>> s(label, space, most, {k, 1});
   const Temporary<T> vh(label, space, most, {k, n});
-  for_each_stretch(job, most, [&](const Job<R>& part) {
+  for_each_chunk(job, most, [&](const Job<R>& part) {
     const std::int64_t count = part.info.count;
     const FinishTask<R> task{part, u.first(count), s.first(count), vh.first(count)};
     typename Svd<T>::template Operands<Batch> factors{part.x.a, task.u, task.s, task.vh};
@@ -70,7 +69,6 @@ bool try_launch(const AfterBatchSvd& /*kind*/, const char* label, const Space& s
                         part.info});
     launch_each(label, space, count, task);
   });
-  return true;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -32,8 +32,8 @@ void require_entries(const char* routine, const char* name, const Batch<const vo
 
 void Call::place() {
   placement_.place(leading_);
-  const Operand* counted =
-      &*std::ranges::find_if(operands_, [](const Operand& x) { return x.written.has_value(); });
+  const auto counted = std::ranges::find_if(
+      operands_, [](const Operand& x) { return x.written.has_value() && x.layout->rank != 0; });
   count_ = counted->layout->count;
   for (const Operand& operand : operands_) require_sound(operand, counted->name);
 }
@@ -77,16 +77,16 @@ void Call::options(const RankOptions& options) const {
     refuse(routine_, "rcond is " + to_string(options.rcond) + ", but must be finite");
 }
 
-void Call::require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const {
-  Misfit misfit = rule();
+void Call::require_shapes(const std::function<ShapeError()>& rule, std::int64_t matrix) const {
+  ShapeError shape_error = rule();
   for (const Operand& operand : operands_) {
     const Shape shape = shape_of(*operand.layout);
     if (operand.vectors && shape.cols != 1 && shape.rows > 0)
-      misfit = {operand.name, shape, "one column"};
+      shape_error = {operand.name, shape, "one column"};
   }
-  if (!misfit) return;
+  if (!shape_error) return;
   const std::string place = matrix < 0 ? "" : ", for matrix " + to_string(matrix);
-  throw std::invalid_argument(Message(routine_, misfit).text() + place);
+  throw std::invalid_argument(Message(routine_, shape_error).text() + place);
 }
 
 Footprint Call::footprint_of(const Operand& x) const {
@@ -174,7 +174,7 @@ void Call::with_plain_integers(const std::function<void()>& launch) {
   *list->layout = whole;
 }
 
-void Call::run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
+void Call::run(const std::function<ShapeError()>& rule, const std::function<void()>& launch,
                const std::function<void()>& finish) {
   const std::vector<Layout*> layouts = placement_.layouts();
   for_each_group(layouts, [&](std::int64_t matrix) { require_shapes(rule, matrix); });

@@ -10,7 +10,7 @@
 
 #include "kobalt/call/routine.hpp"
 #include "kobalt/check_numerics.hpp"
-#include "kobalt/core/misfit.hpp"
+#include "kobalt/core/shape_error.hpp"
 #include "src/overlap.hpp"
 #include "src/placement.hpp"
 
@@ -71,7 +71,7 @@ class Call {
 
   /// Asks `rule` about every group of shapes, and only then calls `launch` for each. Both find the
   /// operands narrowed to that group. `finish` is for a routine that launches all groups together.
-  void run(const std::function<Misfit()>& rule, const std::function<void()>& launch,
+  void run(const std::function<ShapeError()>& rule, const std::function<void()>& launch,
            const std::function<void()>& finish = {});
 
  private:
@@ -91,7 +91,7 @@ class Call {
   };
 
   void require_sound(const Operand& operand, const char* counted) const;
-  void require_shapes(const std::function<Misfit()>& rule, std::int64_t matrix) const;
+  void require_shapes(const std::function<ShapeError()>& rule, std::int64_t matrix) const;
   [[nodiscard]] Footprint footprint_of(const Operand& x) const;
   void find_overlaps();
   void inspect(bool outputs);

@@ -7,7 +7,7 @@
 
 #include "host_only.hpp"
 #ifdef KOBALT_HOST_PASS
-#include "kobalt/call/in_line.hpp"
+#include "kobalt/call/dispatch.hpp"
 #include "kobalt/routine/determinant.hpp"
 #include "kobalt/routine/inverse.hpp"
 #include "kobalt/routine/polar.hpp"

@@ -13,14 +13,17 @@ namespace kobalt::impl {
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups);
 
-/// The shape of all three operands if they are square with their rows back to back, or else none.
+/// What `choose` must know of the products.
 template <class In>
-Shape packed_square(const GemmBatch<In>& batch) {
+Task task_of(const GemmBatch<In>& batch) {
   const std::int64_t n = batch.c.rows;
-  const auto fits = [&](const auto& x) {
+  const auto is_packed_square = [&](const auto& x) {
     return x.rows == n && x.cols == n && x.row_stride == n && x.col_stride == 1;
   };
-  return fits(batch.a) && fits(batch.b) && fits(batch.c) ? shape_of(batch.c) : Shape{0, 0};
+  return {.size = shape_of(batch.c),
+          .contiguous_rows =
+              is_packed_square(batch.a) && is_packed_square(batch.b) && is_packed_square(batch.c),
+          .interleaved = is_spaced_by(batch.c, 1)};
 }
 
 /// The same products with no terms where alpha is 0, and turned as `run_gemm` wants them.
@@ -47,9 +50,9 @@ void run_gemm_apart(const char* routine, const Call& call, const Space& space,
   if (in_a) copied.push_back(&part.a);
   if (in_b) copied.push_back(&part.b);
   with_copies(routine, space, copied, [&](std::int64_t first, std::int64_t count) {
-    if (!in_a) part.a = stretch_of(x.a, first, count);
-    if (!in_b) part.b = stretch_of(x.b, first, count);
-    part.c = stretch_of(x.c, first, count);
+    if (!in_a) part.a = range_of(x.a, first, count);
+    if (!in_b) part.b = range_of(x.b, first, count);
+    part.c = range_of(x.c, first, count);
     run_gemm(routine, space, std::vector{normalised(part)});
   });
 }
@@ -65,7 +68,7 @@ void gemm_batch(const Space& space, GemmBatch<In> x, const Arguments& arguments)
   call.add(Use<Form::columns>{"C", blend.reads_c(), true}, x.c);
   call.place();
   std::vector<GemmBatch<In>> groups;
-  call.run([&] { return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c)); },
+  call.run([&] { return gemm_error(shape_of(x.a), shape_of(x.b), shape_of(x.c)); },
            [&] {
              if (x.c.rows == 0 || x.c.cols == 0) return;
              if (call.overlap(x.a) != Overlap::none || call.overlap(x.b) != Overlap::none)

@@ -1,5 +1,5 @@
 // GEMM on any execution space, with a thread for each row of C.
-#include "src/generic/each.hpp"
+#include "src/generic/launchers.hpp"
 //
 #include "gemm_entry.hpp"
 
@@ -31,8 +31,14 @@ struct RowProductTask {
 
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {
-  for (const GemmBatch<In>& batch : groups)
-    launch_each(label, space, batch.c.count * batch.c.rows, RowProductTask<In>{batch});
+  using R = Gemm<In, false, false>;
+  for (const GemmBatch<In>& batch : groups) {
+    launch_chosen<Plan<R, generic::BatchSite<R>>>(task_of(batch), [&]<class C>(C /*candidate*/) {
+      static_assert(C::kernel == Kernel::gemm_rows);
+      launch_each(label, space, batch.c.count * batch.c.rows, RowProductTask<In>{batch});
+      return true;
+    });
+  }
 }
 
 }  // namespace kobalt::impl

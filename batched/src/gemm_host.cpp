@@ -34,17 +34,23 @@ template void multiply_rows(double, Matrix<double>, Matrix<double>, double, Matr
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {
   if (groups.empty()) return;
-  if (groups.size() > 1) {
-    const MixedGemmKernel<In> kernel(groups);
-    return launch_on_host(label, space, kernel.count(), kernel);
-  }
   const GemmBatch<In>& batch = groups.front();
-  const auto run = [&](const auto& kernel) { launch_on_host(label, space, batch.c.count, kernel); };
-  if constexpr (std::floating_point<In>) {
-    const auto tiny = [&](auto side) { run(TinyGemmKernel<In, decltype(side)::value>{batch}); };
-    if (with_side<largest_tiny_product<In>>(packed_square(batch), tiny)) return;
-  }
-  run(GemmKernel<In>(batch));
+  Task task = task_of(batch);
+  task.ragged = groups.size() > 1;
+  using R = Gemm<In, false, false>;
+  launch_chosen<Plan<R, CpuSite<R>>>(task, [&]<class C>(C /*candidate*/) {
+    if constexpr (C::kernel == Kernel::gemm_tiny) {
+      launch_on_host(label, space, batch.c.count, TinyGemmKernel<In, C::Size::order>{batch});
+    } else if constexpr (C::kernel == Kernel::gemm_rows) {
+      for (const GemmBatch<In>& group : groups)
+        launch_on_host(label, space, group.c.count, GemmKernel<In>(group));
+    } else {
+      static_assert(C::kernel == Kernel::gemm_ragged);
+      const MixedGemmKernel<In> kernel(groups);
+      launch_on_host(label, space, kernel.count(), kernel);
+    }
+    return true;
+  });
 }
 
 }  // namespace kobalt::impl

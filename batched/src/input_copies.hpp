@@ -22,8 +22,8 @@ struct CopyTask {
   }
 };
 
-/// `run(first, count)` for stretches that cover the batch. Meanwhile, each of `inputs` is a copy of
-/// that stretch.
+/// `run(first, count)` for chunks that cover the batch. Meanwhile, each of `inputs` is a copy of
+/// that chunk.
 template <class T, class Space>
 void with_copies(const char* label, const Space& space, const std::vector<Batch<const T>*>& inputs,
                  const std::function<void(std::int64_t, std::int64_t)>& run) {
@@ -35,14 +35,15 @@ void with_copies(const char* label, const Space& space, const std::vector<Batch<
   }
   const std::int64_t all = whole.front().count;
   const std::int64_t most = affordable(space, all, bytes);
-  std::deque<Temporary<T>> rooms;
-  for (const Batch<const T>& input : whole) rooms.emplace_back(label, space, most, shape_of(input));
+  std::deque<Temporary<T>> workspaces;
+  for (const Batch<const T>& input : whole)
+    workspaces.emplace_back(label, space, most, shape_of(input));
   for (std::int64_t first = 0; first < all; first += most) {
     const std::int64_t count = smaller(most, all - first);
     for (std::size_t i = 0; i < whole.size(); ++i) {
-      Batch<T> copy = rooms[i].first(count);
+      Batch<T> copy = workspaces[i].first(count);
       copy.rank = whole[i].rank;
-      launch_each(label, space, count, CopyTask<T>{stretch_of(whole[i], first, count), copy});
+      launch_each(label, space, count, CopyTask<T>{range_of(whole[i], first, count), copy});
       *inputs[i] = viewed_as<const T>(copy);
     }
     run(first, count);

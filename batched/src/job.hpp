@@ -7,7 +7,8 @@
 // moves packs, the `index()` of its matrix.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
+#include "src/launch_chosen.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -35,14 +36,13 @@ std::int64_t count_of(const Job<R>& job) {
 
 /// f(the job for at most `most` of its matrices), for the whole batch in order.
 template <class R, class F>
-void for_each_stretch(const Job<R>& job, std::int64_t most, const F& f) {
+void for_each_chunk(const Job<R>& job, std::int64_t most, const F& f) {
   for (std::int64_t first = 0; first < count_of(job); first += most) {
     const std::int64_t count = smaller(most, count_of(job) - first);
-    Job<R> stretch{job.routine, job.x, stretch_of(job.info, first, count)};
-    job.routine.each(
-        [&](const auto&, auto& operand) { operand = stretch_of(operand, first, count); },
-        stretch.x);
-    f(stretch);
+    Job<R> chunk{job.routine, job.x, range_of(job.info, first, count)};
+    job.routine.each([&](const auto&, auto& operand) { operand = range_of(operand, first, count); },
+                     chunk.x);
+    f(chunk);
   }
 }
 
@@ -78,7 +78,7 @@ struct CopyMover {
                            Entries which = Entries::all) const {
     copy_matrix(worker, from.as_const(), matrix_at(batch, b), which);
   }
-  KOBALT_INLINE void report(const Report& outcome, const Batch<Info>& info) const {
+  KOBALT_INLINE void report(const Result<>& outcome, const Batch<Info>& info) const {
     worker.once([&] { scalar_at(info, b) = make_info(outcome); });
   }
 
@@ -90,17 +90,17 @@ struct CopyMover {
   KOBALT_INLINE std::int64_t index() const { return b; }
 };
 
-/// The inputs of the mover's problem: where they lie, or else loaded again into `room`.
+/// The inputs of the mover's problem: where they lie, or else loaded again into `workspace`.
 template <class R, class Mover, Number X>
 KOBALT_INLINE Problem<R, X> reload(const Job<R>& job, const Mover& mover,
-                                   [[maybe_unused]] Arena<X> room) {
+                                   [[maybe_unused]] Arena<X> workspace) {
   if constexpr (Packed<X>) {
     Problem<R, X> one;
     job.routine.each(
         [&]<class E>(const auto& /*use*/, const Batch<E>& all, [[maybe_unused]] auto& own)
             KOBALT_BODY {
               if constexpr (std::same_as<E, const typename R::Value>) {
-                own = room.matrix(shape_of(all).rows, shape_of(all).cols).as_const();
+                own = workspace.matrix(shape_of(all).rows, shape_of(all).cols).as_const();
                 mover.load(all, writable(own), Entries::all);
               }
             },
@@ -141,7 +141,7 @@ struct Staged : Job<R> {
   }
 
   KOBALT_INLINE std::size_t staged_size() const {
-    std::size_t size = Careful ? R::fallback_room(this->x) : 0;
+    std::size_t size = Careful ? R::fallback_workspace(this->x) : 0;
     if constexpr (StagesItself<R>) {
       size += R::staged_size(this->x);
     } else {
@@ -160,9 +160,9 @@ struct Staged : Job<R> {
   KOBALT_INLINE Mask<X> solve(const W& worker, const Mover& mover, Arena<X> arena) const {
     const R& routine = this->routine;
     const auto original = [&, behind = arena]() KOBALT_BODY {
-      Arena<X> room = behind;
-      if constexpr (Packed<X>) room.matrix(static_cast<int>(staged_size()), 1);
-      return reload<R>(*this, mover, room);
+      Arena<X> workspace = behind;
+      if constexpr (Packed<X>) workspace.matrix(static_cast<int>(staged_size()), 1);
+      return reload<R>(*this, mover, workspace);
     };
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
@@ -171,7 +171,7 @@ struct Staged : Job<R> {
         },
         this->x, one);
     if constexpr (requires { mover.loaded(); }) mover.loaded();
-    const Outcome<X> outcome = [&]() KOBALT_BODY -> Outcome<X> {
+    const Result<X> outcome = [&]() KOBALT_BODY -> Result<X> {
       if constexpr (Careful) {
         return routine.fallback(worker, one, CopyWork(arena, original));
       } else {
@@ -221,7 +221,7 @@ struct Staged : Job<R> {
 
 /// An operand of an N x N problem, in a thread's registers.
 template <int N>
-struct Registers {
+struct Arrays {
   template <class T>
   struct Of {
     std::remove_const_t<T> square[N][N];
@@ -241,52 +241,46 @@ struct Registers {
   };
 };
 
-/// Whether the routine has a `OneThread` kernel for its fallback, up to that size.
-template <class R, int N>
-concept FallsBackInRegisters = N <= R::FallbackInRegisters::gpu_batch;
-
 /// The fallback for an N x N problem by a GPU thread, on copies of the operands. Its stack is
 /// interleaved with its neighbours', and they are not.
 template <int N, class R>
-KOBALT_RARE Report fall_back_on_copies(R routine, Problem<R> x) {
+KOBALT_RARE Result<> fall_back_on_copies(R routine, Problem<R> x) {
   return on_copies<N>(routine, x, [&](Problem<R> copies) KOBALT_BODY {
-    if constexpr (FallsBackInRegisters<R, N>) {
+    if constexpr (N <= R::fallback_in_registers) {
       copies.a = copies.a.block(0, 0, N, N);
-      return R::FallbackInRegisters::template run<N>(routine, copies, Work<typename R::Value>{});
+      return R::FallbackInRegisters::template run<StaticBucket<N, N>>(routine, copies,
+                                                                      Work<typename R::Value>{});
     } else {
       return run_small_fallback<N>(routine, copies);
     }
   });
 }
 
-/// A `OneThread` kernel on N x N matrices, with all operands in registers.
-template <class R, class Entry, int N>
+/// `Kernel::registers` on square matrices of the bucket's order, with all operands in registers.
+template <class R, class B>
 struct InArrays : Job<R> {
-  static constexpr bool has_fallback = R::has_fallback;
-
-  static constexpr int entries = N * N;
-  static constexpr int live_entries = Entry::live * entries / 2;
+  static constexpr int n = B::order;
 
   /// Returns which matrices it has left to the fallback.
   template <Number X, class Mover>
   KOBALT_INLINE Mask<X> solve(const Mover& mover) const {
     const R& routine = this->routine;
-    typename R::template Operands<Registers<N>::template Of, X> arrays;
+    typename R::template Operands<Arrays<n>::template Of, X> arrays;
     Problem<R, X> one;
     routine.each(
         [&]<class U>(const U& use, const auto& all, auto& array, auto& own) KOBALT_BODY {
           const auto held = slice(array.template as<U::form>());
           own = {held.data, held.rows, held.cols, held.row_stride, held.col_stride};
-          if (use.read && !(Entry::only_writes && use.written))
+          if (use.read && !(R::Registers::only_writes && use.written))
             mover.load(all, array.template as<U::form>(), use.moved);
         },
         this->x, arrays, one);
-    X spare[N];
-    X again[Packed<X> && R::has_fallback ? 2 * Arena<X>::matrix_size(N, N) : 1];
+    X spare[n];
+    X again[Packed<X> && R::has_fallback ? 2 * Arena<X>::matrix_size(n, n) : 1];
     const auto original = [&]()
                               KOBALT_BODY { return reload<R>(*this, mover, Arena<X>(&again[0])); };
-    const Outcome<X> outcome =
-        Entry::template run<N>(routine, one, CopyWork(Arena<X>(&spare[0]), original));
+    const Result<X> outcome =
+        R::Registers::template run<B>(routine, one, CopyWork(Arena<X>(&spare[0]), original));
     if constexpr (R::has_fallback && R::works_in_place) {
       if (!KOBALT_LIKELY(!mover.any(outcome.needs_fallback))) {
         mover.report(outcome, this->info);
@@ -297,7 +291,7 @@ struct InArrays : Job<R> {
     routine.each(
         [&]<class U, class E>(const U& use, const Batch<E>& all, auto& array) KOBALT_BODY {
           constexpr bool optional = U::form == Form::factor;
-          if constexpr (!std::is_const_v<E> && !(optional && Entry::matrix_out == Wanted::no)) {
+          if constexpr (!std::is_const_v<E> && !(optional && B::values_only)) {
             if ((!optional && U::form != Form::number) || all.rows > 0)
               mover.store(array.template as<U::form>(), all, use.moved);
           }
@@ -310,29 +304,31 @@ struct InArrays : Job<R> {
   /// The fallback for matrix b, by the calling thread.
   KOBALT_INLINE void fall_back(std::int64_t b) const {
     scalar_at(this->info, b) =
-        make_info(fall_back_on_copies<N>(this->routine, problem_at<R>(*this, b)));
+        make_info(fall_back_on_copies<n>(this->routine, problem_at<R>(*this, b)));
   }
 };
 
-/// Calls `run(fixed<n>)` if the shape is n x n, for an n from 2 to `Largest`, and says whether it
-/// was.
-template <int Largest, class Run>
-bool with_side(Shape shape, const Run& run) {
-  if constexpr (Largest < 2) {
-    return false;
-  } else {
-    if (shape != Shape{Largest, Largest}) return with_side<Largest - 1>(shape, run);
-    run(fixed<Largest>);
-    return true;
-  }
+/// What `choose` must know of a job. A back end says whether it is `interleaved`.
+template <class R, bool Careful = false>
+Task task_of(const Job<R>& job) {
+  const Staged<R, Careful> staged{job};
+  Task task{.size = job.routine.size(job.x),
+            .a = shape_of(job.x.a),
+            .breadth = staged.breadth(),
+            .staged = staged.staged_size(),
+            .workspace = job.routine.workspace(job.x, Ownership::borrowed),
+            .contiguous_rows = job.x.a.col_stride == 1,
+            .shared_a = serves_all(job.x.a)};
+  job.routine.describe(job.x, task);
+  return task;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI
 
 namespace kobalt::impl {
 
-/// Launches the first kernel in the routine's list that suits a checked and oriented job. It is
-/// compiled once, so that one routine can be a phase of another.
+/// Launches the kernel that the routine chooses for a checked and oriented job. Each back end's
+/// launchers.hpp defines it. It is compiled once, so that one routine can be a phase of another.
 template <class Space, class R>
 void run_job(const char* label, const Space& space, const Job<R>& job);
 

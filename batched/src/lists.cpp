@@ -104,9 +104,9 @@ class ListsOn final : public Lists {
   }
 
   Integers plain_like(const Layout& vectors) override {
-    const Batch<int> room =
+    const Batch<int> workspace =
         packed_batch(take<int>(vectors.count * vectors.rows), vectors.count, shape_of(vectors));
-    return {room, room.data, sizeof(int), true};
+    return {workspace, workspace.data, sizeof(int), true};
   }
 
   void copy(const Integers& from, const Integers& to) override {

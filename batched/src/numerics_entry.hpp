@@ -20,8 +20,8 @@ inline namespace KOBALT_ABI {
 template <class E, class Space>
 NumericsReport inspect_as(E /*encoding*/, const Space& space, const Batch<const void>& batch,
                           const NumericsOptions& options) {
-  std::vector<typename E::Bits> room;
-  const NumericsKernel<E, ScreenOf<Space>> kernel(batch, options, room);
+  std::vector<typename E::Bits> workspace;
+  const NumericsKernel<E, ScreenOf<Space>> kernel(batch, options, workspace);
   NumericsTally tally;
   Kokkos::parallel_reduce(
       "kobalt::check_numerics",

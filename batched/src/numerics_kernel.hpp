@@ -1,5 +1,5 @@
 // The reduction behind `check_numerics`. It takes the entries in the order in which they lie in
-// memory, and looks closely only at stretches that may hold a bad one.
+// memory, and looks closely only at ranges that may hold a bad one.
 #pragma once
 
 #include <utility>
@@ -19,18 +19,18 @@ class NumericsKernel {
   using Bits = typename E::Bits;
   using Stencil = typename Screen::template Stencil<E>;
   static constexpr int entry_bytes = sizeof(Bits) * E::parts;
-  // A piece is a few runs of neighbouring entries. The runs of `abreast` pieces alternate.
+  // A piece is a few runs of neighbouring entries. The runs of `interleaved` pieces alternate.
   static constexpr int run_length = Screen::run_bytes / entry_bytes;
   static constexpr int runs = 4;
-  static constexpr int abreast = Screen::abreast;
-  static constexpr int step = abreast * run_length;
+  static constexpr int interleaved = Screen::interleaved;
+  static constexpr int step = interleaved * run_length;
 
  public:
   using value_type = NumericsTally;  // NOLINT(readability-identifier-naming): Kokkos' name
 
-  /// The batch has one shape, and from 1 to 2^62 entries. `room` must outlive the kernel.
+  /// The batch has one shape, and from 1 to 2^62 entries. `workspace` must outlive the kernel.
   NumericsKernel(const Batch<const void>& batch, const NumericsOptions& options,
-                 std::vector<Bits>& room)
+                 std::vector<Bits>& workspace)
       : batch_(batch),
         axes_{{batch.count, batch.batch_stride, batch.rows * batch.cols, 0},
               {batch.rows, batch.row_stride, batch.cols, -1},
@@ -55,11 +55,12 @@ class NumericsKernel {
       entries_ *= axes_[r].extent;
     }
     flat_ = flat_ && (on_host || reinterpret_cast<std::uintptr_t>(batch.data) % 16 == 0);
-    if (flat_ && !whole_ && entries_ >= runs * step) stencil_ = Stencil(axes_, band_, step, room);
+    if (flat_ && !whole_ && entries_ >= runs * step)
+      stencil_ = Stencil(axes_, band_, step, workspace);
   }
 
   std::int64_t pieces() const {
-    return ((entries_ - 1) / (abreast * runs * run_length) + 1) * abreast;
+    return ((entries_ - 1) / (interleaved * runs * run_length) + 1) * interleaved;
   }
   /// How often each entry that is read counts.
   std::int64_t repeats() const { return repeats_; }
@@ -70,7 +71,8 @@ class NumericsKernel {
   }
 
   KOBALT_FUNCTION void operator()(std::int64_t piece, NumericsTally& tally) const {
-    const std::int64_t first = (piece / abreast * abreast * runs + piece % abreast) * run_length;
+    const std::int64_t first =
+        (piece / interleaved * interleaved * runs + piece % interleaved) * run_length;
     const bool full = flat_ && first + (runs - 1) * step + run_length <= entries_;
     if (full && screen_piece(first, tally)) return;
     for (int r = 0; r < runs && first + r * step < entries_; ++r)
@@ -88,7 +90,7 @@ class NumericsKernel {
                         [&] { return stencil_.template masks<runs>(first); });
   }
 
-  /// Counts a stretch and returns true, unless it needs a closer look. If not `all_count`, that is
+  /// Counts a range and returns true, unless it needs a closer look. If not `all_count`, that is
   /// whenever it holds anything to count.
   template <int Runs, class... Masks>
   KOBALT_INLINE bool screen(const void* entries, int count, bool all_count, NumericsTally& tally,
@@ -142,7 +144,7 @@ class NumericsKernel {
   Stripe band_;
   bool subnormals_;
   bool whole_;
-  bool flat_;  // the entries fill one stretch of memory
+  bool flat_;  // the entries fill one range of memory
   std::int64_t entries_ = 1;
   std::int64_t repeats_ = 1;
   Stencil stencil_;

@@ -57,7 +57,7 @@ struct RaggedIndex::Memory {
 };
 
 RaggedIndex::RaggedIndex(const std::string& label, const std::vector<Shape>& shapes,
-                         const Integers* offsets, std::size_t entry_bytes, std::size_t room,
+                         const Integers* offsets, std::size_t entry_bytes, std::size_t workspace,
                          Upload upload)
     : upload_(std::move(upload)), memory_(std::make_shared<Memory>()) {
   const auto most =
@@ -81,7 +81,7 @@ RaggedIndex::RaggedIndex(const std::string& label, const std::vector<Shape>& sha
                         std::to_string(size()) + " shapes");
     }
     std::copy_n(offsets->begin(), size(), offsets_.begin());
-    find_places(label, room);
+    find_places(label, workspace);
   } else {
     extent_ = entries_;
   }
@@ -95,13 +95,13 @@ const RaggedIndex& RaggedIndex::empty() {
   return index;
 }
 
-void RaggedIndex::find_places(const std::string& label, std::size_t room) {
+void RaggedIndex::find_places(const std::string& label, std::size_t workspace) {
   std::vector<std::pair<std::int64_t, std::int64_t>> spans;
   for (std::int64_t b = 0; b < size(); ++b) {
     const std::int64_t length = entries_of(shape(b));
-    if (offsets_[b] < 0 || offsets_[b] > static_cast<std::int64_t>(room) - length) {
+    if (offsets_[b] < 0 || offsets_[b] > static_cast<std::int64_t>(workspace) - length) {
       refuse(label, about(b, shape(b)) + " at offset " + std::to_string(offsets_[b]) +
-                        ", but values has " + std::to_string(room) + " entries");
+                        ", but values has " + std::to_string(workspace) + " entries");
     }
     extent_ = std::max(extent_, offsets_[b] + entries_of(shape(b)));
     packed_ = packed_ && (b == 0 || offsets_[b] == offsets_[b - 1] + entries_of(shape(b - 1)));

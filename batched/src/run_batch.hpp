@@ -1,44 +1,11 @@
-// The batch level of any routine: the checks, and then the way down its list of kernels. It follows
-// a back end's launchers, each a `try_launch` for one kind of entry.
+// The batch level of any routine, up to the choice of kernel: the checks, and copies of the inputs
+// that an output overlaps. It follows a back end's launchers.
 #pragma once
 
 #include "kobalt/call/batch.hpp"
-#include "kobalt/routine/multiply_by_q.hpp"
-#include "src/after_eigh.hpp"
-#include "src/after_svd.hpp"
 #include "src/input_copies.hpp"
 
 namespace kobalt::impl {
-inline namespace KOBALT_ABI {
-
-/// An entry for which this back end has no launcher.
-template <class Entry, class Space, class R>
-bool try_launch(const Kernel& /*kind*/, const char* /*label*/, const Space& /*space*/,
-                const Job<R>& /*job*/) {
-  return false;
-}
-
-/// A back end whose launchers run the fallback themselves.
-template <class Space, class R>
-void launch_fallback(const char* /*label*/, const Space& /*space*/, const Job<R>& /*job*/) {}
-
-}  // namespace KOBALT_ABI
-
-template <class Space, class R>
-void run_job(const char* label, const Space& space, const Job<R>& job) {
-  const auto try_entry = [&]<class Entry>(Entry entry) {
-    if (!Entry::takes(job.routine, job.x) || !try_launch<Entry>(entry, label, space, job))
-      return false;
-    // A GPU's fallback is a second launch, but a thread a matrix sees to its own.
-    if constexpr (R::has_fallback && !std::derived_from<Entry, OneThread>)
-      launch_fallback(label, space, job);
-    return true;
-  };
-  [&]<class... Entries>(List<Entries...> /*list*/) {
-    static_cast<void>((try_entry(Entries{}) || ...));
-  }(typename R::Kernels{});
-}
-
 inline namespace KOBALT_ABI {
 
 /// Runs a checked job, on copies of any inputs that its outputs overlap.
@@ -63,10 +30,10 @@ void run_apart(const Call& call, const Space& space, const Job<R>& job) {
       job.x, part.x);
   if (copied.empty()) return run();
   with_copies(routine.name, space, copied, [&](std::int64_t first, std::int64_t count) {
-    part.info = stretch_of(job.info, first, count);
+    part.info = range_of(job.info, first, count);
     routine.each(
         [&](const auto& /*use*/, const auto& whole, auto& own) {
-          if (!is_copied(whole)) own = stretch_of(whole, first, count);
+          if (!is_copied(whole)) own = range_of(whole, first, count);
         },
         job.x, part.x);
     run();
@@ -83,23 +50,7 @@ void run_batch(const Space& space, const R& routine, const Arguments& arguments)
   if constexpr (R::reports) call.add(output<Form::number>("info"), job.info);
   call.place();
   if constexpr (requires { routine.options; }) call.options(routine.options);
-  call.run([&] { return routine.misfit(job.x); }, [&] { run_apart(call, space, job); });
+  call.run([&] { return routine.shape_error(job.x); }, [&] { run_apart(call, space, job); });
 }
 
 }  // namespace kobalt::impl
-
-// Other routines launch these as phases of their own, but must not compile them again.
-#define KOBALT_SHARE_JOB(Space, ...)                                    \
-  extern template void kobalt::impl::run_job(const char*, const Space&, \
-                                             const kobalt::impl::Job<__VA_ARGS__>&);
-#define KOBALT_SHARE_JOBS(Space)                             \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Svd<KOBALT_SCALAR>)  \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Eigh<KOBALT_SCALAR>) \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::Qr<KOBALT_SCALAR>)   \
-  KOBALT_SHARE_JOB(Space, kobalt::impl::MultiplyByQ<KOBALT_SCALAR>)
-
-#define KOBALT_INSTANTIATE_JOB(Space, ...)                                    \
-  template void kobalt::impl::run_job(const char*, const Space&,              \
-                                      const kobalt::impl::Job<__VA_ARGS__>&); \
-  template void kobalt::impl::run_batch(const Space&, const __VA_ARGS__&,     \
-                                        const kobalt::impl::Arguments&);

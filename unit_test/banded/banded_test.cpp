@@ -1,6 +1,7 @@
 // The promises of the banded routines, at every level.
 #include "banded/run.hpp"
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/replay.hpp"
 #include "harness/verdict.hpp"
 #include "support/lapack.hpp"
@@ -108,6 +109,23 @@ TEST_P(BandShapes, LuAndCholesky) {
         if (n > 0) expect_lapacks_format(config, method, a[0], out);
       }
     }
+  }
+}
+
+TEST_P(BandShapes, EachKernelForced) {
+  if (!GetParam().is_batch()) return;
+  for (const Method method : methods) {
+    with_each_kernel([&] {
+      const int width = method < Method::lu ? 1 : 2;
+      for (const int n : {1, 5, 140}) {
+        for (const int matrices : {1, 5}) {
+          const Config config = GetParam().varied(n + matrices);
+          const Bands a = systems(config.kind, method, n, {width, width}, matrices);
+          const Matrices b = random_matrices(config.kind, n, 2, 5, 1);
+          expect_solved(config, a, b, run(config, method, a, b));
+        }
+      }
+    });
   }
 }
 

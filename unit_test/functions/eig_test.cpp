@@ -4,6 +4,7 @@
 #include "functions/reported.hpp"
 #include "functions/run.hpp"
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/verdict.hpp"
 #include "support/lapack.hpp"
 #include "support/samples.hpp"
@@ -237,6 +238,15 @@ TEST(EigBatch, BackwardErrorsAreLikeLapacks) {
       theirs += eigenpair_error(a[i], w, transposed(v), kind);
     }
     EXPECT_LE(ours, 2 * theirs) << n;
+  }
+}
+
+TEST(EigBatch, EachKernelForced) {
+  for (const Config& config : configs(batch_levels)) {
+    with_each_kernel([&] {
+      for (const int n : {1, 3, 10})
+        expect_decomposed(config.varied(n), random_matrices(config.kind, n, n, 3, n));
+    });
   }
 }
 

@@ -1,6 +1,7 @@
 #include "functions/reported.hpp"
 #include "functions/run.hpp"
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "support/spectral.hpp"
 
 namespace test::functions {
@@ -90,6 +91,15 @@ TEST_P(Expm, MatricesDoNotAffectEachOther) {
   a.push_back(poisoned(a[0], GetParam().kind)[0]);
   a.push_back(scaled(a[0], 5));
   expect_independent(GetParam(), {Method::expm}, a);
+}
+
+TEST(ExpmBatch, EachKernelForced) {
+  for (const Config& config : configs(batch_levels)) {
+    with_each_kernel([&] {
+      for (const int n : {1, 2, 10})
+        expect_exponentials(config.varied(n), random_matrices(config.kind, n, n, 3, n));
+    });
+  }
 }
 
 TEST(ExpmBatch, EmptyAndLarge) {

@@ -4,6 +4,7 @@
 #include "functions/reported.hpp"
 #include "functions/run.hpp"
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/verdict.hpp"
 #include "support/samples.hpp"
 #include "support/spectral.hpp"
@@ -206,6 +207,19 @@ TEST_P(Hermitian, MatricesDoNotAffectEachOther) {
     a.insert(a.begin(), {Dense(n, n, NAN), Dense(n, n, -1), scaled(a[0], 100)});
     expect_independent(GetParam(), {Method::function, true, Function::log}, a);
     expect_independent(GetParam(), {Method::generalized}, {a.rbegin(), a.rend()}, a);
+  }
+}
+
+TEST(HermitianBatch, EachKernelForced) {
+  for (const Config& config : configs(batch_levels)) {
+    with_each_kernel([&] {
+      for (const int n : {1, 3, 10}) {
+        const Dense a = definite_from(random_matrices(config.kind, n, n, 1, 1)[0], config.kind);
+        EXPECT_TRUE(is_function(function_of(config, Function::sqrt, {a})[0], Function::sqrt, a,
+                                config.kind));
+        expect_pencils(config, {hermitian(random_matrices(config.kind, n, n, 1, 2)[0])}, {a});
+      }
+    });
   }
 }
 

@@ -3,6 +3,7 @@
 #include <kobalt/core/narrow.hpp>
 
 #include "gemm/run.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/replay.hpp"
 #include "harness/variant.hpp"
 #include "harness/verdict.hpp"
@@ -146,6 +147,18 @@ TEST_P(GemmSizes, EverySquare) {
     expect_exact(n, n, n, 0, n < 12 && GetParam().config.is_batch() ? 300 / n : 3);
     expect_exact(n, n, n, 1 + n % 53, 1);
   }
+}
+
+// The tests of ragged batches have the kernel for those.
+TEST_P(GemmSizes, EachKernelForced) {
+  if (!GetParam().config.is_batch()) return;
+  const auto checks = [&] {
+    for (const int n : {1, 3, 8, 19, 31, 40}) {
+      expect_exact(n, n, n, 0, 3);
+      expect_exact(n, 7, n + 1, n, 3);
+    }
+  };
+  with_each_kernel(checks, kobalt::impl::Kernel::gemm_ragged);
 }
 
 using GemmValues = Gemm;

@@ -11,7 +11,16 @@
 
 #include "src/gpu/launchers.hpp"
 //
-#include "src/gpu/gemm_choice.hpp"
+#include "jobs.hpp"
+#include "src/after_eigh.hpp"
+#include "src/after_svd.hpp"
+#include "src/gpu/around_eigh.hpp"
+#include "src/gpu/eigh_phases.hpp"
+#include "src/gpu/gemm_launch.hpp"
+#include "src/gpu/reflector_launch.hpp"
+#include "src/gpu/staged_rows.hpp"
+#include "src/gpu/svd_phases.hpp"
+#include "src/gpu/window_launch.hpp"
 #include "src/run_batch.hpp"
 
 namespace test {
@@ -40,39 +49,11 @@ void start_on(const Device& device) {
   state.next_address = address;
 }
 
-template <class T>
-Batch<T> batch_of(Shape shape, bool interleaved = false, std::uintptr_t address = 4096) {
-  constexpr std::int64_t count = 1000;
-  T* const data = reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-  Batch<T> batch = packed_batch(data, count, shape);
-  if (interleaved)
-    batch = {{count, shape.rows, shape.cols, 1, count, count * shape.rows, 3}, batch.data};
-  return batch;
-}
-
-template <class R>
-concept Slides = requires { R::passes; };
-
-/// The routine on an `a` of that shape, with the other operands to match, if it takes that shape.
 template <class R>
 bool launch_job(const R& routine, Shape a, int sides = 1, bool interleaved = false) {
-  Job<R> job{routine, {}, batch_of<kobalt::Info>({1, 1})};
-  const int k = std::min(a.rows, a.cols);
-  routine.each(
-      [&]<class U, class T>(const U& use, Batch<T>& operand) {
-        const std::string_view name = use.name;
-        const int n = use.rows.is_band || Slides<R> ? a.cols : a.rows;
-        Shape shape = name == "Vh" || name == "P" ? Shape{a.cols, a.cols} : a;
-        if (U::form == Form::columns) shape = {name == "X" ? a.cols : n, sides};
-        if (U::form == Form::vector)
-          shape = {Slides<R> ? n - (name == "lower" || name == "upper") : k, 1};
-        if (U::form == Form::number) shape = {1, 1};
-        operand = batch_of<T>(shape, interleaved);
-      },
-      job.x);
-  if (routine.misfit(job.x)) return false;
-  run_job("model", gpu::Space{}, Job<R>{routine, routine.oriented(job.x), job.info});
-  return true;
+  const std::optional<Job<R>> job = job_of(routine, a, sides, interleaved);
+  if (job) run_job("model", gpu::Space{}, *job);
+  return job.has_value();
 }
 
 /// Whether `call` was taken, ended in a launch, and gave back its memory.

@@ -171,7 +171,7 @@ KOKKOS_FUNCTION void record([[maybe_unused]] const Caller& caller, T& place, con
     Kokkos::single(Kokkos::PerThread(caller), [&] { place = value; });
   } else if constexpr (std::is_same_v<Caller, InsideLanes>) {
     if (caller.member.team_rank() == caller.member.team_size() - 1) place = value;
-  } else if constexpr (kobalt::impl::is_lanes<Caller>) {
+  } else if constexpr (kobalt::impl::stands_for_worker<Caller>) {
     if (kobalt::impl::vector_lane() == kobalt::impl::vector_length() - 1) place = value;
   } else if constexpr (requires { caller.group; }) {
     if (caller.group.lane() == caller.group.width - 1) place = value;

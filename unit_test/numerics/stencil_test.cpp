@@ -24,7 +24,7 @@ template <class T>
 void expect_masks(const Axes& axes, kobalt::Part part) {
   using E = decltype(kobalt::impl::encoding_of<T>());
   constexpr int length = DeviceScreen::run_bytes / sizeof(T);
-  constexpr int step = DeviceScreen::abreast * length;
+  constexpr int step = DeviceScreen::interleaved * length;
   const Stripe band = Stripe::of(part);
   std::vector<typename E::Bits> room;
   const DeviceScreen::Stencil<E> stencil(axes, band, step, room);

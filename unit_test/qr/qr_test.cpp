@@ -2,6 +2,7 @@
 #include <kobalt/summary.hpp>
 
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/replay.hpp"
 #include "harness/verdict.hpp"
 #include "qr/run.hpp"
@@ -272,6 +273,17 @@ struct QrQ : WithConfig {
     }
   }
 };
+
+TEST_P(QrQ, EachKernelForced) {
+  if (!GetParam().is_batch()) return;
+  with_each_kernel([] {
+    for (const auto& [m, n] : {std::pair{1, 1}, {3, 3}, {9, 6}, {12, 22}, {36, 34}}) {
+      expect_qr(GetParam(), random_matrices(GetParam().kind, m, n, 3, m));
+      expect(m, n, m, m, {true});
+      expect(m, n, m, 5, {false, Side::left, Op::adjoint});
+    }
+  });
+}
 
 TEST_P(QrQ, EachKernelPast32) {
   if (!GetParam().is_batch()) return expect(49, 40, 49, 49, {});

@@ -3,6 +3,7 @@
 #include <kobalt/summary.hpp>
 
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "harness/verdict.hpp"
 #include "solvers/run.hpp"
 #include "support/lapack.hpp"
@@ -95,6 +96,21 @@ TEST_P(SolverShapes, EveryFormOfTrsm) {
 KOBALT_TEST_LEVELS(Own, SolverShapes, own_levels);
 
 using SolverLarge = WithConfig;
+
+TEST_P(SolverLarge, EachKernelForced) {
+  for (const Routine routine : all_routines) {
+    with_each_kernel([&] {
+      for (const int n : {1, 2, 7, 19, 36}) {
+        for (const int nrhs : {1, 3}) {
+          const SolverCall call{routine, nrhs};
+          const Config config = nrhs == 1 ? GetParam() : GetParam().varied(n);
+          expect_solved(config, suited(random_matrices(config.kind, n, n, 3, n), config.kind, call),
+                        call);
+        }
+      }
+    });
+  }
+}
 
 // Past a GPU's shared memory, and then past a CPU's packs.
 TEST_P(SolverLarge, OneMatrix) {

@@ -2,6 +2,7 @@
 #include "support/accuracy.hpp"
 
 #include "harness/cases.hpp"
+#include "harness/each_kernel.hpp"
 #include "support/lapack.hpp"
 #include "support/reported_matrices.hpp"
 #include "svd/run.hpp"
@@ -105,6 +106,15 @@ TEST_P(SvdLarge, EachKernelPast32) {
     const Config config = GetParam().varied(++turn);
     expect_svd(config, random_matrices(config.kind, m, n, 1, turn),
                jobs.at(m > 1000 ? 0 : turn % 2));
+  }
+}
+
+TEST_P(SvdLarge, EachKernelForced) {
+  for (const SvdCall& call : {SvdCall{}, SvdCall{none, none}, SvdCall{.graded = true}}) {
+    with_each_kernel([&] {
+      for (const auto& [m, n] : {std::pair{1, 1}, {3, 3}, {8, 5}, {13, 20}, {36, 34}, {100, 6}})
+        expect_svd(GetParam().varied(m), random_matrices(GetParam().kind, m, n, 3, m), call);
+    });
   }
 }
 

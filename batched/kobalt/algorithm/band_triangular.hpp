@@ -1,5 +1,6 @@
 // Solving with a triangular band matrix, a row at a time.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 4.3.
+// The BLAS's counterpart is tbsv.
 #pragma once
 
 #include "kobalt/step/band.hpp"
@@ -59,12 +60,11 @@ KOBALT_INLINE void substitute_band(Matrix<const S> a, TriangleOf form, int width
     b = reversed(as_column(b), false).col(0);
   }
   if constexpr (holds_bands<T>) {
-    constexpr int widest = on_device && sizeof(T) <= 8 ? 16 : 4;
     const auto held = [&](auto k) KOBALT_BODY {
       constexpr int most = decltype(k)::value;
       substitute_lower_band<most, steps_at_once<T>(most + 2)>(a, form, width, b, first, last);
     };
-    if (with_width<widest>(width, held)) return;
+    if (with_width<widest_held_triangle<T>>(width, held)) return;
   }
   substitute_lower_band<1, 1>(a, form, width, b, first, last);
 }

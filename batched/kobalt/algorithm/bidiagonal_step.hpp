@@ -1,5 +1,6 @@
 // One implicit QR step on a real upper bidiagonal matrix.
 // The Golub-Kahan step: Golub and Van Loan, Matrix Computations, 4th edition, section 8.6.
+// LAPACK's counterpart is a sweep of bdsqr.
 #pragma once
 
 #include "kobalt/algorithm/implicit_qr.hpp"

@@ -1,6 +1,7 @@
 // The core SVD, after Golub and Kahan: bidiagonalise, iterate, sort. It works in place, with one
 // vector of workspace, on a scaled matrix that is at least as tall as it is wide.
 // Golub and Kahan, SIAM J. Numer. Anal. 2 (1965); Golub and Reinsch, Numer. Math. 14 (1970).
+// LAPACK's counterparts are gebd2, ungbr and bdsqr.
 #pragma once
 
 #include "kobalt/algorithm/bidiagonal_step.hpp"
@@ -53,8 +54,8 @@ KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
 /// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the place of `spent`, the
 /// k-column matrix whose reflectors have been expanded.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Real<T>> e,
-                                     const SvdFactors<T>& out, const Stopping& stopping) {
+KOBALT_INLINE Result<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Real<T>> e,
+                                    const SvdFactors<T>& out, const Stopping& stopping) {
   using R = Real<T>;
   const int k = out.s.size;
   const Diagonals<R> b{out.s, e};
@@ -63,7 +64,7 @@ KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Re
   const VectorSide<T> right{
       out.v,
       {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
-  const Outcome<T> outcome = implicit_qr<BidiagonalSteps>(
+  const Result<T> outcome = implicit_qr<BidiagonalSteps>(
       worker, b, left, right, Negligible<R>::in(b, stopping), 0, stopping.max_steps);
   order_values(worker, out);
   return outcome;
@@ -71,8 +72,8 @@ KOBALT_INLINE Outcome<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Re
 
 /// `a` is destroyed, and `work` has a.cols >= 1 entries. `stopping.absolute` is in scaled units.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> work,
-                                        const SvdFactors<T>& out, const Stopping& stopping) {
+KOBALT_INLINE Result<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> work,
+                                       const SvdFactors<T>& out, const Stopping& stopping) {
   const Vector<Real<T>> e = real_parts(work);
   bidiagonalise(worker, a, Diagonals<Real<T>>{out.s, e});
   SvdFactors<T> held = out;
@@ -81,7 +82,7 @@ KOBALT_INLINE Outcome<T> bidiagonal_svd(const W& worker, Matrix<T> a, Vector<T> 
         expand_vectors(worker, reflectors_of(a, side).as_const(), side, side == 0 ? out.u : out.v);
     held = {side == 0 ? q : held.u, out.s, side == 0 ? held.v : q};
   }
-  const Outcome<T> outcome = diagonalise(worker, a, e, held, stopping);
+  const Result<T> outcome = diagonalise(worker, a, e, held, stopping);
   restore_layout(worker, held.u, out.u);
   restore_layout(worker, held.v, out.v);
   return outcome;

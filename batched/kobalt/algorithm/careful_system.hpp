@@ -55,8 +55,8 @@ KOBALT_INLINE bool confirm_solution(const W& worker, const System<T>& given, Mat
 /// by that; without its a, it has no b either. `notes` has `notes_a_row` n scalars, or with no
 /// `given.a` perhaps none.
 template <Worker W, KernelScalar T>
-KOBALT_INLINE Report solve_system(const W& worker, const System<T>& given, Matrix<T> lu,
-                                  Matrix<T> x, Vector<T> notes, const SolveOptions& options) {
+KOBALT_INLINE Result<> solve_system(const W& worker, const System<T>& given, Matrix<T> lu,
+                                    Matrix<T> x, Vector<T> notes, const SolveOptions& options) {
   const int n = lu.rows;
   const int top = largest_exponent(worker, lu);
   const bool even = is_even(worker, lu, x);
@@ -89,7 +89,7 @@ KOBALT_INLINE Report solve_system(const W& worker, const System<T>& given, Matri
   }
   worker.sync();
   if (!finite || !regular) fill_nan_if(worker, true, x);
-  return direct_outcome<T>(finite, regular, Status::singular);
+  return direct_result<T>(finite, regular, Status::singular);
 }
 
 /// The same in place, for a worker whose barriers take in other matrices. It says whether x is the

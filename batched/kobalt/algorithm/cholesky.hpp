@@ -1,5 +1,6 @@
 // The Cholesky factorisation A = L L^H, in its gaxpy form. It never touches the upper triangle.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 4.2.
+// LAPACK's counterpart is potf2.
 #pragma once
 
 #include "kobalt/step/elimination.hpp"
@@ -34,12 +35,12 @@ KOBALT_INLINE void clear_failed_columns(const W& worker, Matrix<T> a, const Mask
 
 /// The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> cholesky_factor(const W& worker, Matrix<T> a) {
+KOBALT_INLINE Result<T> cholesky_factor(const W& worker, Matrix<T> a) {
   const Mask<T> finite = is_finite(worker, a, Entries::lower);
   worker.sync();
   const Mask<T> definite = factor_columns(worker, a);
   clear_failed_columns(worker, a, definite);
-  return direct_outcome<T>(finite, definite, Status::not_positive_definite);
+  return direct_result<T>(finite, definite, Status::not_positive_definite);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -4,6 +4,7 @@
 //
 // The cofactors of a row have errors of epsilon times the product of the other rows' lengths. So
 // the residual is as small as elimination's if they are not much shorter than that product.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/core/bits.hpp"

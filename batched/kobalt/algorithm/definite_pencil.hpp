@@ -1,6 +1,7 @@
 // A V = B V diag(w) for a Hermitian A and a positive definite B = L L^H: the steps before and after
 // the eigenvalue problem of L^-1 A L^-H.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 8.7.2.
+// LAPACK's counterpart is hegv, and for the first step hegst.
 #pragma once
 
 #include "kobalt/algorithm/cholesky.hpp"
@@ -84,9 +85,9 @@ KOBALT_INLINE void reduce_pencil(const W& worker, const PencilScale<T>& scale, M
 /// Turns the eigenvalues and vectors of c into the pencil's. v may be empty. The caller
 /// synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> restore_pencil(const W& worker, const PencilScale<T>& scale,
-                                        Outcome<T> outcome, Matrix<T> l, Vector<Real<T>> w,
-                                        Matrix<T> v) {
+KOBALT_INLINE Result<T> restore_pencil(const W& worker, const PencilScale<T>& scale,
+                                       Result<T> outcome, Matrix<T> l, Vector<Real<T>> w,
+                                       Matrix<T> v) {
   using R = Real<T>;
   if (l.empty()) return outcome;
   const Mask<T> definite = re(l(l.rows - 1, l.rows - 1)) > R(0);

@@ -4,6 +4,7 @@
 // rotated into the system. That leaves it a triangle, whose solution is the one that the SVD would
 // give without that value.
 // Chan, Linear Algebra Appl. 88/89 (1987); Foster, Linear Algebra Appl. 74 (1986).
+// LAPACK's gelsy estimates such values instead, by laic1.
 #pragma once
 
 #include "kobalt/algorithm/triangular.hpp"

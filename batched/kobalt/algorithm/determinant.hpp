@@ -1,6 +1,7 @@
 // The determinant, as the product of the pivots of an LU, on a matrix that may be destroyed. As in
 // linear_system.hpp, there is a first try and a method for any matrix.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 3.2.
+// LAPACK has no counterpart; LINPACK's is gedi.
 #pragma once
 
 #include <numbers>

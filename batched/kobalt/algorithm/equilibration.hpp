@@ -6,6 +6,7 @@
 // matter may come out as large as the assigned ones, so those go on the diagonal, to be favoured.
 // Olschowka and Neumaier, Linear Algebra Appl. 240 (1996); Kuhn, Naval Res. Logist. Quart. 2
 // (1955).
+// LAPACK's nearest counterpart is geequb, which looks only at the largest entries.
 #pragma once
 
 #include "kobalt/core/integers.hpp"

@@ -6,10 +6,11 @@
 // What is squared is held as D + E, where D is diagonal, and has 1 for as long as that entry of the
 // sum is not small. So a slow part of a stiff matrix is never rounded against 1, and survives any
 // number of squarings.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/balance.hpp"
-#include "kobalt/core/outcome.hpp"
+#include "kobalt/core/result.hpp"
 #include "kobalt/step/elementary.hpp"
 #include "kobalt/step/pivot.hpp"
 #include "kobalt/step/product.hpp"
@@ -84,7 +85,7 @@ class Exponential {
         exponents_(real_parts(arena.vector(n))) {}
 
   /// The caller synchronises afterwards.
-  KOBALT_INLINE Outcome<T> run(Matrix<const T> a, Matrix<T> x) {
+  KOBALT_INLINE Result<T> run(Matrix<const T> a, Matrix<T> x) {
     const I top = largest_exponent(worker_, a);
     const Mask<T> finite = top < I(F::special);
     const Mask<T> large = finite && top > I(highest_field);
@@ -105,7 +106,7 @@ class Exponential {
     const Mask<T> in_range = is_finite(worker_, sum()) && finite;
     copy_matrix(worker_, sum().as_const(), x);
     if (!all(in_range)) fill_nan_if(worker_, !in_range, x);
-    return direct_outcome<T>(in_range);
+    return direct_result<T>(in_range);
   }
 
  private:

@@ -1,6 +1,7 @@
 // One implicit QR step on a Hessenberg matrix: with Francis' two shifts if it is real, and with
 // Wilkinson's one if it is complex.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 7.5.
+// LAPACK's counterpart is a sweep of lahqr.
 #pragma once
 
 #include "kobalt/step/elimination.hpp"

@@ -1,6 +1,7 @@
 // The pseudo-inverse, the polar decomposition and the proper SVD, from a thin SVD that they may
 // destroy. Penrose, Proc. Cambridge Philos. Soc. 51 (1955); Higham, SIAM J. Sci. Stat. Comput. 7
 // (1986).
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/orientation.hpp"
@@ -15,12 +16,12 @@ struct ThinSvd {
   Matrix<T> u;
   Vector<Real<T>> s;
   Matrix<T> vh;
-  Report outcome;
+  Result<> outcome;
 };
 
 /// Turns the outputs into NaN unless the SVD and they themselves are finite.
 template <Worker W, KernelScalar T>
-KOBALT_INLINE Report conclude(const W& worker, Report outcome, Matrix<T> x, Matrix<T> y) {
+KOBALT_INLINE Result<> conclude(const W& worker, Result<> outcome, Matrix<T> x, Matrix<T> y) {
   worker.sync();
   const bool x_finite = is_finite(worker, x);
   const bool y_finite = is_finite(worker, y);
@@ -108,8 +109,8 @@ KOBALT_INLINE void refine_pseudo_inverse(const W& worker, Matrix<const T> a, Mat
 
 /// x must not be a. With `scale_columns`, the SVD is that of a with its columns so scaled.
 template <Worker W, KernelScalar T>
-KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
-                                Matrix<T> x, const RankOptions& options) {
+KOBALT_FLATTEN Result<> pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
+                                  Matrix<T> x, const RankOptions& options) {
   using R = Real<T>;
   const R rcond(static_cast<Float<T>>(rcond_for<T>(options, x.shape())));
   int rank = 0;
@@ -143,7 +144,7 @@ KOBALT_FLATTEN Report pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<c
     worker.sync();
     refine_pseudo_inverse(worker, a, x, svd.u, svd.vh, condition);
   }
-  return conclude(worker, {svd.outcome.sweeps, svd.outcome.converged, svd.outcome.finite, rank}, x,
+  return conclude(worker, {svd.outcome.sweeps, svd.outcome.succeeded, svd.outcome.finite, rank}, x,
                   Matrix<T>{});
 }
 
@@ -186,8 +187,8 @@ KOBALT_INLINE void weighted_square(const W& worker, Matrix<T> v, Vector<Real<T>>
 }
 
 template <Worker W, KernelScalar T>
-KOBALT_FLATTEN Report polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
-                                 const PolarOptions& options) {
+KOBALT_FLATTEN Result<> polar_from(const W& worker, const ThinSvd<T>& svd, Matrix<T> r, Matrix<T> p,
+                                   const PolarOptions& options) {
   if constexpr (RealNumber<T>) {
     if (options.proper) make_product_proper(worker, svd, p);
   }

@@ -1,6 +1,7 @@
 // The derivatives of f(A) for a symmetric A = V diag(w) V^T. They are V (F o V^T dA V) V^T, where F
 // has the divided differences f[w_i, w_j], which are as good at repeated values as at others.
 // Daleckii and Krein's formula: Higham, Functions of Matrices (2008), theorem 3.11.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/hermitian_function.hpp"

@@ -108,13 +108,13 @@ KOBALT_INLINE constexpr std::size_t general_eigen_size(int n, bool with_vectors)
 /// t is n x n workspace, and with an empty v may be `input`. The caller synchronises
 /// afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> general_eigen(const W& worker, Matrix<const T> input, Matrix<T> t,
-                                       Arena<T> arena, Vector<ComplexOf<T>> w,
-                                       Matrix<ComplexOf<T>> v, const Stopping& stopping) {
+KOBALT_INLINE Result<T> general_eigen(const W& worker, Matrix<const T> input, Matrix<T> t,
+                                      Arena<T> arena, Vector<ComplexOf<T>> w,
+                                      Matrix<ComplexOf<T>> v, const Stopping& stopping) {
   using R = Real<T>;
   using I = Index<T>;
   const int n = w.size;
-  if (n == 0) return direct_outcome<T>(Mask<T>(true));
+  if (n == 0) return direct_result<T>(Mask<T>(true));
   const Matrix<T> q = matrix_for<W>(arena, v.shape());
   const Vector<T> spare = arena.vector(n);
   const Vector<T> second = arena.vector(n);
@@ -163,7 +163,7 @@ KOBALT_INLINE Outcome<T> general_eigen(const W& worker, Matrix<const T> input, M
   worker.sync();
   undo_isolation(worker, schur.active, notes.places, v);
   if (!v.empty() && any_at_work(worker, schur.balanced)) {
-    mend_eigenvectors(worker, input, w, v, schur.balanced && schur.outcome.converged && finite,
+    mend_eigenvectors(worker, input, w, v, schur.balanced && schur.outcome.succeeded && finite,
                       {t, second, q, {as_column(spare), as_column(notes.places.room)}, R(0)},
                       notes.exponents);
   }

@@ -4,6 +4,7 @@
 // relative to itself, in any order of the unknowns, which no reduction to tridiagonal form
 // achieves. Demmel and Veselić, SIAM J. Matrix Anal. Appl. 13 (1992); Slapničar, Linear Algebra
 // Appl. 358 (2003).
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/graded_jacobi.hpp"
@@ -32,9 +33,9 @@ struct RowPivots : Vector<R> {
 
 /// As `hermitian_eigen`, for a matrix that is not empty.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> graded_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
-                                      Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
-                                      const Stopping& stopping) {
+KOBALT_INLINE Result<T> graded_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                     Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
+                                     const Stopping& stopping) {
   using R = Real<T>;
   using I = Index<T>;
   using F = Format<Float<T>>;
@@ -62,7 +63,7 @@ KOBALT_INLINE Outcome<T> graded_eigen(const W& worker, Matrix<const T> input, Ma
     a(i, i) = T(first);
   });
   worker.sync();
-  Outcome<T> outcome =
+  Result<T> outcome =
       orthogonalise_rows(worker, GradedRows<T, RowPivots<R>>{a, pivots, {}, w}, stopping);
   worker.for_each(n, [&](int i) KOBALT_BODY {
     const R length2 = larger(squared_norm(Thread{}, a.row(i)), R(safe_square<T>));

@@ -121,8 +121,8 @@ KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const W& worker,
 
 /// Makes the rows orthogonal.
 template <Worker W, Number T, class Weights>
-KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T, Weights>& rows,
-                                    const Stopping& stopping) {
+KOBALT_INLINE Result<T> sweep_rows(const W& worker, const GradedRows<T, Weights>& rows,
+                                   const Stopping& stopping) {
   using R = Real<T>;
   const int n = rows.x.rows;
   Index<T> sweeps(0);
@@ -144,8 +144,8 @@ KOBALT_INLINE Outcome<T> sweep_rows(const W& worker, const GradedRows<T, Weights
 
 /// The same. A worker that has a faster way overloads this.
 template <Worker W, Number T, class Weights>
-KOBALT_INLINE Outcome<T> orthogonalise_rows(const W& worker, const GradedRows<T, Weights>& rows,
-                                            const Stopping& stopping) {
+KOBALT_INLINE Result<T> orthogonalise_rows(const W& worker, const GradedRows<T, Weights>& rows,
+                                           const Stopping& stopping) {
   return sweep_rows(worker, rows, stopping);
 }
 

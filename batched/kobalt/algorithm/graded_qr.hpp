@@ -1,6 +1,7 @@
 // Householder QR with exchanges of rows and columns, whose errors are small in each row and in each
 // column relative to its own size. Each step starts from the largest entry that is left.
 // Powell and Reid, Proc. IFIP Congress (1968); Cox and Higham, Numerical Analysis 1997, Pitman.
+// LAPACK's nearest counterpart is geqp3 on sorted rows, as gejsv calls it.
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"

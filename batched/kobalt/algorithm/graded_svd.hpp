@@ -53,9 +53,9 @@ KOBALT_INLINE void take_row(Matrix<const T> r, int i, const Real<T>& diagonal,
 /// As `general_svd`, and in its workspace. So the outputs hold the notes on the way: S the columns'
 /// sizes, and V their exchanges.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> graded_svd(const W& worker, Matrix<const T> input,
-                                    const SvdWorkspace<T>& work, const SvdFactors<T>& out,
-                                    const Stopping& stopping) {
+KOBALT_INLINE Result<T> graded_svd(const W& worker, Matrix<const T> input,
+                                   const SvdWorkspace<T>& work, const SvdFactors<T>& out,
+                                   const Stopping& stopping) {
   using I = Index<T>;
   using R = Real<T>;
   constexpr int special = Format<Float<T>>::special;
@@ -95,7 +95,7 @@ KOBALT_INLINE Outcome<T> graded_svd(const W& worker, Matrix<const T> input,
                         s};
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY { take_row(a.as_const(), i, R(s[i]), rows); });
   worker.sync();
-  Outcome<T> outcome = orthogonalise_rows(worker, rows, stopping);
+  Result<T> outcome = orthogonalise_rows(worker, rows, stopping);
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY {
     const Roots<R> length = roots(larger(squared_norm(Thread{}, rows.x.row(i)), R(safe_square<T>)));
     s[i] = times_power_of_two(length.root, rows.weights[i] - shift);

@@ -1,5 +1,6 @@
 // Eigenvalues and vectors of a Hermitian matrix: tridiagonalise, iterate, sort.
 // The symmetric QR algorithm: Golub and Van Loan, Matrix Computations, 4th edition, section 8.3.
+// LAPACK's counterpart is heev: hetd2, ungtr and steqr.
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"
@@ -63,17 +64,17 @@ KOBALT_INLINE void tridiagonalise(const W& worker, Matrix<T> a, const Diagonals<
 /// `a` is n x n workspace, and may be `input`; `work` has n entries. An empty v is not computed.
 /// The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> hermitian_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
-                                         Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
-                                         const Stopping& stopping) {
+KOBALT_INLINE Result<T> hermitian_eigen(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                        Vector<T> work, Vector<Real<T>> w, Matrix<T> v,
+                                        const Stopping& stopping) {
   using R = Real<T>;
-  if (w.size == 0) return direct_outcome<T>(Mask<T>(true));
+  if (w.size == 0) return direct_result<T>(Mask<T>(true));
   const Scaling<T> scaling(copy_hermitian(worker, input, a));
   const Diagonals<R> t{w, real_parts(work)};
   tridiagonalise(worker, a, t);
   const Matrix<T> held = expand_vectors(worker, a.from(1, 0).as_const(), 1, v);
   const VectorSide<T> vectors{held, {real_parts(a.row(0)), real_parts(a.row(a.rows - 1))}};
-  Outcome<T> outcome = implicit_qr<TridiagonalSteps>(
+  Result<T> outcome = implicit_qr<TridiagonalSteps>(
       worker, t, vectors, {}, Negligible<R>::in(t, stopping), 0, stopping.max_steps);
 
   sort_ascending(worker, w, held);

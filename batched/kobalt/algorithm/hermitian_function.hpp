@@ -1,5 +1,6 @@
 // f(A) = V f(w) V^H for a Hermitian A: the steps before and after its eigenvalue problem.
 // Higham, Functions of Matrices (2008), section 4.5.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/hermitian_eigen.hpp"
@@ -90,9 +91,9 @@ KOBALT_INLINE Mask<R> in_domain(const F& f, [[maybe_unused]] const Frame<R>& fra
 /// x from the eigenvalues and vectors in the frame. `spare` is as large as v. The caller
 /// synchronises afterwards.
 template <Worker W, Number T, class F>
-KOBALT_INLINE Outcome<T> function_from(const W& worker, const F& f, const Frame<Real<T>>& frame,
-                                       Outcome<T> outcome, Vector<Real<T>> w, Matrix<T> v,
-                                       Matrix<T> spare, Matrix<T> x) {
+KOBALT_INLINE Result<T> function_from(const W& worker, const F& f, const Frame<Real<T>>& frame,
+                                      Result<T> outcome, Vector<Real<T>> w, Matrix<T> v,
+                                      Matrix<T> spare, Matrix<T> x) {
   if (x.empty()) return outcome;
   worker.for_each(w.size, [&](int k) KOBALT_BODY {
     const Real<T> value = function_at(f, frame, w[k]);

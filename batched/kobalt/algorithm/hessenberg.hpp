@@ -1,5 +1,6 @@
 // A = Q H Q^H, with H zero below its first subdiagonal.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 7.4.
+// LAPACK's counterparts are gehd2 and unghr.
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"

@@ -2,6 +2,7 @@
 // its eigenvalues, and the usual shifts wander. So the secant method seeks a root of the whole
 // block's determinant, which Hyman's recurrence evaluates, and no diagonal scaling changes. Higham,
 // Accuracy and Stability of Numerical Algorithms, 2nd edition, section 14.6.1.
+// LAPACK's lahqr takes a fixed exceptional shift instead.
 #pragma once
 
 #include "kobalt/algorithm/francis_step.hpp"

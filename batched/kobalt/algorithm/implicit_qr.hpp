@@ -4,6 +4,7 @@
 // One thread chases the bulge and records its rotations; then everyone applies them, a row of U or
 // V each. In a pack, every matrix has its own window, and a step runs over the union of them.
 // Golub and Van Loan, Matrix Computations, 4th edition, sections 8.3 and 8.6.
+// LAPACK's counterparts are bdsqr and steqr.
 #pragma once
 
 #include "kobalt/step/rotation_sequence.hpp"
@@ -74,9 +75,9 @@ KOBALT_INLINE R wilkinson_pull(const R& half_gap, const R& coupling2) {
 
 /// Calls `take(window)` for steps `step` to `max_steps` - 1, until e is zero or it returns false.
 template <Number T, Worker W, class Take>
-KOBALT_INLINE Outcome<T> for_each_window(const W& worker, const Diagonals<Real<T>>& b,
-                                         const Negligible<Real<T>>& negligible, std::int64_t step,
-                                         std::int64_t max_steps, const Take& take) {
+KOBALT_INLINE Result<T> for_each_window(const W& worker, const Diagonals<Real<T>>& b,
+                                        const Negligible<Real<T>>& negligible, std::int64_t step,
+                                        std::int64_t max_steps, const Take& take) {
   const int k = b.d.size;
   int last = k - 1;
   int sweep = step == 0 ? 0 : static_cast<int>((step - 1) / k) + 1;
@@ -94,12 +95,12 @@ KOBALT_INLINE Outcome<T> for_each_window(const W& worker, const Diagonals<Real<T
 
 /// Drives e to zero by `Method::step`. `steps` have been taken before.
 template <class Method, Worker W, Number T>
-KOBALT_INLINE Outcome<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& b,
-                                     const VectorSide<T>& left, const VectorSide<T>& right,
-                                     const Negligible<Real<T>>& negligible, std::int64_t steps,
-                                     std::int64_t max_steps) {
+KOBALT_INLINE Result<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& b,
+                                    const VectorSide<T>& left, const VectorSide<T>& right,
+                                    const Negligible<Real<T>>& negligible, std::int64_t steps,
+                                    std::int64_t max_steps) {
   Rotator<W, T> rotator{worker, left, right};
-  const Outcome<T> outcome = for_each_window<T>(
+  const Result<T> outcome = for_each_window<T>(
       worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
         worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
         worker.sync();

@@ -2,6 +2,7 @@
 // Electron. Trans. Numer. Anal. 23 (2006). One step of inverse iteration mends such a vector, on
 // the Hessenberg form H of the matrix as it was given. It is made with R^H R, where H - w I = Q R,
 // since H - w I alone needs a start that is near its left vector.
+// LAPACK's nearest counterpart is hsein.
 #pragma once
 
 #include "kobalt/algorithm/hessenberg.hpp"

@@ -1,6 +1,7 @@
 // The least-squares solution of least norm, by a complete orthogonal decomposition: a pivoted QR
 // finds the rank, and a QR of R's leading rows, transposed, takes out the null space.
 // Golub and Van Loan, Matrix Computations, 4th edition, sections 5.4 and 5.5.
+// LAPACK's counterpart is gelsy.
 #pragma once
 
 #include "kobalt/algorithm/deflation.hpp"
@@ -119,8 +120,8 @@ KOBALT_INLINE Index<T> solve_trapezoid(const W& worker, const LstsqWorkspace<T>&
 
 /// From `input` and `work.b()` to `work.x()`. `input` may be `work.a`.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> least_squares(const W& worker, Matrix<const T> input,
-                                       const LstsqWorkspace<T>& work, const RankOptions& options) {
+KOBALT_INLINE Result<T> least_squares(const W& worker, Matrix<const T> input,
+                                      const LstsqWorkspace<T>& work, const RankOptions& options) {
   using I = Index<T>;
   const Matrix<T> a = work.a;
   const Matrix<T> x = work.x();

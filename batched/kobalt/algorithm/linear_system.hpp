@@ -86,8 +86,8 @@ struct TryVectors {
 };
 
 template <KnownSides Sides, Worker W, Number T, class Original>
-KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x,
-                                       const TryVectors<T>& work, const Original& original) {
+KOBALT_INLINE Result<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x,
+                                      const TryVectors<T>& work, const Original& original) {
   const RowScaling<T> rows =
       choose_row_factors(worker, a.as_const(), work.factors, real_parts(work.spare));
   // One thread has no registers to spare for L, and would rather factor its small matrix again.
@@ -154,9 +154,9 @@ KOBALT_INLINE Outcome<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x
 /// x holds B, and becomes A^-1 B. Only for a second look, it calls `original()` for the
 /// `System`. The caller synchronises afterwards.
 template <KnownSides Sides, Worker W, Number T, class Original>
-KOBALT_INLINE Outcome<T> try_system([[maybe_unused]] const W& worker, [[maybe_unused]] Matrix<T> a,
-                                    [[maybe_unused]] Matrix<T> x, [[maybe_unused]] Arena<T> arena,
-                                    [[maybe_unused]] const Original& original) {
+KOBALT_INLINE Result<T> try_system([[maybe_unused]] const W& worker, [[maybe_unused]] Matrix<T> a,
+                                   [[maybe_unused]] Matrix<T> x, [[maybe_unused]] Arena<T> arena,
+                                   [[maybe_unused]] const Original& original) {
   if constexpr (WithDerivatives<T>) {  // Those of a quotient would overflow in lifted rows.
     return first_try<T>(false);
   } else if constexpr (constexpr int n = bound_of<W>; n > 0) {

@@ -59,13 +59,13 @@ KOBALT_INLINE Elimination<T> eliminate(const W& worker, Matrix<T> a, Matrix<T> b
 
 /// No step removes a NaN or an Inf, so the factors show those of the input and any overflow.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> lu_outcome(const W& worker, Matrix<T> lu, const Mask<T>& regular) {
-  return direct_outcome<T>(is_finite(worker, lu), regular, Status::singular);
+KOBALT_INLINE Result<T> lu_result(const W& worker, Matrix<T> lu, const Mask<T>& regular) {
+  return direct_result<T>(is_finite(worker, lu), regular, Status::singular);
 }
 
 template <Worker W, Number T, class P>
-KOBALT_INLINE Outcome<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<P> pivots) {
-  return lu_outcome(worker, a, eliminate(worker, a, Matrix<T>{}, pivots).regular);
+KOBALT_INLINE Result<T> pivoted_lu(const W& worker, Matrix<T> a, Vector<P> pivots) {
+  return lu_result(worker, a, eliminate(worker, a, Matrix<T>{}, pivots).regular);
 }
 
 /// Without exchanges. Each pivot first moves away from zero by `nudge`. Says whether none was zero.

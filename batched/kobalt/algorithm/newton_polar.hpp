@@ -1,6 +1,7 @@
 // The polar decomposition from 2 x 2 to 4 x 4, by Newton's iteration with scaling in the Frobenius
 // norm. Cofactors stand for the inverse, and the residual then shows whether they could.
 // Higham, Functions of Matrices, sections 8.3 and 8.6.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/cofactors.hpp"

@@ -5,6 +5,7 @@
 // is noise if rounding A's entries could have made it, and so if it is within epsilon times the
 // root of the sum of (y_i a_ij x_j)^2. No scaling of rows or columns changes that ratio. Higham,
 // Accuracy and Stability of Numerical Algorithms, 2nd edition, sections 9.3 and 9.11.
+// LAPACK's gesvx asks gecon instead, whose answer depends on the scaling.
 #pragma once
 
 #include "kobalt/algorithm/triangular.hpp"

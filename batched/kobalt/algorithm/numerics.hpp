@@ -1,4 +1,5 @@
 // Sorting entries into NaN, Inf, subnormal, zero and ordinary, by their bits alone.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/core/bits.hpp"
@@ -84,7 +85,7 @@ struct Axis {
 };
 using Axes = Axis[3];  ///< the fastest is last
 
-/// What a quick look at a stretch of entries finds. The counts hold unless it `needs_more`.
+/// What a quick look at a range of entries finds. The counts hold unless it `needs_more`.
 struct Glance {
   bool needs_more;
   int zeros;

@@ -1,5 +1,6 @@
 // The 1-norm of a matrix at any scale: the largest sum of moduli down a column.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 2.3.
+// LAPACK's counterpart is lange.
 #pragma once
 
 #include "kobalt/step/scaling.hpp"

@@ -1,4 +1,5 @@
 // Whether an orthogonal matrix is a rotation or a reflection, and making it the first.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/cofactors.hpp"

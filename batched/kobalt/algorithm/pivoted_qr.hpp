@@ -1,5 +1,6 @@
 // Householder QR with column pivoting.
 // Businger and Golub, Numer. Math. 7 (1965).
+// LAPACK's counterpart is geqp3, in its unblocked form laqp2.
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"
@@ -198,9 +199,9 @@ KOBALT_INLINE Pivots<T> pivoted_steps(const W& worker, Matrix<T> a, Vector<T> ta
 
 /// The same at any scale. If the input or R is not finite, all becomes NaN.
 template <Worker W, Number T, class Note>
-KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
-                                    const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
-                                    const Note& note) {
+KOBALT_INLINE Result<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
+                                   const ColumnNorms<Real<T>>& norms, const Pivoting& pivoting,
+                                   const Note& note) {
   using R = Real<T>;
   const Scaling<T> scaling = norms.take_in(worker, a.as_const(), a);
   const Pivots<T> pivots = pivoted_steps(worker, a, tau, norms, pivoting, note);
@@ -229,8 +230,8 @@ KOBALT_INLINE Outcome<T> pivoted_qr(const W& worker, Matrix<T> a, Vector<T> tau,
 
 /// `pivoted_qr` as the public routine has it: column j of QR is column `columns[j]` of A.
 template <Worker W, Number T, class P>
-KOBALT_INLINE Outcome<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau, Vector<P> columns,
-                                     Arena<T> work, const RankOptions& options) {
+KOBALT_INLINE Result<T> permuted_qr(const W& worker, Matrix<T> a, Vector<T> tau, Vector<P> columns,
+                                    Arena<T> work, const RankOptions& options) {
   using I = Index<T>;
   const ColumnNorms<Real<T>> norms{real_parts(work.vector(a.cols)), real_parts(work.vector(a.cols)),
                                    options.scale_columns};

@@ -4,6 +4,7 @@
 // With G = dA V and M = U^T G, the derivative of R is (U W + (G - U M) S^-1) V^T, where W has the
 // entries (M_ij - M_ji) / (s_i + s_j). For a square A, the second term is zero.
 // Kenney and Laub, SIAM J. Sci. Stat. Comput. 12 (1991).
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/from_svd.hpp"
@@ -52,9 +53,9 @@ KOBALT_INLINE void polar_factor_with_slopes(const W& worker, const ThinSvd<Float
 
 /// `g` is max(m, n) x min(m, n), and `m` has the smaller size.
 template <Worker W, WithDerivatives T>
-KOBALT_INLINE Report polar_with_slopes(const W& worker, ThinSvd<Float<T>> svd, Matrix<const T> a,
-                                       Matrix<T> r, Matrix<T> p, Side side, Matrix<T> g,
-                                       Matrix<T> m) {
+KOBALT_INLINE Result<> polar_with_slopes(const W& worker, ThinSvd<Float<T>> svd, Matrix<const T> a,
+                                         Matrix<T> r, Matrix<T> p, Side side, Matrix<T> g,
+                                         Matrix<T> m) {
   const bool wide = a.rows < a.cols;
   if (wide) svd = {svd.vh.transposed(), svd.s, svd.u.transposed(), svd.outcome};
   polar_factor_with_slopes(worker, svd, wide ? a.transposed() : a, wide ? r.transposed() : r, g, m);

@@ -1,5 +1,6 @@
 // QR at any scale, and products with its Q from either side.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 5.2.
+// LAPACK's counterparts are geqr2, ung2r and unm2r.
 #pragma once
 
 #include "kobalt/algorithm/householder_qr.hpp"

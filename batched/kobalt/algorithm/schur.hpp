@@ -57,7 +57,7 @@ struct SchurWorkspace {
 
 template <Number T>
 struct ScaledSchur {
-  Outcome<T> outcome;
+  Result<T> outcome;
   Index<T> exponent;  ///< of the factor that scales it back
   ActiveBlock<T> active;
   Mask<T> balanced;
@@ -95,7 +95,7 @@ KOBALT_INLINE ScaledSchur<T> prepare_schur(const W& worker, Matrix<const T> inpu
   }
   worker.sync();
   shift_entries(worker, t, level - top);
-  return {direct_outcome<T>(finite), top - level - shift, active, balanced, Real<T>(0), I(0)};
+  return {direct_result<T>(finite), top - level - shift, active, balanced, Real<T>(0), I(0)};
 }
 
 /// `root_shifts` by one thread, for all.
@@ -190,9 +190,9 @@ KOBALT_INLINE Mask<T> can_restore(const ScaledSchur<T>& schur, const Index<T>& f
 /// The same with no balancing, which would cost Q its unitarity, and scaled back. It takes 3 n
 /// scalars of `arena`. The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> schur_form(const W& worker, Matrix<const T> input, Matrix<T> t,
-                                    Matrix<T> q, Arena<T> arena, const Stopping& stopping) {
-  if (t.empty()) return direct_outcome<T>(Mask<T>(true));
+KOBALT_INLINE Result<T> schur_form(const W& worker, Matrix<const T> input, Matrix<T> t, Matrix<T> q,
+                                   Arena<T> arena, const Stopping& stopping) {
+  if (t.empty()) return direct_result<T>(Mask<T>(true));
   const SchurWorkspace<T> work{
       arena.vector(t.rows), arena.vector(t.rows), {arena.vector(t.rows)}, {}};
   ScaledSchur<T> found = scaled_schur(worker, input, t, q, work, true, stopping);

@@ -1,5 +1,6 @@
 // One eigenvector of a Schur form, by back substitution.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 7.6.4.
+// LAPACK's counterpart is trevc.
 #pragma once
 
 #include "kobalt/step/pivot.hpp"

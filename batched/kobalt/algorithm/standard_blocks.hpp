@@ -1,6 +1,7 @@
 // The 2 x 2 blocks of a real Schur form. Each becomes triangular if its eigenvalues are real, and
 // otherwise (a b; c a) with b c < 0 and b the larger.
 // Bai and Demmel, Linear Algebra Appl. 186 (1993).
+// LAPACK's counterpart is lanv2.
 #pragma once
 
 #include "kobalt/step/rotation.hpp"

@@ -1,5 +1,6 @@
 // The SVD of any matrix: copying, scaling and a first QR of tall input, around the core SVD.
 // The QR first is from Chan, ACM Trans. Math. Software 8 (1982).
+// LAPACK's counterpart is gesvd.
 #pragma once
 
 #include "kobalt/algorithm/bidiagonal_svd.hpp"
@@ -34,9 +35,9 @@ struct SvdWorkspace {
 
 /// The SVD of `input`, which is at least as tall as it is wide. The caller synchronises afterwards.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input,
-                                     const SvdWorkspace<T>& work, const SvdFactors<T>& out,
-                                     Stopping stopping) {
+KOBALT_INLINE Result<T> general_svd(const W& worker, Matrix<const T> input,
+                                    const SvdWorkspace<T>& work, const SvdFactors<T>& out,
+                                    Stopping stopping) {
   const int k = input.cols;
   if (k == 0) {
     set_identity(worker, out.u);
@@ -54,7 +55,7 @@ KOBALT_INLINE Outcome<T> general_svd(const W& worker, Matrix<const T> input,
     set_identity(worker, out.u);
     if (!out.u.empty()) core.u = out.u.block(0, 0, k, k);
   }
-  Outcome<T> outcome = bidiagonal_svd(worker, qr_first ? work.r : work.a, work.e, core, stopping);
+  Result<T> outcome = bidiagonal_svd(worker, qr_first ? work.r : work.a, work.e, core, stopping);
   if (qr_first && !out.u.empty()) {
     multiply_by_q(worker, work.a.as_const(), work.tau, out.u, QProduct::plain);
   }

@@ -1,5 +1,6 @@
 // Solving with a triangular matrix, and with the two of an LU or a Cholesky factorisation.
 // Forward and back substitution: Golub and Van Loan, Matrix Computations, 4th edition, section 3.1.
+// The counterparts are the BLAS's trsm, and LAPACK's getrs and potrs.
 #pragma once
 
 #include "kobalt/step/elimination.hpp"

@@ -1,5 +1,6 @@
 // The product with a triangular matrix, and its inverse, both in place.
 // Higham, Accuracy and Stability of Numerical Algorithms, 2nd edition, section 14.2.
+// The counterparts are the BLAS's trmm and LAPACK's trti2.
 #pragma once
 
 #include "kobalt/step/elimination.hpp"

@@ -1,6 +1,7 @@
 // A tridiagonal system, by elimination with partial pivoting. Each pivot's row is divided by it, so
 // U has a unit diagonal, and the way back needs no division.
 // Golub and Van Loan, Matrix Computations, 4th edition, section 4.3.
+// LAPACK's counterpart is gtsv.
 #pragma once
 
 #include "kobalt/step/band.hpp"
@@ -163,11 +164,11 @@ KOBALT_INLINE void substitute_tridiagonal(const Tridiagonal<T>& a, Vector<T> x, 
 /// x = A^-1 b, or NaN. Each column goes down by itself, and the first leaves U and the verdict, for
 /// which `far` has n entries.
 template <Worker W, Number T>
-KOBALT_INLINE Outcome<T> solve_tridiagonal(const W& worker, const Tridiagonal<T>& a,
-                                           Matrix<const T> b, Matrix<T> x) {
+KOBALT_INLINE Result<T> solve_tridiagonal(const W& worker, const Tridiagonal<T>& a,
+                                          Matrix<const T> b, Matrix<T> x) {
   using R = Real<T>;
   const int n = a.diagonal.size;
-  if (n == 0) return direct_outcome<T>(Mask<T>(true));
+  if (n == 0) return direct_result<T>(Mask<T>(true));
   const Vector<T> posted{a.far.from(n - 1).data, n, 0};
   worker.for_each(larger(x.cols, 1), [&](int j) KOBALT_BODY {
     TridiagonalElimination<T> down;
@@ -184,7 +185,7 @@ KOBALT_INLINE Outcome<T> solve_tridiagonal(const W& worker, const Tridiagonal<T>
   const Mask<T> solved = verdict == R(0) && x_finite;
   worker.sync();
   if (!all(solved)) fill_nan_if(worker, !solved, x);
-  return direct_outcome<T>(finite, solved, Status::singular);
+  return direct_result<T>(finite, solved, Status::singular);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

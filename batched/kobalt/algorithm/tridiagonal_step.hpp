@@ -1,5 +1,6 @@
 // One implicit QR step on a real symmetric tridiagonal matrix.
 // With Wilkinson's shift: Golub and Van Loan, Matrix Computations, 4th edition, section 8.3.
+// LAPACK's counterpart is a sweep of steqr.
 #pragma once
 
 #include "kobalt/algorithm/implicit_qr.hpp"

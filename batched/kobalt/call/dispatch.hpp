@@ -1,26 +1,26 @@
-// The choice of kernel for one problem, inside a user's kernel.
+// One problem inside a user's kernel: the routine chooses a kernel, that runs, and a matrix that it
+// doubts goes to the fallback.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
-#include "kobalt/worker/team.hpp"
+#include "kobalt/call/candidates.hpp"
+#include "kobalt/call/known.hpp"
 
-namespace kobalt::impl::inline KOBALT_ABI {
+namespace kobalt::impl {
 
-template <class Entry, class K>
-inline constexpr bool suits_outputs =
-    Entry::matrix_out == Wanted::either || Entry::matrix_out == K::matrix_out;
+/// `run_declined` for float and double, as the library has it compiled. So a user's file that calls
+/// a closed form compiles little else.
+template <class R>
+Info run_declined_in_library(const R& routine, const typename R::template Operands<Batch>& x);
 
-template <class W>
-concept PassesReports = requires(const W& worker, Report (*f)()) { once_for_all(worker, f); };
+inline namespace KOBALT_ABI {
 
-/// Whether a team should leave a tiny problem to one of its threads. On a GPU, that pays only if it
-/// need not learn the outcome.
-template <class W, class R>
-inline constexpr bool delegates =
-    !OneGroup<W> && (!R::reports || (TakesStrips<W> && PassesReports<W> && !R::gives_numbers));
+/// Runs the routine on checked operands. The caller synchronises before and afterwards.
+template <class K, Worker W, class R, class T>
+KOBALT_INLINE Result<> run_routine(const W& worker, const R& routine,
+                                   const typename R::template Operands<Matrix>& x, Work<T> work);
 
 template <class R, Worker W, class F>
-KOBALT_INLINE Report by_one_thread(const W& worker, const F& f) {
+KOBALT_INLINE Result<> by_one_thread(const W& worker, const F& f) {
   if constexpr (R::reports) {
     return once_for_all(worker, f);
   } else {
@@ -29,204 +29,181 @@ KOBALT_INLINE Report by_one_thread(const W& worker, const F& f) {
   }
 }
 
-/// Runs a `OneThread` kernel on its own copy of the M x N matrix `a`.
-template <class Entry, int M, int N, Worker W, class R, class X, class T>
-KOBALT_INLINE Report run_in_registers(const W& worker, const R& routine, X x, Work<T> /*lent*/) {
+/// `Kernel::registers`, on one thread's own copy of `a`, which has just the bucket's shape.
+template <class B, Worker W, class R, class X>
+KOBALT_INLINE Result<> run_in_registers(const W& worker, const R& routine, X x) {
+  using T = typename R::Value;
+  constexpr int m = B::rows;
+  constexpr int n = B::cols;
   return by_one_thread<R>(worker, [&]() KOBALT_BODY {
     const Entries moved = R::lower_only ? Entries::lower : Entries::all;
-    const auto given = x.a.block(0, 0, M, N);
+    const auto given = x.a.block(0, 0, m, n);
     X original = x;
     original.a = given;
-    T own[M][N];
-    T spare[N];
-    copy_matrix(Unrolled<larger(M, N)>{}, given.as_const(), slice(own), moved);
-    x.a = {slice(own).data, M, N, N, 1};
-    Report report = Entry::template run<larger(M, N)>(
+    T own[m][n];
+    T spare[n];
+    copy_matrix(Unrolled<B::order>{}, given.as_const(), slice(own), moved);
+    x.a = {slice(own).data, m, n, n, 1};
+    Result<> result = R::Registers::template run<B>(
         routine, x, CopyWork(Arena<T>(&spare[0]), [&]() KOBALT_BODY { return original; }));
     if constexpr (R::has_fallback) {
-      if (!KOBALT_LIKELY(!report.needs_fallback))
-        report = on_copies<N>(routine, original, [&](const X& copies) KOBALT_BODY {
-          return run_small_fallback<N>(routine, copies);
+      if (!KOBALT_LIKELY(!result.needs_fallback))
+        result = on_copies<n>(routine, original, [&](const X& copies) KOBALT_BODY {
+          return run_small_fallback<n>(routine, copies);
         });
     }
     if constexpr (std::same_as<decltype(x.a), Matrix<T>>)
-      copy_matrix(Unrolled<larger(M, N)>{}, slice(own).as_const(), given, moved);
-    return report;
+      copy_matrix(Unrolled<B::order>{}, slice(own).as_const(), given, moved);
+    return result;
   });
 }
 
-/// Whether the worker gives a matrix of this static shape to one thread.
-template <class Entry, class K, class W, class R>
-KOBALT_INLINE constexpr bool suits_registers() {
-  if constexpr (std::derived_from<Entry, OneThread>) {
-    constexpr Shape known{K::rows, K::cols};
-    const int most = on_device ? Entry::gpu : Entry::cpu;
-    const int entries = known.rows * known.cols;
-    const bool fits = Entry::oblong ? tall(known).rows <= 16 && entries <= most * most
-                                    : known.rows == known.cols && known.rows <= most;
-    return entries > 0 && fits && (Sequential<W> || (delegates<W, R> && entries <= 16));
+/// Runs a candidate that is not the last resort, and says whether it took the problem. Only the
+/// first group of lanes has the result of theirs.
+template <class C, class K, Worker W, class R, class X, class T>
+KOBALT_INLINE bool run_tuned([[maybe_unused]] const W& worker, const R& routine, const X& x,
+                             [[maybe_unused]] Work<T> work, Result<>& result) {
+  using B = typename C::Size;
+  constexpr Kernel kernel = C::kernel;
+  if constexpr (kernel == Kernel::closed_form) {
+    return R::ClosedForm::template attempt<B::order>(routine, x, result);
+  } else if constexpr (kernel == Kernel::in_line) {
+    R::InLine::template run<K, B>(routine, x);
+  } else if constexpr (kernel == Kernel::registers) {
+    result = run_in_registers<B>(worker, routine, x);
+  } else if constexpr (kernel == Kernel::block_jacobi || kernel == Kernel::group_tiles) {
+    result = R::OnAllGroups::template run<B>(worker, routine, x, work);
+  } else {
+    static_assert(kernel == Kernel::tile || kernel == Kernel::lane_rows ||
+                  kernel == Kernel::lane_jacobi);
+    if (GroupsOf<W>::index() == 0)
+      result = R::OnLanes::template run<B>(GroupsOf<W>::own(worker), routine, x, work);
+  }
+  return true;
+}
+
+/// What `choose` must know of these oriented operands.
+template <Worker W, class R, class X>
+KOBALT_INLINE Task task_in_kernel(const R& routine, const X& x) {
+  Task task{routine.size(x)};
+  if constexpr (GroupsOf<W>::width > 0) task.has_lanes = GroupsOf<W>::count() > 0;
+  routine.describe(x, task);
+  return task;
+}
+
+/// `run_tuned` for the chosen candidate, among those from I on. Each is asked about by itself, so
+/// that the compiler knows within a kernel which bounds the extents have met.
+template <class K, int I = 0, Worker W, class R, class X, class T>
+KOBALT_INLINE bool run_chosen([[maybe_unused]] const W& worker, [[maybe_unused]] const R& routine,
+                              [[maybe_unused]] const X& x, [[maybe_unused]] Work<T> work,
+                              [[maybe_unused]] Result<>& result) {
+  using P = KernelPlan<K, W, R>;
+  if constexpr (I + 1 < candidate_count<P>) {
+    bool chosen = P::run(task_in_kernel<W>(routine, x), K::forced, I).chosen() == I;
+    // In a branch that it thinks common, GCC vectorises a 3 x 3 Jacobi sweep, which slows it.
+    if constexpr (!on_device) chosen = !KOBALT_LIKELY(!chosen);
+    if (chosen) return run_tuned<Candidate<P, I>, K>(worker, routine, x, work, result);
+    return run_chosen<K, I + 1>(worker, routine, x, work, result);
   } else {
     return false;
   }
 }
 
-template <class Entry, int N>
-concept HasCommonSizeFrom = std::derived_from<Entry, OneThread> && (Entry::common >> N) != 0;
-
-/// The sizes that a `OneThread` kernel takes with run-time extents. On a GPU's team, their
-/// registers would slow every other size.
-template <class Entry, class K, int N = 2, Worker W, class R, class X, class T>
-KOBALT_INLINE bool try_common_size([[maybe_unused]] const W& worker,
+/// Whether a tuned kernel suits the problem, and is sure of its result.
+template <class K, Worker W, class R, class X, class T>
+KOBALT_INLINE bool solved_by_tuned([[maybe_unused]] const W& worker,
                                    [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
-                                   [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
-  if constexpr (!HasCommonSizeFrom<Entry, N> || !suits_outputs<Entry, K> ||
-                !(Sequential<W> || (TakesStrips<W> && delegates<W, R>))) {
-    return false;
-  } else {
-    if constexpr ((Entry::common >> N & 1) != 0) {
-      if (routine.size(x) == Shape{N, N}) {
-        report = run_in_registers<Entry, N, N>(worker, routine, x, work);
-        return true;
-      }
-    }
-    return try_common_size<Entry, K, N + 1>(worker, routine, x, work, report);
-  }
-}
-
-/// A closed form with run-time extents. On a GPU, the registers for 4 x 4 would slow other sizes.
-template <class Entry, int N = 2, class R, class X>
-KOBALT_INLINE bool try_closed_form([[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
-                                   [[maybe_unused]] Report& report) {
-  if constexpr (is_closed_form<Entry> && N <= (on_device ? 3 : 4)) {
-    if constexpr (Entry::template suits<Known<N, N>, typename R::Value>()) {
-      if (x.a.shape() == Shape{N, N})
-        return Entry::template attempt<Known<N, N>>(routine, x, report);
-      return try_closed_form<Entry, N + 1>(routine, x, report);
-    }
-  }
-  return false;
-}
-
-template <class Entry, class K, class F, class T>
-KOBALT_INLINE constexpr bool suits_lanes() {
-  if constexpr (std::derived_from<Entry, OnLanes> && Scalar<T>) {
-    return suits_outputs<Entry, K> && Entry::template holds<T, F>() &&
-           (K::has_work || !Entry::template needs_work<T, F>);
-  } else {
-    return false;
-  }
-}
-
-/// The first lane kernel that can be compiled for this fit.
-template <class K, class F, class Entry, class... Rest, Worker W, class R, class X, class T>
-KOBALT_INLINE bool try_fit(List<Entry, Rest...> /*list*/, [[maybe_unused]] const W& worker,
-                           [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
-                           [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
-  if constexpr (suits_lanes<Entry, K, F, T>()) {
-    const Shape size = routine.size(x);
-    const bool within =
-        (size.rows <= F::rows && size.cols <= F::cols) || (Entry::unbounded && F::cols >= 32);
-    if (!within || !Entry::takes(routine, x) || !Entry::template takes_on<F>(x)) return false;
-    if constexpr (Entry::shares) {
-      report = Entry::template run<F>(worker, routine, x, work);
-    } else if (GroupsOf<W>::index() == 0) {
-      report = Entry::template run<F>(GroupsOf<W>::own(worker), routine, x, work);
-    }
-    return true;
-  } else if constexpr (sizeof...(Rest) > 0) {
-    return try_fit<K, F>(List<Rest...>{}, worker, routine, x, work, report);
-  } else {
-    return false;
-  }
-}
-
-/// The shape that `width` lanes suit best.
-template <class T>
-KOBALT_INLINE constexpr Shape best_shape(int width) {
-  int n = 4;
-  while (n < 32 && best_width<T>({2 * n, 2 * n}, 64) <= width) n *= 2;
-  return {n < 32 && best_width<T>({n, n}, 64) < width ? 2 * n : n, n};
-}
-
-/// Static extents get a kernel of their own, and run-time ones the first of a few that is large
-/// enough. A team's take half the registers, since the largest limits the team's size at any n.
-template <class K, Worker W, class R, class X, class T>
-KOBALT_INLINE bool try_lanes(const W& worker, const R& routine, const X& x, Work<T> work,
-                             Report& report) {
-  constexpr int width = GroupsOf<W>::width;
-  const typename R::Kernels list;
-  const Shape size = routine.size(x);
-  if (GroupsOf<W>::count() == 0 || size.rows == 0 || size.cols == 0) return false;
-  if constexpr (K::is_static) {
-    return try_fit<K, Fit<K::rows, K::cols, width>>(list, worker, routine, x, work, report);
-  } else if constexpr (!OneGroup<W>) {
-    return try_fit<K, Fit<16, 16, width, 128>>(list, worker, routine, x, work, report) ||
-           try_fit<K, Fit<32, 32, width, 128>>(list, worker, routine, x, work, report) ||
-           try_fit<K, Fit<64, 64, width, 128>>(list, worker, routine, x, work, report);
-  } else {
-    constexpr Shape best = best_shape<T>(width);
-    if (try_fit<K, Fit<best.rows, best.cols, width>>(list, worker, routine, x, work, report))
-      return true;
-    if constexpr (width >= 32) {
-      return try_fit<K, Fit<64, 64, width>>(list, worker, routine, x, work, report);
-    } else {
-      return false;
-    }
-  }
-}
-
-/// Whether the worker has groups of lanes, and they solved the problem.
-template <class K, Worker W, class R, class X, class T>
-KOBALT_INLINE bool done_on_lanes([[maybe_unused]] const W& worker,
-                                 [[maybe_unused]] const R& routine, [[maybe_unused]] const X& x,
-                                 [[maybe_unused]] Work<T> work, [[maybe_unused]] Report& report) {
-  if constexpr (GroupsOf<W>::width > 0) {
-    if (try_lanes<K>(worker, routine, x, work, report)) {
-      if constexpr (R::reports) report = from_first_group(worker, report);
-      if (!report.needs_fallback) return true;
+                                   [[maybe_unused]] Work<T> work,
+                                   [[maybe_unused]] Result<>& result) {
+  if constexpr (candidate_count<KernelPlan<K, W, R>> > 1) {
+    if (!run_chosen<K>(worker, routine, x, work, result)) return false;
+    if constexpr (GroupsOf<W>::width > 0) {
+      if constexpr (R::reports) result = from_first_group(worker, result);
+      if (!result.needs_fallback) return true;
       if constexpr (R::has_fallback) worker.sync();
+    } else {
+      return true;
     }
   }
   return false;
 }
 
 /// All but the smallest static sizes. One copy of this serves calls on any type of operand.
-template <class K, class... Entries, Worker W, class R, class X, class T>
-KOBALT_FLATTEN Report run_shared_copy(List<Entries...> /*list*/, const W& worker, const R& routine,
-                                      const X& x, Work<T> work) {
-  Report report{};
-  if constexpr (!K::is_static) {
-    if constexpr (Sequential<W>) {
-      if ((try_closed_form<Entries>(routine, x, report) || ...)) return report;
+template <class K, Worker W, class R, class X, class T>
+KOBALT_FLATTEN Result<> run_shared_copy(const W& worker, const R& routine, const X& x,
+                                        Work<T> work) {
+  using P = KernelPlan<K, W, R>;
+  Result<> result{};
+  if (solved_by_tuned<K>(worker, routine, x, work, result)) return result;
+  if constexpr (Candidate<P, candidate_count<P> - 1>::kernel == Kernel::general) {
+    result = screened_general(worker, routine, x, work);
+    if constexpr (R::has_fallback) {
+      if (!KOBALT_LIKELY(!result.needs_fallback)) return run_fallback(worker, routine, x, work);
     }
-    if ((try_common_size<Entries, K>(worker, routine, x, work, report) || ...)) return report;
-  }
-  if (done_on_lanes<K>(worker, routine, x, work, report)) return report;
-  using Last = typename decltype((std::type_identity<Entries>{}, ...))::type;
-  report = Last::template run<K>(worker, routine, x, work);
-  if constexpr (R::has_fallback && std::same_as<Last, General>) {
-    if (!KOBALT_LIKELY(!report.needs_fallback)) return run_fallback(worker, routine, x, work);
-  }
-  return report;
-}
-
-template <class K, class Entry, class... Rest, Worker W, class R, class X, class T>
-KOBALT_INLINE Report run_first(List<Entry, Rest...> /*list*/, const W& worker, const R& routine,
-                               const X& x, Work<T> work) {
-  if constexpr (suits_outputs<Entry, K> && suits_registers<Entry, K, W, R>()) {
-    return run_in_registers<Entry, K::rows, K::cols>(worker, routine, x, work);
-  } else if constexpr (sizeof...(Rest) > 0) {
-    return run_first<K>(List<Rest...>{}, worker, routine, x, work);
+    return result;
   } else {
-    return run_shared_copy<K>(typename R::Kernels{}, worker, routine, x, work);
+    return R::OnAnyWorker::template run<K>(worker, routine, x, work);
   }
 }
 
-/// Runs the routine on checked operands. The caller synchronises before and afterwards.
-template <class K, Worker W, class R, class T>
-KOBALT_INLINE Report run_routine(const W& worker, const R& routine,
-                                 const typename R::template Operands<Matrix>& x, Work<T> work) {
-  return run_first<K>(typename R::Kernels{}, worker, routine, routine.oriented(x), work);
+/// The routine's other kernels, on a problem that is small enough for its closed form.
+template <class R>
+KOBALT_RARE Result<> run_declined(R routine, typename R::template Operands<Matrix> x) {
+  using T = typename R::Value;
+  T own[small_workspace<R, largest_closed_form>];
+  return run_routine<Declined<Known<>>>(Thread{}, routine, x, Work<T>{Arena<T>(&own[0])});
 }
 
-}  // namespace kobalt::impl::inline KOBALT_ABI
+template <class R>
+KOBALT_INLINE Result<> hand_over(const R& routine, const typename R::template Operands<Matrix>& x) {
+  if constexpr (std::floating_point<typename R::Value> && !on_device) {
+    typename R::template Operands<Batch> one;
+    routine.each(
+        [](const auto& /*use*/, const auto& a, auto& batch)
+            KOBALT_BODY { batch = {{1, a.rows, a.cols, 0, a.row_stride, a.col_stride}, a.data}; },
+        x, one);
+    KOKKOS_IF_ON_HOST((return result_of(run_declined_in_library(R(routine), one));))
+    KOKKOS_IF_ON_DEVICE((return run_declined(routine, x);))  // on another kind of device
+  } else {
+    return run_declined(routine, x);
+  }
+}
+
+/// The kernel that the types alone decide on, or `Kernel::any`.
+template <class K, Worker W, class R>
+inline constexpr Kernel only_kernel =
+    candidate_count<KernelPlan<K, W, R>> == 1 ? Candidate<KernelPlan<K, W, R>, 0>::kernel
+                                              : Kernel::any;
+
+/// Whether the kernel is so short that it becomes part of the user's code at any optimisation.
+template <class K, Worker W, class R>
+inline constexpr bool starts_in_line =
+    only_kernel<K, W, R> == Kernel::closed_form || only_kernel<K, W, R> == Kernel::in_line;
+
+template <class K, Worker W, class R, class T>
+KOBALT_INLINE Result<> run_routine(const W& worker, const R& routine,
+                                   const typename R::template Operands<Matrix>& x, Work<T> work) {
+  if constexpr (starts_in_line<K, W, R> || only_kernel<K, W, R> == Kernel::registers) {
+    Result<> result{};
+    [[maybe_unused]] const bool taken = run_tuned<Candidate<KernelPlan<K, W, R>, 0>, K>(
+        worker, routine, routine.oriented(x), work, result);
+    if constexpr (only_kernel<K, W, R> == Kernel::closed_form) {
+      if (KOBALT_LIKELY(taken)) return result;
+      // A GPU's threads would wait long for one of them that left their code, so there the next
+      // kernel follows in line too.
+      if constexpr (on_device && Scalar<T>) {
+        return run_routine<Declined<K>>(worker, routine, x, work);
+      } else {
+        return on_copies<K::rows>(
+            routine, x, [&](const auto& copies) KOBALT_BODY { return hand_over(routine, copies); });
+      }
+    } else {
+      return result;
+    }
+  } else {
+    return run_shared_copy<UsedBy<K, R>>(worker, routine, routine.oriented(x), work);
+  }
+}
+
+}  // namespace KOBALT_ABI
+}  // namespace kobalt::impl

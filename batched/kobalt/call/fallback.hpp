@@ -24,7 +24,7 @@ KOBALT_INLINE auto screened_general(const W& worker, const R& routine, const X& 
     const Mask<T> hard = routine.is_hard(worker, x);
     worker.sync();
     if (all(hard)) return first_try<T>(!hard);
-    Outcome<T> outcome = routine.general(worker, x, work);
+    Result<T> outcome = routine.general(worker, x, work);
     outcome.needs_fallback = hard;
     return outcome;
   } else {
@@ -33,8 +33,8 @@ KOBALT_INLINE auto screened_general(const W& worker, const R& routine, const X& 
 }
 
 template <Worker W, class R>
-KOBALT_RARE Report run_fallback(W worker, R routine, typename R::template Operands<Matrix> x,
-                                Work<typename R::Value> work) {
+KOBALT_RARE Result<> run_fallback(W worker, R routine, typename R::template Operands<Matrix> x,
+                                  Work<typename R::Value> work) {
   worker.sync();
   return routine.fallback(worker, x, work);
 }
@@ -49,7 +49,7 @@ inline constexpr std::size_t small_workspace = [] {
 
 /// The same by one thread, with the workspace on its stack.
 template <int N, class R>
-KOBALT_RARE Report run_small_fallback(R routine, typename R::template Operands<Matrix> x) {
+KOBALT_RARE Result<> run_small_fallback(R routine, typename R::template Operands<Matrix> x) {
   using T = typename R::Value;
   T own[small_workspace<R, N>];
   return run_fallback(Thread{}, routine, x, Work<T>{Arena<T>(&own[0])});
@@ -74,7 +74,7 @@ struct Copies {
 /// `f(copies of the operands)`, so that the addresses of the caller's own arrays, which may be
 /// registers, are never taken. More than N right-hand sides stay where they are.
 template <int N, class R, class X, class F>
-KOBALT_INLINE Report on_copies(const R& routine, const X& x, const F& f) {
+KOBALT_INLINE Result<> on_copies(const R& routine, const X& x, const F& f) {
   typename R::template Operands<Copies<N>::template Of> arrays;
   X copies = x;
   asm volatile("" ::: "memory");  // or the first loads would stay in registers until now
@@ -85,7 +85,7 @@ KOBALT_INLINE Report on_copies(const R& routine, const X& x, const F& f) {
         if (use.read) Copies<N>::move(given, slice(array.at));
       },
       x, arrays, copies);
-  const Report report = f(copies);
+  const Result<> report = f(copies);
   routine.each(
       []<class E>(const auto& /*use*/, const Matrix<E>& given, [[maybe_unused]] const auto& copy)
           KOBALT_BODY {

@@ -1,6 +1,7 @@
 // What every in-kernel call does around its kernel: the checks, and the two barriers.
 #pragma once
 
+#include "kobalt/call/forcing.hpp"
 #include "kobalt/call/own_work.hpp"
 #include "kobalt/core/aligned_copy.hpp"
 #include "kobalt/lanes.hpp"
@@ -23,21 +24,30 @@ template <class Lent>
 concept IsLent = Traits<Lent>::rank > 0 || PlainPointer<Lent>;
 
 template <class K, Worker W, class R, class X, std::size_t Size>
-KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x, ArrayWork<Size> /*work*/,
-                            Ownership /*of_a*/) {
+KOBALT_INLINE Result<> run_on(const W& worker, const R& routine, const X& x,
+                              ArrayWork<Size> /*work*/, Ownership /*of_a*/) {
   return run_with_array<K, Size>(worker, routine, x);
 }
 
 template <class K, Worker W, class R, class X, class Lent>
   requires(IsLent<Lent> || std::derived_from<Lent, NoWork>)
-KOBALT_INLINE Report run_on(const W& worker, const R& routine, const X& x,
-                            [[maybe_unused]] Lent& lent, [[maybe_unused]] Ownership of_a) {
+KOBALT_INLINE Result<> run_on(const W& worker, const R& routine, const X& x,
+                              [[maybe_unused]] Lent& lent, [[maybe_unused]] Ownership of_a) {
   Work<typename R::Value> work;
   if constexpr (IsLent<Lent>) work = {arena_in(work_column(lent)), of_a};
-  if constexpr (Sequential<W>) {
-    return run_alone<K>(routine, x, work);
+  return run_routine<K>(worker, routine, x, work);
+}
+
+template <class K, Caller C, Worker W, class R, class X, class Lent>
+KOBALT_INLINE Result<> run_for([[maybe_unused]] const C& caller, const W& worker, const R& routine,
+                               const X& x, Lent& work, Ownership of_a) {
+  if constexpr (requires { C::forced; }) {
+    using Asked = Forced<K, C::forced>;
+    using P = KernelPlan<Asked, W, R>;
+    caller.ran = kernel_at<P>(P::run(task_in_kernel<W>(routine, routine.oriented(x))).chosen());
+    return run_on<Asked>(worker, routine, x, work, of_a);
   } else {
-    return run_routine<K>(worker, routine, x, work);
+    return run_on<K>(worker, routine, x, work, of_a);
   }
 }
 
@@ -55,16 +65,16 @@ KOBALT_INLINE Info call_on_slices(const C& caller, const R& routine,
                                   Ownership of_a = Ownership::borrowed) {
   Info info{Status::invalid_argument, 0, -1};
   if (!is_sound(caller)) return info;
-  bool valid = !routine.misfit(x);
+  bool valid = !routine.shape_error(x);
   if constexpr (requires { routine.options; }) valid = valid && is_valid(routine.options);
-  if constexpr (IsLent<Lent>) valid = valid && has_room(work, routine.workspace(x, of_a));
+  if constexpr (IsLent<Lent>) valid = valid && has_workspace(work, routine.workspace(x, of_a));
   routine.each(
       [&](const auto& use, const auto& operand)
           KOBALT_BODY { valid = valid && !lacks_data(operand) && !is_too_wide(use, operand); },
       x);
   const auto worker = worker_for(caller);
   worker.sync();
-  if (valid) info = make_info(run_on<K>(worker, routine, x, work, of_a));
+  if (valid) info = make_info(run_for<K>(caller, worker, routine, x, work, of_a));
   worker.sync();
   return info;
 }
@@ -85,10 +95,10 @@ KOBALT_INLINE void call_on_slices(const C& caller, const R& routine,
           abort_call(routine.name, {use.name, operand.shape(), "a vector"});
       },
       x);
-  require_fit(routine.name, routine.misfit(x));
+  require_fit(routine.name, routine.shape_error(x));
   if constexpr (IsLent<Lent>)
-    require_room(routine.name, work, routine.workspace(x, of_a), routine.size(x));
-  run_on<K>(worker, routine, x, work, of_a);
+    require_workspace(routine.name, work, routine.workspace(x, of_a), routine.size(x));
+  run_for<K>(caller, worker, routine, x, work, of_a);
   worker.sync();
 }
 
@@ -143,24 +153,24 @@ KOBALT_INLINE auto call_on_operands(const C& caller, const R& routine, Lent&& wo
 /// The routine on the user's operands, which stand in the order of its `each`.
 template <class K, Caller C, class R, class Lent, class... X>
 KOBALT_INLINE auto call_in_kernel(const C& caller, const R& routine, Lent&& work, X&&... operands) {
-  using Result = std::conditional_t<R::reports, Info, void>;
+  using Returned = std::conditional_t<R::reports, Info, void>;
   constexpr bool alone = Sequential<WorkerOf<C>>;
   constexpr bool right = R::differentiable || !WithDerivatives<typename R::Value>;
   static_assert(right,
                 "kobalt: this routine would give wrong derivatives, so it takes no number type "
                 "that carries them.");
   if constexpr (!right) {
-    return Result();
+    return Returned();
   } else if constexpr (is_own_work<std::remove_cvref_t<Lent>>) {
-    constexpr std::size_t size = own_work_size<R>(List<X...>{});
+    constexpr std::size_t size = own_work_size<R, X...>();
     if constexpr (size > 0) {
       return call_on_operands<K>(caller, routine, ArrayWork<size>{}, aligned<alone>(operands)...);
     } else {
-      return Result();
+      return Returned();
     }
   } else {
     if constexpr (std::derived_from<std::remove_cvref_t<Lent>, NoWork>)
-      static_extents_fit<R, typename std::remove_cvref_t<Lent>::Rule>(List<X...>{});
+      static_extents_fit<R, typename std::remove_cvref_t<Lent>::Rule, X...>();
     return call_on_operands<K>(caller, routine, aligned<alone>(work), aligned<alone>(operands)...);
   }
 }
@@ -171,10 +181,11 @@ KOBALT_FLATTEN auto call_flattened(const C& caller, const R& routine, X&... x) {
   return call_in_kernel<K>(caller, routine, x...);
 }
 
-/// For the entry point of a routine that has an `InLine` kernel, which is itself inlined.
+/// For the entry point of a routine that has a closed form or an in-line kernel, which is itself
+/// inlined.
 template <class K, Caller C, class R, class... X>
 KOBALT_INLINE auto call_in_line_or_flattened(const C& caller, const R& routine, X&&... x) {
-  if constexpr (starts_in_line<K, WorkerOf<C>, R>()) {
+  if constexpr (starts_in_line<K, WorkerOf<C>, R>) {
     return call_in_kernel<K>(caller, routine, x...);
   } else {
     return call_flattened<K>(caller, routine, x...);

@@ -2,7 +2,7 @@
 // of one thread.
 #pragma once
 
-#include "kobalt/call/in_line.hpp"
+#include "kobalt/call/dispatch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -21,13 +21,13 @@ constexpr bool can_fit(const X& shapes) {
   } else if constexpr (requires { R::can_fit(shapes); }) {
     return R::can_fit(shapes);
   } else {
-    return !R::misfit(shapes);
+    return !R::shape_error(shapes);
   }
 }
 
 /// A call does not compile if all its operands have static extents, and those do not fit.
 template <class R, class Rule, class... X>
-KOBALT_INLINE constexpr bool static_extents_fit(List<X...> /*operands*/) {
+KOBALT_INLINE constexpr bool static_extents_fit() {
   if constexpr ((HasStaticShape<X> && ...)) {
     constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
     constexpr bool fit = can_fit<R, Rule>(shapes);
@@ -40,11 +40,11 @@ KOBALT_INLINE constexpr bool static_extents_fit(List<X...> /*operands*/) {
 
 /// The scalars of workspace for operands of these types, or 0 if the call does not compile.
 template <class R, class... X>
-constexpr std::size_t own_work_size(List<X...> operands) {
+constexpr std::size_t own_work_size() {
   constexpr bool known = (HasStaticShape<X> && ...);
   static_assert(known, "kobalt: a call without work needs static extents for all its operands.");
   constexpr typename R::template Operands<JustShape> shapes{static_shape_of<X>...};
-  return known && static_extents_fit<R, void>(operands)
+  return known && static_extents_fit<R, void, X...>()
              ? larger(R::workspace(shapes, Ownership::borrowed), std::size_t{1})
              : 0;
 }
@@ -53,31 +53,18 @@ constexpr std::size_t own_work_size(List<X...> operands) {
 template <std::size_t Size>
 struct ArrayWork {};
 
-template <class K>
-struct WithoutWork : K {
-  static constexpr bool has_work = false;
-};
-
-/// One thread's run of the routine.
-template <class K, class R, class X, class T>
-KOBALT_INLINE Report run_alone(const R& routine, const X& x, Work<T> work) {
-  if constexpr (starts_in_line<K, Thread, R>()) {
-    return run_in_line<K>(routine, x, work);
-  } else {
-    return run_routine<K>(Thread{}, routine, x, work);
-  }
-}
-
 /// Lanes and teams cannot share the array, so they work together only in kernels that need none.
 template <class K, std::size_t Size, Worker W, class R, class X>
-KOBALT_INLINE Report run_with_array(const W& worker, const R& routine, const X& x) {
+KOBALT_INLINE Result<> run_with_array(const W& worker, const R& routine, const X& x) {
   using T = typename R::Value;
-  Report report{};
-  if (done_on_lanes<WithoutWork<K>>(worker, routine, routine.oriented(x), Work<T>{}, report))
-    return report;
+  if constexpr (GroupsOf<W>::width > 0) {
+    Result<> result{};
+    if (solved_by_tuned<WithoutWork<K>>(worker, routine, routine.oriented(x), Work<T>{}, result))
+      return result;
+  }
   const auto alone = [&]() KOBALT_BODY {
     T own[Size];
-    return run_alone<K>(routine, x, Work<T>{Arena<T>(&own[0])});
+    return run_routine<K>(Thread{}, routine, x, Work<T>{Arena<T>(&own[0])});
   };
   if constexpr (R::gives_numbers) {
     return alone();

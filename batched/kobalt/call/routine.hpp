@@ -5,16 +5,26 @@
 //   Operands<Of, X>           its operands, as `Of<X>`: batches, or one problem's matrices. Vectors
 //                             are columns. The one called `a` is the matrix that it works on
 //   each(f, x...)             f(use, the same operand of each x...), in the order of the arguments
-//   misfit(x)                 the first rule that their shapes break
+//   shape_error(x)                 the first rule that their shapes break
 //   general(worker, x, work)  its algorithm, for any worker and number type
-//   Kernels                   a `List`, of which the first that applies runs; see kernels.hpp
+//   choose(chooser)           its kernels, and when each runs; see choose.hpp
+//
+// A kernel that is more than `general` takes its code from one of these types of the routine's. B
+// is a `StaticBucket`, and K a `Known`.
+//   ClosedForm   attempt<n>(routine, x, result), which has written nothing if it returns false
+//   InLine       run<K, B>(routine, x)
+//   Registers    run<B>(routine, x, work); it derives from `InRegisters`
+//   OnLanes      run<B>(group, routine, x, work), by one group of lanes
+//   OnAllGroups  run<B>(worker, routine, x, work), by all of the worker's groups
+//   OnAnyWorker  run<K>(worker, routine, x, work), as the last resort in place of `general`
 //
 // It crosses into the compiled library, so it stands outside the inline namespace.
 #pragma once
 
+#include "kobalt/call/choose.hpp"
 #include "kobalt/core/batch.hpp"
 #include "kobalt/core/numerics_types.hpp"
-#include "kobalt/core/outcome.hpp"
+#include "kobalt/core/result.hpp"
 #include "kobalt/worker/loops.hpp"
 
 namespace kobalt::impl {
@@ -43,6 +53,8 @@ struct Routine {
   static constexpr bool may_overwrite = false;
   /// Whether its results are numbers, of which each of a user's threads has its own.
   static constexpr bool gives_numbers = false;
+  /// Whether its kernels gain by one static extent without the other.
+  static constexpr bool uses_each_extent = false;
 
   /// The scalars of `work` that an in-kernel call needs, if it takes any.
   template <class X>
@@ -51,7 +63,7 @@ struct Routine {
   }
   /// The scalars that its `fallback` needs beside a staged problem.
   template <class X>
-  KOBALT_INLINE static constexpr std::size_t fallback_room(const X& /*x*/) {
+  KOBALT_INLINE static constexpr std::size_t fallback_workspace(const X& /*x*/) {
     return 0;
   }
   /// The checked operands as the kernels want them.
@@ -64,6 +76,13 @@ struct Routine {
   KOBALT_INLINE static Shape size(const X& x) {
     return shape_of(x.a);
   }
+  /// Adds what its `choose` must know beside that shape.
+  template <class X>
+  KOBALT_INLINE static void describe(const X& /*x*/, Task& /*task*/) {}
+  /// The kernel of a GPU's second launch.
+  KOBALT_INLINE static constexpr void choose_fallback(Chooser& c) { c.otherwise(Kernel::block); }
+  /// The largest order at which a thread of a GPU's batch level runs `FallbackInRegisters`.
+  static constexpr int fallback_in_registers = 0;
   /// For an SVD that it starts from.
   KOBALT_INLINE static IterationOptions iteration() { return {}; }
   /// The lanes that `general` can keep busy.
@@ -166,8 +185,19 @@ template <class T, class Original>
 struct CopyWork : Work<T> {
   static constexpr bool is_copy = true;
   Original original;
-  KOBALT_INLINE CopyWork(Arena<T> room, const Original& inputs)
-      : Work<T>{room, Ownership::staged}, original(inputs) {}
+  KOBALT_INLINE CopyWork(Arena<T> workspace, const Original& inputs)
+      : Work<T>{workspace, Ownership::staged}, original(inputs) {}
+};
+
+/// The routine's algorithm with every loop unrolled, for `Kernel::registers`.
+struct InRegisters {
+  /// Whether it reads none of the operands that it writes.
+  static constexpr bool only_writes = false;
+
+  template <class B, class R, class X, class Lent>
+  KOBALT_INLINE static auto run(const R& routine, const X& x, const Lent& work) {
+    return routine.general(Unrolled<B::order>{}, x, work);
+  }
 };
 
 // The batch level may stage a problem: copy it into a pack or into shared memory. Each operand then

@@ -160,7 +160,7 @@ KOBALT_INLINE std::int64_t offset_at(const Layout& batch, std::int64_t b) {
 
 /// The matrices `first` to `first + count - 1`.
 template <class T>
-Batch<T> stretch_of(Batch<T> batch, std::int64_t first, std::int64_t count) {
+Batch<T> range_of(Batch<T> batch, std::int64_t first, std::int64_t count) {
   if (batch.indices != nullptr) {
     batch.indices += first;
   } else if (batch.data != nullptr) {

@@ -1,8 +1,8 @@
 // What a call accepts as a matrix, a vector or workspace.
 #pragma once
 
-#include "kobalt/core/misfit.hpp"
 #include "kobalt/core/operand_traits.hpp"
+#include "kobalt/core/shape_error.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -137,7 +137,7 @@ KOBALT_INLINE auto work_column(X& work) {
 
 /// Whether `work` has room for `size` scalars. Unlike a matrix's extents, its length is 64-bit.
 template <class X>
-KOBALT_INLINE bool has_room(X& work, std::size_t size) {
+KOBALT_INLINE bool has_workspace(X& work, std::size_t size) {
   const auto column = work_column(work);
   if (size > 0 && (column.data == nullptr || column.cols != 1)) return false;
   if constexpr (requires { work.extent(0); }) {
@@ -148,8 +148,8 @@ KOBALT_INLINE bool has_room(X& work, std::size_t size) {
 }
 
 template <class X>
-KOBALT_INLINE void require_room(const char* routine, X& work, std::size_t size, Shape shape) {
-  if (has_room(work, size)) return;
+KOBALT_INLINE void require_workspace(const char* routine, X& work, std::size_t size, Shape shape) {
+  if (has_workspace(work, size)) return;
   abort_call(routine, {"work", of_length(PlainPointer<X> ? 0 : work_column(work).rows),
                        "as long as its query says", "the matrix", shape});
 }

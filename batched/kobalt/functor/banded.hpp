@@ -71,11 +71,11 @@ struct PbtrfFunctor {
     const auto a = triangular_band<Uplo>(trim, ab, width);
     if (!trim.fits) return refused;
     const auto lower = is_lower<Uplo> ? a : a.transposed();
-    Report report{0, true, true};
+    Result<> report{0, true, true};
     worker.sync();
     if (!try_band_cholesky_in_registers(worker, lower, width, report))
-      factor_band_columns(worker, lower, width, 0, a.cols, report.converged);
-    return info_of(worker, a.diagonal(), !report.converged);
+      factor_band_columns(worker, lower, width, 0, a.cols, report.succeeded);
+    return info_of(worker, a.diagonal(), !report.succeeded);
   }
 };
 

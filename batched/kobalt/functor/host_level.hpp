@@ -73,10 +73,11 @@ void gemv(const Space& space, const char* trans, impl::Factor<Y> alpha, const A&
                                             impl::entries_of(y).col(0),
                                             {alpha, beta},
                                             letter == 'C'};
-  const impl::Misfit misfit =
-      impl::gemm_misfit(rows.a.shape(), as_column(rows.x).shape(), as_column(rows.y).shape());
-  if (misfit)
-    throw std::runtime_error(impl::Message("kobalt::gemv, where x is B and y is C", misfit).text());
+  const impl::ShapeError shape_error =
+      impl::gemm_error(rows.a.shape(), as_column(rows.x).shape(), as_column(rows.y).shape());
+  if (shape_error)
+    throw std::runtime_error(
+        impl::Message("kobalt::gemv, where x is B and y is C", shape_error).text());
   Kokkos::parallel_for("kobalt::gemv", Kokkos::RangePolicy<Space>(space, 0, rows.y.size), rows);
 }
 

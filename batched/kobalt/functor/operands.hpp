@@ -27,7 +27,7 @@ std::remove_const_t<T> entry_in(Matrix<T> a);
 template <class X>
 using Entry = decltype(entry_in(entries_of(std::declval<const X&>())));
 
-/// A matrix whose entries fill one stretch of memory as one column, and any other as it is.
+/// A matrix whose entries fill one range of memory as one column, and any other as it is.
 template <class T>
 KOBALT_INLINE Matrix<T> without_gaps(Matrix<T> a) {
   const std::int64_t size = std::int64_t{a.rows} * a.cols;
@@ -82,7 +82,7 @@ struct Trimmer {
   KOBALT_INLINE auto sides(const char* name, const X& x, int rows) {
     return matrix(name, x, {rows, entries_of(x).cols});
   }
-  /// Workspace for a matrix, which may be given as one or as any stretch of as many scalars.
+  /// Workspace for a matrix, which may be given as one or as any range of as many scalars.
   template <class X>
   KOBALT_INLINE auto room(const char* name, const X& x, Shape shape) {
     auto w = entries_of(x);

@@ -8,10 +8,10 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-struct UnpivotedLuOnTile : LuOnTile {
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    return TileLu<T, G, LuTiling<T, F>, false>(group.in_step(x.a.shape()), x.a.rows, routine.nudge)
+struct UnpivotedLuOnTile {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    return TileLu<T, G, LuTiling<T, B>, false>(group.in_step(x.a.shape()), x.a.rows, routine.nudge)
         .factor(x.a, {});
   }
 };
@@ -22,11 +22,11 @@ struct UnpivotedLu : Lu<T> {
   Float<T> nudge;
 
   template <Worker W, class X>
-  KOBALT_INLINE Report general(const W& worker, const X& x, Work<T> /*work*/) const {
-    return direct_outcome<T>(true, unpivoted_lu(worker, x.a, nudge), Status::singular);
+  KOBALT_INLINE Result<> general(const W& worker, const X& x, Work<T> /*work*/) const {
+    return direct_result<T>(true, unpivoted_lu(worker, x.a, nudge), Status::singular);
   }
 
-  using Kernels = List<EliminationInRegisters<T>, UnpivotedLuOnTile, General>;
+  using OnLanes = UnpivotedLuOnTile;
 };
 
 /// Upstream's blocked LU ignores `tiny`.
@@ -44,11 +44,11 @@ struct LuFunctor {
     if (!trim.fits) return refused;
     const UnpivotedLu<T> routine{{}, nudges ? magnitude(static_cast<Float<T>>(tiny)) : 0};
     worker.sync();
-    const Report report = alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+    const Result<> report = alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
       return run_routine<KnownOf<A>>(who, routine, {a, {}}, Work<T>{});
     });
     worker.sync();
-    return report.converged ? 0 : zero_pivot;
+    return report.succeeded ? 0 : zero_pivot;
   }
 };
 
@@ -90,9 +90,9 @@ struct InverseLuFunctor {
 template <Scalar T, std::integral I>
 struct UncheckedLu : Lu<T, I> {
   template <Worker W, class X>
-  KOBALT_INLINE static Report general(const W& worker, const X& x, Work<T> /*work*/) {
+  KOBALT_INLINE static Result<> general(const W& worker, const X& x, Work<T> /*work*/) {
     const bool regular = eliminate(worker, x.a, Matrix<T>{}, x.pivots.col(0)).regular;
-    return direct_outcome<T>(true, regular, Status::singular);
+    return direct_result<T>(true, regular, Status::singular);
   }
 };
 

@@ -40,7 +40,7 @@ struct SvdFunctor {
       };
       if constexpr (SharesBarriers<std::remove_const_t<decltype(worker)>>) {
         // The data choose the method and its barriers, so one thread works, and posts the status.
-        const bool posts = has_room(w, larger(tall(shape).rows, 1));
+        const bool posts = has_workspace(w, larger(tall(shape).rows, 1));
         between_barriers(worker, [&]() KOBALT_BODY {
           if (posts)
             worker.once([&] {

@@ -9,7 +9,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// Cholesky's factorisation of an `unbanded` lower triangle with up to K diagonals below the main
 /// one, in its outer-product form. Each entry is read once.
 template <int K, Scalar T>
-KOBALT_INLINE Outcome<T> band_cholesky_in_registers(Matrix<T> a, int width) {
+KOBALT_INLINE Result<T> band_cholesky_in_registers(Matrix<T> a, int width) {
   T owed[K + 1][K + 1] = {};  // by entry r of the c-th column from here
   bool definite = true;
   int top = 0;
@@ -32,20 +32,18 @@ KOBALT_INLINE Outcome<T> band_cholesky_in_registers(Matrix<T> a, int width) {
       });
     });
   });
-  return direct_outcome<T>(top < Format<Float<T>>::special, definite,
-                           Status::not_positive_definite);
+  return direct_result<T>(top < Format<Float<T>>::special, definite, Status::not_positive_definite);
 }
 
-template <class T>
-inline constexpr int widest_cholesky = sizeof(T) <= 8 ? 8 : 4;
+KOBALT_INLINE constexpr int widest_cholesky(int number_bytes) { return number_bytes <= 8 ? 8 : 4; }
 
 /// Whether the worker and the band suit that.
 template <Worker W, Number T>
 KOBALT_INLINE bool try_band_cholesky_in_registers(const W& /*worker*/, [[maybe_unused]] Matrix<T> a,
                                                   [[maybe_unused]] int width,
-                                                  [[maybe_unused]] Outcome<T>& outcome) {
+                                                  [[maybe_unused]] Result<T>& outcome) {
   if constexpr (std::same_as<W, Thread> && holds_bands<T>) {
-    return with_width<widest_cholesky<T>>(width, [&](auto k) KOBALT_BODY {
+    return with_width<widest_cholesky(sizeof(T))>(width, [&](auto k) KOBALT_BODY {
       outcome = band_cholesky_in_registers<decltype(k)::value>(a, width);
     });
   } else {

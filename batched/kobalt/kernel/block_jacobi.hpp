@@ -10,11 +10,12 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// `Vectors` says whether V is accumulated.
-template <Scalar T, class F, bool Vectors, Lanes G>
-class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Vectors),
-                               Vectors ? F::cols : 0, G> {
-  static constexpr int block = G::width / jacobi_splits<T, F>(Vectors);
-  using Base = LaneJacobi<T, F::rows, 2 * block, Vectors ? F::cols : 0, G>;
+template <Scalar T, class B, bool Vectors, Lanes G>
+class BlockJacobi
+    : LaneJacobi<T, B::rows, 2 * G::width / jacobi_splits(sizeof(T), B::value(), Vectors),
+                 Vectors ? B::cols : 0, G> {
+  static constexpr int block = G::width / jacobi_splits(sizeof(T), B::value(), Vectors);
+  using Base = LaneJacobi<T, B::rows, 2 * block, Vectors ? B::cols : 0, G>;
   using R = Real<T>;
   using Column = typename Base::Column;
   using Thresholds = typename Base::Thresholds;
@@ -23,15 +24,15 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
   /// As `general_svd`, for a matrix with at least one column. `a` may be `input`, and `work` has an
   /// entry a column.
   template <Worker W>
-  KOBALT_LANE static Outcome<T> svd(const W& worker, Matrix<const T> input, Matrix<T> a,
-                                    Vector<T> work, const SvdFactors<T>& out,
-                                    const Stopping& stopping) {
+  KOBALT_LANE static Result<T> svd(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                   Vector<T> work, const SvdFactors<T>& out,
+                                   const Stopping& stopping) {
     // Working in U, where there is one, keeps less memory in the cache.
     const Matrix<T> held = out.u.empty() ? a : out.u.block(0, 0, a.rows, a.cols);
     const Scaling<T> scaling = copy_scaled(worker, input, held);
     const R floor2 = Base::floor_for(lift(worker, held));
     set_identity(worker, out.v);
-    Outcome<T> outcome = iterate(worker, held, out.v, work, floor2, stopping, 2 + R(a.rows) / 4);
+    Result<T> outcome = iterate(worker, held, out.v, work, floor2, stopping, 2 + R(a.rows) / 4);
     measure_columns(worker, held, out.s);
     sort_descending(worker, out.s, held, out.v);
     if (out.u.cols == a.cols && abs2(out.s[a.cols - 1]) > 4 * floor2) {
@@ -51,15 +52,15 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
 
   /// As `hermitian_eigen`, by the shift of `LaneEigen`. `a` may be v, but not `input`.
   template <Worker W>
-  KOBALT_LANE static Outcome<T> eigh(const W& worker, Matrix<const T> input, Matrix<T> a,
-                                     Vector<T> work, Vector<R> w, Matrix<T> v,
-                                     const Stopping& stopping) {
+  KOBALT_LANE static Result<T> eigh(const W& worker, Matrix<const T> input, Matrix<T> a,
+                                    Vector<T> work, Vector<R> w, Matrix<T> v,
+                                    const Stopping& stopping) {
     const int n = a.rows;
     const Scaling<T> scaling(copy_hermitian(worker, input, a));
     const R shift = Base::shift_for(lift(worker, a));
     worker.for_each(n, [&](int i) { a(i, i) += shift; });
     worker.sync();
-    Outcome<T> outcome = iterate(worker, a, Matrix<T>{}, work, R(0), stopping, 2 + R(n) / 8);
+    Result<T> outcome = iterate(worker, a, Matrix<T>{}, work, R(0), stopping, 2 + R(n) / 8);
     measure_columns(worker, a, w);
     divide_columns(worker, a, w, a);
     worker.sync();
@@ -121,9 +122,9 @@ class BlockJacobi : LaneJacobi<T, F::rows, 2 * G::width / jacobi_splits<T, F>(Ve
 
   /// `verdicts` takes one entry for each pair of blocks. `least` is as in `thresholds_for`.
   template <Worker W>
-  KOBALT_LANE static Outcome<T> iterate(const W& worker, Matrix<T> a, Matrix<T> v,
-                                        Vector<T> verdicts, R floor2, const Stopping& stopping,
-                                        R least) {
+  KOBALT_LANE static Result<T> iterate(const W& worker, Matrix<T> a, Matrix<T> v,
+                                       Vector<T> verdicts, R floor2, const Stopping& stopping,
+                                       R least) {
     const int tables = divide_up(a.cols, 2 * block);
     const int rounds = 2 * tables - 1;
     const Thresholds thresholds = Base::thresholds_for(stopping, least);

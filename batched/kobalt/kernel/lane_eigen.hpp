@@ -20,8 +20,8 @@ class LaneEigen : LaneJacobi<T, M, N, 0, G> {
 
   /// It leaves alone a matrix that `is_graded_hermitian` or has several small values, unless the
   /// cap is too low for the fallback.
-  KOBALT_LANE Outcome<T> solve(Matrix<const T> a, Vector<R> w, Matrix<T> v,
-                               const Stopping& stopping) {
+  KOBALT_LANE Result<T> solve(Matrix<const T> a, Vector<R> w, Matrix<T> v,
+                              const Stopping& stopping) {
     const int n = a.rows;
     const Scaling<T> scaling = this->template load<true>(a.shape(), [&](int i, int j) {
       T x = hermitian_entry(a, i, j);

@@ -18,7 +18,7 @@ class LaneGradedRows {
   KOBALT_LANE LaneGradedRows(const G& group, const GradedRows<T, Weights>& rows)
       : group_(group), rows_(rows), n_(rows.x.rows), has_row_(group.lane() < n_) {}
 
-  KOBALT_LANE Outcome<T> orthogonalise(const Stopping& stopping) {
+  KOBALT_LANE Result<T> orthogonalise(const Stopping& stopping) {
     const int own = group_.lane();
     if (has_row_) weight_ = rows_.weights[own];
     each<width>([&](int j) { x_[j] = has_row_ && j < n_ ? rows_.x(own, j) : T(0); });
@@ -100,9 +100,9 @@ class LaneGradedRows {
 
 template <Lanes G, Scalar T, class Weights>
   requires(G::width >= 4 && sizeof(T) * G::width <= 256)
-KOBALT_LANE Outcome<T> orthogonalise_rows(const LaneWorker<G>& worker,
-                                          const GradedRows<T, Weights>& rows,
-                                          const Stopping& stopping) {
+KOBALT_LANE Result<T> orthogonalise_rows(const LaneWorker<G>& worker,
+                                         const GradedRows<T, Weights>& rows,
+                                         const Stopping& stopping) {
   if (larger(rows.x.rows, rows.u.rows) > G::width) return sweep_rows(worker, rows, stopping);
   return LaneGradedRows<T, Weights, G>(worker.group, rows).orthogonalise(stopping);
 }

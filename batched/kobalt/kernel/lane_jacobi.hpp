@@ -12,50 +12,29 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The fewest lanes over which to split the rows of A, and with `vectors` those of V. A lane then
-/// has twice the fit's bytes at most: two columns of both, or three of A while U is completed.
-template <Scalar T, class F>
-KOBALT_INLINE constexpr int jacobi_splits(bool vectors) {
-  for (int splits = 1;; splits *= 2) {
-    const int a_rows = divide_up(F::rows, splits);
-    const int v_rows = vectors ? divide_up(smaller(F::rows, F::cols), splits) : 0;
-    if (larger(2 * (a_rows + v_rows), 3 * a_rows) * static_cast<int>(sizeof(T)) <= 2 * F::bytes)
-      return splits;
+/// has twice the bucket's bytes at most: two columns of both, or three of A while U is completed.
+KOBALT_INLINE constexpr int jacobi_splits(int number_bytes, const Bucket& bucket, bool vectors) {
+  int splits = 1;
+  KOBALT_UNROLL
+  for (int step = 0; step < 7; ++step) {  // to more lanes than any group has
+    const int a_rows = divide_up(bucket.rows, splits);
+    const int v_rows = vectors ? divide_up(smaller(bucket.rows, bucket.cols), splits) : 0;
+    if (larger(2 * (a_rows + v_rows), 3 * a_rows) * number_bytes > 2 * bucket.bytes) splits *= 2;
   }
+  return splits;
 }
 
 /// The columns that a group holds, where the matrix has up to n.
-KOBALT_INLINE constexpr int jacobi_columns(int n) {
-  int columns = 2;
-  while (columns < n) columns *= 2;
-  return columns;
-}
+KOBALT_INLINE constexpr int jacobi_columns(int n) { return larger(power_of_two_for(n), 2); }
 
-/// The same for a fit, whose lanes may be just as many as its pairs of columns.
-template <class F>
-KOBALT_INLINE constexpr int jacobi_columns() {
-  return F::cols == 2 * F::width ? F::cols : jacobi_columns(F::cols);
+/// The same for a bucket, whose lanes may be just as many as its pairs of columns.
+KOBALT_INLINE constexpr int jacobi_columns(const Bucket& bucket) {
+  return bucket.cols == 2 * bucket.lanes ? bucket.cols : jacobi_columns(bucket.cols);
 }
 
 /// The lanes that hold all of the matrix.
-template <Scalar T, class F>
-KOBALT_INLINE constexpr int jacobi_width(bool vectors) {
-  return jacobi_columns(F::cols) / 2 * jacobi_splits<T, F>(vectors);
-}
-
-/// The batch level's fit for M x N, without V. Where its lanes hold whole columns, it has one for
-/// each pair of them and no more, if a warp then takes more matrices.
-template <Scalar T, int M, int N = M>
-using JacobiFit = Fit<M, N,
-                      N <= 20 && jacobi_splits<T, Fit<M, N, 0>>(false) == 1
-                          ? N / 2
-                          : jacobi_width<T, Fit<M, N, 0>>(false)>;
-
-/// Blocks of 128 lanes that should share a multiprocessor, where a group of the fit has so many
-/// rows.
-template <Scalar T, class F>
-constexpr int jacobi_blocks(int rows) {
-  const std::size_t bytes = sizeof(T) * rows * jacobi_columns<F>() / (2 * F::width);
-  return bytes > 128 ? 3 : 4;
+KOBALT_INLINE constexpr int jacobi_lanes(int number_bytes, const Bucket& bucket, bool vectors) {
+  return jacobi_columns(bucket.cols) / 2 * jacobi_splits(number_bytes, bucket, vectors);
 }
 
 /// For N columns, with M rows of A and K of V, which may be 0. N is a power of two, or twice the

@@ -20,8 +20,8 @@ class LaneSvd : LaneJacobi<T, M, N, K, G> {
  public:
   KOBALT_LANE explicit LaneSvd(const G& group) : Base(group) {}
 
-  KOBALT_LANE Outcome<T> solve(Matrix<const T> a, const SvdFactors<T>& out,
-                               const Stopping& stopping) {
+  KOBALT_LANE Result<T> solve(Matrix<const T> a, const SvdFactors<T>& out,
+                              const Stopping& stopping) {
     const Scaling<T> scaling = this->load(a.shape(), a);
     const auto [sweeps, converged] = this->iterate(a.shape(), stopping, 2 + R(a.rows) / 4);
     this->sort();

@@ -4,37 +4,36 @@
 #pragma once
 
 #include "kobalt/core/bits.hpp"
+#include "kobalt/core/bucket.hpp"
 #include "kobalt/worker/lanes.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
 KOBALT_INLINE constexpr int divide_up(int n, int by) { return n / by + (n % by != 0); }
 
-/// What a lane kernel is compiled for: matrices up to `Rows` x `Cols` on `Width` lanes, each of
-/// which may hold `Bytes` of one. It is a type, since nvcc is unsure of a struct as a template
-/// argument.
-template <int Rows, int Cols, int Width, int Bytes = 256>
-struct Fit {
-  static constexpr int rows = Rows;
-  static constexpr int cols = Cols;
-  static constexpr int width = Width;
-  static constexpr int bytes = Bytes;
+/// How a group holds a matrix, or else one strip of its columns at a time.
+struct TileShape {
+  int across;  ///< lanes along a row
+  int cols;    ///< of a strip, and 0 if the group cannot hold even one
 };
 
-/// How a group holds a matrix of that fit, or else one strip of its columns at a time.
-template <class T, class F, int Across = 4>
+KOBALT_INLINE constexpr TileShape tile_shape(int number_bytes, const Bucket& bucket,
+                                             int most_across = 4) {
+  const int across =
+      smaller(smaller(most_across, bucket.lanes), bucket.cols < 3 ? bucket.cols : most_across);
+  const int height = divide_up(bucket.rows, bucket.lanes / across);
+  return {across,
+          height > 16 ? 0 : smaller(bucket.cols, bucket.bytes / number_bytes / height * across)};
+}
+
+/// The same as a type, for the `StaticBucket` B.
+template <class T, class B, int Across = 4>
 struct Tiling {
-  static constexpr int rows = F::rows;
-  /// Lanes along a row.
-  static constexpr int across = smaller(smaller(Across, F::width), F::cols < 3 ? F::cols : Across);
-  static constexpr int height = divide_up(rows, F::width / across);
-  /// Of a strip, and 0 if the group cannot hold even one.
-  static constexpr int cols = height > 16
-                                  ? 0
-                                  : smaller(F::cols, F::bytes / static_cast<int>(sizeof(T)) /
-                                                         height * across);
-  /// Whether there may be more than one.
-  static constexpr bool strips = cols < F::cols;
+  static constexpr int rows = B::rows;
+  static constexpr int across = tile_shape(sizeof(T), B::value(), Across).across;
+  static constexpr int cols = tile_shape(sizeof(T), B::value(), Across).cols;
+  /// Whether there may be more than one strip.
+  static constexpr bool strips = cols < B::cols;
 };
 
 /// Lane `p * Across + q` holds the rows p, p + down, ... of the columns q, q + Across, ...

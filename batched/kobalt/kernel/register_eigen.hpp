@@ -80,8 +80,8 @@ KOBALT_INLINE void sweep_by_rows([[maybe_unused]] JacobiColumn<T, N> (&columns)[
 
 /// v may be empty.
 template <int N, Number T>
-KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w, Matrix<T> v,
-                                        const Stopping& stopping) {
+KOBALT_INLINE Result<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w, Matrix<T> v,
+                                       const Stopping& stopping) {
   using R = Real<T>;
   Index<T> top(0);
   KOBALT_UNROLL
@@ -106,7 +106,7 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
   }
   const R tolerance2(abs2(stopping.tolerance<T>(4)));
 
-  Outcome<T> outcome{Index<T>(0), Mask<T>(true), Mask<T>(true)};
+  Result<T> outcome{Index<T>(0), Mask<T>(true), Mask<T>(true)};
   outcome.needs_fallback = top - least > Index<T>(2 * eigen_headroom<T> - 24);
   for (int sweep = 0;; ++sweep) {
     Mask<T> active(false);
@@ -117,7 +117,7 @@ KOBALT_INLINE Outcome<T> register_eigen(Matrix<const T> input, Vector<Real<T>> w
         if (p < q) active = active || is_coupled(columns, p, q, tolerance2);
       }
     }
-    outcome.converged = !active;
+    outcome.succeeded = !active;
     if (!any(active) || static_cast<std::int64_t>(sweep) * N >= stopping.max_steps) break;
     outcome.sweeps = select(active, Index<T>(sweep + 1), outcome.sweeps);
     if constexpr (N > 3) {

@@ -42,8 +42,8 @@ KOBALT_INLINE void each_pair(JacobiColumn<T, N> (&columns)[N], int round, const 
 }
 
 template <bool WithV, Number T, int N>
-KOBALT_INLINE Outcome<T> one_sided_jacobi(JacobiColumn<T, N> (&columns)[N],
-                                          const Stopping& stopping, const Real<T>& floor2) {
+KOBALT_INLINE Result<T> one_sided_jacobi(JacobiColumn<T, N> (&columns)[N], const Stopping& stopping,
+                                         const Real<T>& floor2) {
   using R = Real<T>;
   const R ignored2(N * abs2(stopping.tolerance<T>(2)));
   const R settled2(stopping.tolerance<T>(2) / 2);
@@ -125,8 +125,8 @@ KOBALT_INLINE void orthonormalise(const JacobiColumn<T, N> (&columns)[N], const 
 
 /// The SVD of an N x N matrix. Without `Vectors`, out.u and out.v must be empty.
 template <int N, bool Vectors, Number T>
-KOBALT_INLINE Outcome<T> register_svd(Matrix<const T> input, const SvdFactors<T>& out,
-                                      Stopping stopping) {
+KOBALT_INLINE Result<T> register_svd(Matrix<const T> input, const SvdFactors<T>& out,
+                                     Stopping stopping) {
   const Scaling<T> scaling(largest_exponent(Thread{}, input.block(0, 0, N, N)));
   if constexpr (!Packed<T>) stopping.absolute = scaling.tolerance(stopping.absolute);
   using R = Real<T>;
@@ -146,7 +146,7 @@ KOBALT_INLINE Outcome<T> register_svd(Matrix<const T> input, const SvdFactors<T>
   constexpr Float<T> epsilon2 = epsilon<T> * epsilon<T>;
   const R floor2 = larger(R(epsilon2 * epsilon2) * total2,
                           R(abs2(headroom * static_cast<Float<T>>(stopping.absolute))));
-  Outcome<T> outcome = one_sided_jacobi<Vectors>(columns, stopping, floor2);
+  Result<T> outcome = one_sided_jacobi<Vectors>(columns, stopping, floor2);
   longest_first(columns);
   KOBALT_UNROLL
   for (int j = 0; j < N; ++j) out.s[j] = R(1 / headroom) * square_root(columns[j].norm2);
@@ -158,7 +158,7 @@ KOBALT_INLINE Outcome<T> register_svd(Matrix<const T> input, const SvdFactors<T>
         KOBALT_UNROLL
         for (int i = 0; i < N; ++i) out.u(i, j) = unit * columns[j].a[i];
       }
-      const Mask<T> oblique = !(outcome.converged && R(epsilon2) * columns[N - 1].norm2 > floor2) ||
+      const Mask<T> oblique = !(outcome.succeeded && R(epsilon2) * columns[N - 1].norm2 > floor2) ||
                               Mask<T>(stopping.relative > 0);
       if (any(oblique)) orthonormalise(columns, oblique, out.u);
     }

@@ -40,14 +40,14 @@ class Strip {
                       QProduct::adjoint);
       for (int k = first; k < smaller(first + width(), tau.size); ++k) {
         T* const v = reflector(k % 2);
-        if (k >= left_ && k < left_ + Own * abreast()) make(k, v, up, a.col(k), tau[k]);
+        if (k >= left_ && k < left_ + Own * columns_in_warp()) make(k, v, up, a.col(k), tau[k]);
         __syncthreads();
         // Of several warps, the first soon has nothing else to do.
         if (!maker_stores() && threadIdx.x < warp_size) {
           WarpLanes{}.for_each(rows_ - k - 1,
                                [&](int t) { a(k + 1 + t, k) = v[place_of(k + 1 + t)]; });
         }
-        if (left_ < a.cols && k + 1 < left_ + Own * abreast())
+        if (left_ < a.cols && k + 1 < left_ + Own * columns_in_warp())
           reflect(section_of(k), v, conjugate(v[height]));
       }
       each_entry(a.cols, [&](int i, int j, int c, const T& x) {
@@ -76,11 +76,11 @@ class Strip {
 
   /// With three columns a lane, a block is nearly always one warp, so that is not tested.
   __device__ bool maker_stores() const { return Own > 2 || blockDim.x == warp_size; }
-  __device__ int abreast() const { return warp_size >> shift_; }
-  __device__ int part() const { return warp_.lane() / abreast(); }
+  __device__ int columns_in_warp() const { return warp_size >> shift_; }
+  __device__ int part() const { return warp_.lane() / columns_in_warp(); }
   __device__ int width() const { return Own * static_cast<int>(blockDim.x >> shift_); }
   __device__ int column(int c) const {
-    return left_ + c * abreast() + (warp_.lane() & (abreast() - 1));
+    return left_ + c * columns_in_warp() + (warp_.lane() & (columns_in_warp() - 1));
   }
   __device__ T* reflector(int slot) const { return shared_ + slot * reflector_size(1 << shift_); }
   __device__ int place_of(int row) const {
@@ -92,7 +92,7 @@ class Strip {
 
   template <class X, class Combine>
   __device__ X over_parts(X value, const Combine& combine) const {
-    for (int bit = abreast(); bit < warp_size; bit *= 2)
+    for (int bit = columns_in_warp(); bit < warp_size; bit *= 2)
       value = combine(value, warp_.from(warp_.lane() ^ bit, value));
     return value;
   }
@@ -113,7 +113,7 @@ class Strip {
 
   template <class F>
   __device__ void start(int first, int cols, const F& value) {
-    left_ = first + static_cast<int>(threadIdx.x) / warp_size * Own * abreast();
+    left_ = first + static_cast<int>(threadIdx.x) / warp_size * Own * columns_in_warp();
     unrolled<Own * height>([&](int t) { entry_[t / height][t % height] = T(0); });
     each_entry(cols, [&](int i, int j, int, T& x) { x = value(i, j); });
   }
@@ -160,7 +160,7 @@ class Strip {
       if (i < rows_) v[place_of(i)] = scaled;
       if (i < rows_ && i > k && maker_stores()) target[i] = scaled;
     });
-    if (warp_.lane() == ((k - left_) & (abreast() - 1))) {
+    if (warp_.lane() == ((k - left_) & (columns_in_warp() - 1))) {
       target[k] = T(own_up * h.beta);
       tau = v[height] = h.tau;
     }
@@ -186,7 +186,7 @@ class Strip {
     T w[Own];
     unrolled<Own>([&](int c) { w[c] = sums[c][0] + sums[c][1]; });
     KOBALT_NO_UNROLL
-    for (int bit = abreast(); bit < warp_size; bit *= 2)
+    for (int bit = columns_in_warp(); bit < warp_size; bit *= 2)
       unrolled<Own>([&](int c) { w[c] = w[c] + warp_.from(warp_.lane() ^ bit, w[c]); });
     unrolled<Own>([&](int c) { w[c] = product(-tau, w[c]); });
     warp_.sync();  // so that v is read again, and not kept in registers
@@ -218,7 +218,7 @@ class Strip {
       __syncthreads();
       for (int t = 0; t < count && left_ < cols; ++t) {
         const int slot = adjoint ? t : count - 1 - t;
-        if (how == QProduct::formed && first + slot >= left_ + Own * abreast()) continue;
+        if (how == QProduct::formed && first + slot >= left_ + Own * columns_in_warp()) continue;
         reflect(section_of(first + slot), reflector(slot), reflector(slot)[height]);
       }
       __syncthreads();

@@ -9,7 +9,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// As `cholesky_factor`.
 template <class L, Lanes G, Scalar T>
-KOBALT_LANE Outcome<T> tile_cholesky(const G& group, Matrix<T> a) {
+KOBALT_LANE Result<T> tile_cholesky(const G& group, Matrix<T> a) {
   using Tile = LaneTile<T, G, L::rows, L::cols, L::across>;
   constexpr int across = Tile::across;
   constexpr int down = Tile::down;
@@ -59,7 +59,7 @@ KOBALT_LANE Outcome<T> tile_cholesky(const G& group, Matrix<T> a) {
     group.sync();
   });
   clear_failed_columns(LaneWorker<G>{group}, a, definite);
-  return direct_outcome<T>(top < Format<Real<T>>::special, definite, Status::not_positive_definite);
+  return direct_result<T>(top < Format<Real<T>>::special, definite, Status::not_positive_definite);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,7 +1,7 @@
 // LU with partial pivoting, and the systems and determinants that come of it, on a `LaneTile`.
 //
-// Rows stay in their lanes, and note their places. A strip first takes the steps of those to its
-// left, whose multipliers lie in memory with their rows in the original order.
+// Pivoting is implicit: each row keeps its permuted index. A strip first takes the steps of those
+// to its left, whose multipliers lie in memory with their rows in the original order.
 #pragma once
 
 #include "kobalt/algorithm/determinant.hpp"
@@ -12,13 +12,13 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// Every row costs a search, a division and a place, so a narrow group has few lanes along one.
 /// Fewer still do for a call that stores no matrix, unless lanes would be left without a row.
-template <class F, bool MatrixOut>
-inline constexpr int lu_across = MatrixOut || F::width > 2 * F::rows
-                                     ? (F::width <= 8 ? 2 : 4)
-                                     : (F::width <= 8 && F::cols <= 8 ? 1 : 2);
+KOBALT_INLINE constexpr int lu_across(const Bucket& bucket) {
+  if (!bucket.values_only || bucket.lanes > 2 * bucket.rows) return bucket.lanes <= 8 ? 2 : 4;
+  return bucket.lanes <= 8 && bucket.cols <= 8 ? 1 : 2;
+}
 
-template <class T, class F, bool MatrixOut = true>
-using LuTiling = Tiling<T, F, lu_across<F, MatrixOut>>;
+template <class T, class B>
+using LuTiling = Tiling<T, B, lu_across(B::value())>;
 
 /// Without `Pivoted`, no rows are exchanged, and each pivot first moves away from zero by `nudge`.
 template <Scalar T, Lanes G, class L, bool Pivoted = true>
@@ -44,7 +44,7 @@ class TileLu {
 
   /// As `pivoted_lu`.
   template <std::integral P = int>
-  KOBALT_LANE Outcome<T> factor(Matrix<T> a, Vector<P> pivots) {
+  KOBALT_LANE Result<T> factor(Matrix<T> a, Vector<P> pivots) {
     int own = 0;
     const auto note = [&](int k, int from, const T&, const PivotRow&, const Column&) {
       // A lane each, so that they are stored together.
@@ -64,7 +64,7 @@ class TileLu {
       group_.sync();
       store_in_order(tile_, a.from(0, first));
     });
-    return direct_outcome<T>(top < Format<Real<T>>::special, result_.regular, Status::singular);
+    return direct_result<T>(top < Format<Real<T>>::special, result_.regular, Status::singular);
   }
 
   /// The first step of `solve`: whether a's rows are level, and so all get one factor. If a is one

@@ -10,8 +10,12 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// A whole warp on a small matrix waits for its sums, and has fewer lanes in each with more in a
 /// row.
-template <class T, class F>
-using QrTiling = Tiling<T, F, (F::width >= 32 && F::rows <= 16 && F::cols > 8 ? 8 : 4)>;
+KOBALT_INLINE constexpr int qr_across(const Bucket& bucket) {
+  return bucket.lanes >= 32 && bucket.rows <= 16 && bucket.cols > 8 ? 8 : 4;
+}
+
+template <class T, class B>
+using QrTiling = Tiling<T, B, qr_across(B::value())>;
 
 template <Scalar T, Lanes G, class L>
 class TileQr {

@@ -6,17 +6,6 @@
 #include "kobalt/kernel/band_registers.hpp"
 
 namespace kobalt::impl {
-inline namespace KOBALT_ABI {
-
-template <class T>
-struct NarrowInterleaved : Interleaved {
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return x.a.rows <= widest_cholesky<T> + 1;
-  }
-};
-
-}  // namespace KOBALT_ABI
 
 template <KernelScalar T>
 struct BandCholesky : Routine {
@@ -41,8 +30,8 @@ struct BandCholesky : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return band_cholesky_misfit(shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return band_cholesky_error(shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
@@ -54,8 +43,8 @@ struct BandCholesky : Routine {
     Mask<X> finite{true};
     Mask<X> definite{true};
 
-    KOBALT_INLINE Outcome<X> outcome() const {
-      return direct_outcome<X>(finite, definite, Status::not_positive_definite);
+    KOBALT_INLINE Result<X> outcome() const {
+      return direct_result<X>(finite, definite, Status::not_positive_definite);
     }
   };
 
@@ -68,15 +57,24 @@ struct BandCholesky : Routine {
     factor_band_columns(worker, a, x.a.rows - 1, first, last, carried.definite);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> /*work*/) const {
-    Outcome<X> outcome = direct_outcome<X>(Mask<X>(true));
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> /*work*/) const {
+    Result<X> outcome = direct_result<X>(Mask<X>(true));
     if (try_band_cholesky_in_registers(worker, unbanded(x.a, 0, x.a.cols), x.a.rows - 1, outcome))
       return outcome;
     return sweep_once<X>(*this, worker, x);
   }
 
-  using Kernels = List<NarrowInterleaved<T>, InWindows, General>;
+  template <class X>
+  KOBALT_INLINE void describe(const X& x, Task& task) const {
+    describe_windows(*this, x, task);
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_interleaved(c, c.task.a.rows <= widest_cholesky(c.site.number.bytes) + 1);
+    consider_windows(c);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

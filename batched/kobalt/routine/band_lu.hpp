@@ -37,10 +37,10 @@ struct BandLu : Routine {
     return x.pivots.rows == x.a.cols;
   }
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape ab = shape_of(x.a);
-    const Misfit storage = band_lu_misfit(band, ab, shape_of(x.pivots).rows);
-    return storage ? storage : places_misfit("pivots", ab.cols, ab.cols, largest_pivot, ab);
+    const ShapeError storage = band_lu_error(band, ab, shape_of(x.pivots).rows);
+    return storage ? storage : places_error("pivots", ab.cols, ab.cols, largest_pivot, ab);
   }
   template <class X>
   KOBALT_INLINE std::int64_t breadth(const X& /*x*/) const {
@@ -52,8 +52,8 @@ struct BandLu : Routine {
   struct Carried : BandElimination<X> {
     Mask<X> finite{true};
 
-    KOBALT_INLINE Outcome<X> outcome() const {
-      return direct_outcome<X>(finite, this->regular, Status::singular);
+    KOBALT_INLINE Result<X> outcome() const {
+      return direct_result<X>(finite, this->regular, Status::singular);
     }
   };
 
@@ -67,12 +67,20 @@ struct BandLu : Routine {
     carried.finite = carried.finite && finite;
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> /*work*/) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> /*work*/) const {
     return sweep_once<X>(*this, worker, x);
   }
 
-  using Kernels = List<InWindows, General>;
+  template <class X>
+  KOBALT_INLINE void describe(const X& x, Task& task) const {
+    describe_windows(*this, x, task);
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_windows(c);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

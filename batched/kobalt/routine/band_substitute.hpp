@@ -47,10 +47,10 @@ struct BandSubstitute : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape ab = shape_of(x.a);
     if (x.b.rows != ab.cols) return {"B", shape_of(x.b), "n tall", "AB", ab};
-    return of_lu ? band_lu_misfit(band, ab, shape_of(x.pivots).rows) : band_cholesky_misfit(ab);
+    return of_lu ? band_lu_error(band, ab, shape_of(x.pivots).rows) : band_cholesky_error(ab);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
@@ -82,7 +82,7 @@ struct BandSubstitute : Routine {
     });
   }
   template <Worker W, class X, Number E>
-  KOBALT_INLINE Outcome<E> general(const W& worker, const X& x, Work<E> /*work*/) const {
+  KOBALT_INLINE Result<E> general(const W& worker, const X& x, Work<E> /*work*/) const {
     Carried<E> nothing;
     sweep(0, worker, x, nothing, 0, x.a.cols);
     worker.sync();
@@ -90,7 +90,20 @@ struct BandSubstitute : Routine {
     return {};
   }
 
-  using Kernels = List<Interleaved, InWindows, WithSharedFactors, General>;
+  template <class X>
+  KOBALT_INLINE void describe(const X& x, Task& task) const {
+    describe_windows(*this, x, task);
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const bool one_a = c.task.shared_a;
+    consider_interleaved(c);
+    consider_whole_bands(c, !one_a);
+    consider_windows(c, !one_a);
+    if (c.site.level == Level::cpu_batch)
+      c.consider(Kernel::shared_factors, {}, c.task.shared_factors);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -2,30 +2,17 @@
 #pragma once
 
 #include "kobalt/algorithm/cholesky.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/tile_cholesky.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-struct CholeskyOnTile : OnLanes {
-  template <class T>
-  using BatchFits = List<Fit<48, 48, 32, 1024>, Fit<64, 64, 32, 1024>>;
-  static constexpr int batch_from = 32;
-  template <class T, class F>
-  static constexpr int batch_blocks() {
-    const std::size_t bytes = sizeof(T) * F::rows * F::cols / F::width;
-    return bytes > 576 ? 2 : (bytes > 256 ? 3 : (bytes > 128 ? 5 : 8));
-  }
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return Tiling<T, F>::cols > 0;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x,
-                                Work<T> /*work*/) {
-    return tile_cholesky<Tiling<T, F>>(group.in_step(x.a.shape()), x.a);
+struct CholeskyOnTile {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& /*routine*/, const X& x,
+                                  Work<T> /*work*/) {
+    return tile_cholesky<Tiling<T, B>>(group.in_step(x.a.shape()), x.a);
   }
 };
 
@@ -49,20 +36,44 @@ struct Cholesky : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return square_misfit("A", shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return square_error("A", shape_of(x.a));
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> /*work*/) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                         Work<X> /*work*/) {
     return cholesky_factor(worker, x.a);
   }
 
-  using Kernels = List<InRegisters<T, RealNumber<T> ? 4 : 2, RealNumber<T> ? 6 : 4>,
-                       OnContiguousRows<CholeskyOnTile, 6, Fit<8, 8, 8>, Fit<12, 12, 8>,
-                                        Fit<16, 16, 16>, Fit<24, 24, 16, 288>, Fit<32, 32, 32>>,
-                       StagedRows, CholeskyOnTile, General>;
+  using Registers = InRegisters;
+  using OnLanes = CholeskyOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const int bytes = c.site.number.bytes;
+    const bool real = !c.site.number.is_complex;
+    const auto batch_tile = [&](int n, int lanes, int lane_bytes) {
+      const int held = bytes * n * n / lanes;
+      return Bucket{n, n, lanes, lane_bytes,
+                    held > 576 ? 2 : (held > 256 ? 3 : (held > 128 ? 5 : 8))};
+    };
+    consider_registers(c, {thread_order(c.site), real ? 4 : 2, real ? 6 : 4});
+    if (c.site.number.is_double()) {
+      const bool able = c.task.contiguous_rows;
+      consider_group(c, Kernel::contiguous_tile, batch_tile(8, 8, 256), 6, able);
+      consider_group(c, Kernel::contiguous_tile, batch_tile(12, 8, 256), 6, able);
+      consider_group(c, Kernel::contiguous_tile, batch_tile(16, 16, 256), 6, able);
+      consider_group(c, Kernel::contiguous_tile, batch_tile(24, 16, 288), 6, able);
+      consider_group(c, Kernel::contiguous_tile, batch_tile(32, 32, 256), 6, able);
+    }
+    consider_staged_rows(c);
+    consider_group(c, Kernel::tile, batch_tile(48, 32, 1024), 32);
+    consider_group(c, Kernel::tile, batch_tile(64, 32, 1024), 32);
+    for_each_lane_bucket(c.site, [&](const Bucket& bucket) {
+      if (tile_shape(bytes, bucket).cols > 0) c.consider(Kernel::tile, bucket, c.fits(bucket));
+    });
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

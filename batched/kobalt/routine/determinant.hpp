@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/determinant.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/routine/solve.hpp"
 
 namespace kobalt::impl {
@@ -33,8 +33,8 @@ struct Determinant : SquareRoutine<T> {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return square_misfit("A", shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return square_error("A", shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -43,24 +43,24 @@ struct Determinant : SquareRoutine<T> {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     if (work.of_a == Ownership::overwritten) return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
     const TriedDeterminant<X> tried = try_determinant(worker, lu, work.arena);
-    const Result<X> result = conclude(tried.pivots);
+    const Found<X> result = conclude(tried.pivots);
     work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
     return first_try<X>(tried.sure && result.finite);
   }
 
   template <Worker W>
-  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
-    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
-    if (!room.a.empty()) copy_matrix(worker, x.a, room.lu);
+  KOBALT_INLINE Result<> fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
+    const FallbackWorkspace<T> workspace = FallbackWorkspace<T>::take(work, x.a);
+    if (!workspace.a.empty()) copy_matrix(worker, x.a, workspace.lu);
     worker.sync();
-    const Result<T> result = conclude(find_determinant(worker, room.lu, room.notes));
+    const Found<T> result = conclude(find_determinant(worker, workspace.lu, workspace.notes));
     work.store_own(worker, [&]() KOBALT_BODY { store(result, x); });
-    return direct_outcome<T>(result.finite);
+    return direct_result<T>(result.finite);
   }
 
   template <int N>
@@ -69,34 +69,43 @@ struct Determinant : SquareRoutine<T> {
     if (!determinant_by_cofactors<N>(x.a, d)) return false;
     PivotProduct<T> only;
     only.multiply(d);
-    store(logarithmic ? conclude(only) : Result<T>{d, Real<T>(0), true}, x);
+    store(logarithmic ? conclude(only) : Found<T>{d, Real<T>(0), true}, x);
     return true;
   }
   KOBALT_INLINE static int sides(const Operands<Matrix>& /*x*/) { return 0; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& /*x*/) { return false; }
   template <class Tile>
-  KOBALT_LANE Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) const {
+  KOBALT_LANE Result<> on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) const {
     const PivotProduct<T> pivots = tile.determinant(x.a, lu);
-    const Result<T> result = conclude(pivots);
+    const Found<T> result = conclude(pivots);
     store(result, x);
     const bool suspect = tile.has_suspect_pivot(lu, lu.rows, pivots.range);
     return first_try<T>(is_in_range(pivots.range) && !suspect && result.finite);
   }
 
-  using Kernels =
-      List<ClosedForm<ByCofactors>, InRegisters<T, 3, 3>, StagedRows, SystemOnTile<false>, General>;
+  using ClosedForm = ByCofactors;
+  using Registers = InRegisters;
+  using OnLanes = SystemOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_closed_forms(c);
+    consider_registers(c, {.in_kernel = thread_order(c.site), .cpu_batch = 3, .gpu_batch = 3});
+    consider_staged_rows(c);
+    consider_system_tiles(c);
+    otherwise_general(c);
+  }
 
  private:
   template <Number X>
-  struct Result {
+  struct Found {
     X d;
     Real<X> log_abs;
     Mask<X> finite;
   };
 
   template <Number X>
-  KOBALT_INLINE Result<X> conclude(const PivotProduct<X>& pivots) const {
-    Result<X> result{pivots.value(), Real<X>(0), Mask<X>(true)};
+  KOBALT_INLINE Found<X> conclude(const PivotProduct<X>& pivots) const {
+    Found<X> result{pivots.value(), Real<X>(0), Mask<X>(true)};
     if (logarithmic) {
       result.d = pivots.sign();
       result.log_abs = pivots.log_abs();
@@ -108,7 +117,7 @@ struct Determinant : SquareRoutine<T> {
     return result;
   }
   template <Number X>
-  KOBALT_INLINE static void store(const Result<X>& result, const Operands<Matrix, X>& x) {
+  KOBALT_INLINE static void store(const Found<X>& result, const Operands<Matrix, X>& x) {
     x.d(0, 0) = result.d;
     if (!x.log_abs.empty()) x.log_abs(0, 0) = result.log_abs;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/general_eigen.hpp"
-#include "kobalt/call/unstaged.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/lane_product.hpp"
 
 namespace kobalt::impl {
@@ -41,12 +41,12 @@ struct Eig : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
-    return eigen_misfit(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
+    return eigen_error(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Eig{{}, nullptr, {}, x.v.rows > 0}.misfit(x);
+    return !Eig{{}, nullptr, {}, x.v.rows > 0}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -70,18 +70,23 @@ struct Eig : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     // The vectors are checked against A, so even a copy of that stays.
-    const Matrix<X> t = x.v.empty() ? work.place_for(x.a) : work.arena.matrix(x.a.rows, x.a.cols);
+    const Matrix<X> t = x.v.empty() ? work.place_for(x.a) : matrix_for<W>(work.arena, x.a.shape());
     return general_eigen(worker, x.a, t, work.arena, x.w.col(0), x.v,
                          stopping_for(options, t.rows));
   }
 
-  /// Each fit has room for V too, so that w is the same with and without it.
-  static constexpr int most_on_lanes = sizeof(T) > 8 ? 18 : 22;
-  using Kernels =
-      List<Unstaged<Fit<5, 5, 1>, Fit<11, 11, 4>, Fit<most_on_lanes, most_on_lanes, 8>>>;
+  /// Each bucket has room for V too, so that w is the same with and without it.
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const int most = c.site.number.bytes > 8 ? 18 : 22;
+    consider_unstaged(c, Kernel::unstaged_lanes, {.rows = 5, .cols = 5, .lanes = 1, .blocks = 8});
+    consider_unstaged(c, Kernel::unstaged_lanes, {.rows = 11, .cols = 11, .lanes = 4, .blocks = 8});
+    consider_unstaged(c, Kernel::unstaged_lanes,
+                      {.rows = most, .cols = most, .lanes = 8, .blocks = 8});
+    otherwise_general(c, Kernel::unstaged_block);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "kobalt/algorithm/graded_eigen.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/block_jacobi.hpp"
 #include "kobalt/kernel/lane_eigen.hpp"
 #include "kobalt/kernel/lane_graded.hpp"
 #include "kobalt/kernel/register_eigen.hpp"
+#include "kobalt/routine/jacobi_buckets.hpp"
 #include "kobalt/step/grading.hpp"
 
 namespace kobalt::impl {
@@ -22,62 +23,44 @@ struct EighQuery {
 
 /// Two-sided Jacobi in a thread's registers. The vectors cost little there, so the values alone get
 /// no kernel of their own.
-template <class T>
-struct EighInRegisters : JacobiInRegisters<T, 3, 4> {
-  static constexpr int gpu_batch = RealNumber<T> ? 7 : 4;
-  static constexpr int common = 1 << 3;
-
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
-    return register_eigen<N>(x.a, x.w.col(0), x.v, routine.stopping(N));
+struct EighInRegisters : InRegisters {
+  template <class B, class R, class X, class E>
+  KOBALT_INLINE static Result<E> run(const R& routine, const X& x, Work<E> /*work*/) {
+    return register_eigen<B::order>(x.a, x.w.col(0), x.v, routine.stopping(B::order));
   }
 };
 
 /// One-sided Jacobi on the shifted matrix, in the registers of a group of lanes.
-struct EighOnLanes : OnLanes {
-  template <class T>
-  using BatchFits = List<JacobiFit<T, 8>, JacobiFit<T, 10>, JacobiFit<T, 12>, JacobiFit<T, 16>,
-                         JacobiFit<T, 20>, JacobiFit<T, 24>, JacobiFit<T, 32>>;
-  static constexpr int batch_from = 1;
-  template <class T, class F>
-  static constexpr int batch_blocks() {
-    return F::rows == 8 && RealNumber<T> ? 5 : jacobi_blocks<T, F>(F::rows);
-  }
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return jacobi_width<T, Fit<F::cols, F::cols, 0, F::bytes>>(false) <= F::width;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    constexpr int n = F::cols;
-    return LaneEigen<T, n, jacobi_columns<Fit<n, n, F::width>>(), G>(group).solve(
-        x.a, x.w.col(0), x.v, routine.stopping(x.a.rows));
+struct EighOnLanes {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    constexpr int n = B::cols;
+    return LaneEigen<T, n, jacobi_columns(B::value()), G>(group).solve(x.a, x.w.col(0), x.v,
+                                                                       routine.stopping(x.a.rows));
   }
 };
 
 /// The same on blocks of columns in memory.
-struct EighInBlocks : OnLanes {
-  static constexpr bool shares = true;
-  template <class T, class F>
-  static constexpr bool needs_work = true;
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return F::rows <= 64 && 2 * jacobi_splits<T, F>(false) <= F::width;
-  }
-  template <class F, Worker W, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+struct EighInBlocks {
+  template <class B, Worker W, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> work) {
     // It needs A again at the end, and so another place to work in.
     const bool borrowed = work.of_a == Ownership::borrowed;
     const bool hard = routine.is_hard(worker, x);
     worker.sync();
     if (hard || (!borrowed && x.v.empty())) return first_try<T>(false);
     const Matrix<T> a = borrowed ? work.place_for(x.a) : x.v;
-    return BlockJacobi<T, F, false, typename GroupsOf<W>::Group>::eigh(
+    return BlockJacobi<T, B, false, typename GroupsOf<W>::Group>::eigh(
         worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v, routine.stopping(a.rows));
   }
 };
+
+/// The batch level's bucket for `EighOnLanes`.
+KOBALT_INLINE constexpr Bucket eigh_bucket(const NumberKind& number, int n) {
+  Bucket bucket = jacobi_bucket(number.bytes, n, n);
+  if (n == 8 && !number.is_complex) bucket.blocks = 5;
+  return bucket;
+}
 
 }  // namespace KOBALT_ABI
 
@@ -105,12 +88,12 @@ struct Eigh : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
-    return eigen_misfit(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
+    return eigen_error(shape_of(x.a), shape_of(x.w).rows, shape_of(x.v), wants_v);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Eigh{{}, nullptr, {}, x.v.rows > 0}.misfit(x);
+    return !Eigh{{}, nullptr, {}, x.v.rows > 0}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -119,8 +102,8 @@ struct Eigh : Routine {
 
   KOBALT_INLINE Stopping stopping(int n) const { return stopping_for(options, n); }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     const Matrix<X> a = work.place_for(x.a);
     return hermitian_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
                            stopping(a.rows));
@@ -133,15 +116,42 @@ struct Eigh : Routine {
     return graded && Mask<X>(!is_low_cap(stopping(x.a.rows), x.a.rows));
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
-                                    Work<X> work) const {
+  KOBALT_INLINE Result<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
     const Matrix<X> a = work.place_for(x.a);
     return graded_eigen(worker, x.a, a, work.arena.vector(a.rows), x.w.col(0), x.v,
                         stopping(a.rows));
   }
-  using FallbackLanes = GradedStagedLanes<3>;
 
-  using Kernels = List<EighInRegisters<T>, EighOnLanes, EighInBlocks, InPhases, General>;
+  using Registers = EighInRegisters;
+  using OnLanes = EighOnLanes;
+  using OnAllGroups = EighInBlocks;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const Site& site = c.site;
+    consider_registers(c, {.in_kernel = jacobi_order(site),
+                           .cpu_batch = 3,
+                           .gpu_batch = site.number.is_complex ? 4 : 7,
+                           .live = 4,
+                           .common_from = 3,
+                           .common_to = 3});
+    for_each_lane_bucket(site, [&](const Bucket& bucket) {
+      if (jacobi_lanes(site.number.bytes, {bucket.cols, bucket.cols, 0, bucket.bytes}, false) <=
+          bucket.lanes) {
+        c.consider(Kernel::lane_jacobi, bucket, c.fits(bucket));
+      } else if (holds_blocks(site, bucket, false)) {
+        c.consider(Kernel::block_jacobi, bucket, c.fits(bucket));
+      }
+    });
+    if (site.level == Level::gpu_batch) {
+      const int orders[] = {8, 10, 12, 16, 20, 24, 32};
+      for (const int n : orders)
+        consider_group(c, Kernel::lane_jacobi, eigh_bucket(site.number, n), 1);
+      c.consider(Kernel::tridiagonal_qr, {}, c.task.size.cols > 0);
+    }
+    otherwise_general(c, Kernel::global_block);
+  }
+  KOBALT_INLINE static constexpr void choose_fallback(Chooser& c) { choose_graded_fallback(c, 3); }
 };
 
 }  // namespace kobalt::impl

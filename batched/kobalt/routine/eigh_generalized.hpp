@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/definite_pencil.hpp"
-#include "kobalt/call/around_eigh.hpp"
+#include "kobalt/routine/around_eigh.hpp"
 
 namespace kobalt::impl {
 
@@ -32,14 +32,14 @@ struct EighGeneralized : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
-    const Misfit of_b = like_square_misfit("B", shape_of(x.b), a);
-    return of_b ? of_b : eigen_misfit(a, shape_of(x.w).rows, shape_of(x.v), wants_v);
+    const ShapeError of_b = like_square_error("B", shape_of(x.b), a);
+    return of_b ? of_b : eigen_error(a, shape_of(x.w).rows, shape_of(x.v), wants_v);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !EighGeneralized{{}, {}, x.v.rows > 0}.misfit(x);
+    return !EighGeneralized{{}, {}, x.v.rows > 0}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -53,33 +53,37 @@ struct EighGeneralized : Routine {
   }
   template <Worker W, Number X>
   KOBALT_INLINE static void reduce(const W& worker, const Operands<Matrix, X>& x,
-                                   const PencilScale<X>& scale, const EighRoom<Matrix, X>& room) {
-    reduce_pencil(worker, scale, x.a, x.b, room.c, room.square);
+                                   const PencilScale<X>& scale,
+                                   const EighWorkspace<Matrix, X>& workspace) {
+    reduce_pencil(worker, scale, x.a, x.b, workspace.c, workspace.square);
   }
   template <class X, class Room>
-  KOBALT_INLINE static auto eigh_operands(const X& x, const Room& /*room*/) {
+  KOBALT_INLINE static auto eigh_operands(const X& x, const Room& /*workspace*/) {
     return Kokkos::make_pair(x.w, x.v);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> finish(const W& worker, const Operands<Matrix, X>& x,
-                                         const PencilScale<X>& scale,
-                                         const EighRoom<Matrix, X>& room,
-                                         const Outcome<X>& outcome) {
-    return restore_pencil(worker, scale, outcome, room.square, x.w.col(0), x.v);
+  KOBALT_INLINE static Result<X> finish(const W& worker, const Operands<Matrix, X>& x,
+                                        const PencilScale<X>& scale,
+                                        const EighWorkspace<Matrix, X>& workspace,
+                                        const Result<X>& outcome) {
+    return restore_pencil(worker, scale, outcome, workspace.square, x.w.col(0), x.v);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     return around_general_eigh(worker, *this, x, work);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
-                                    Work<X> work) const {
+  KOBALT_INLINE Result<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
     return around_graded_eigh(worker, *this, x, work);
   }
-  using FallbackLanes = GradedStagedLanes<3>;
 
-  using Kernels = List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>;
+  using Registers = AroundEighInRegisters;
+  using OnAnyWorker = AroundEigh;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) { choose_around_eigh(c); }
+  KOBALT_INLINE static constexpr void choose_fallback(Chooser& c) { choose_graded_fallback(c, 3); }
 };
 
 }  // namespace kobalt::impl

@@ -9,13 +9,13 @@ namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 /// `eigh`'s own choice of kernel, and then the routine's `finish` in the same workspace.
-struct AfterEigh : Kernel {
+struct AfterEigh {
   template <class K, Worker W, class R, class X, class T>
-  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
-    const Report report = run_routine<K>(worker, static_cast<const Eigh<T>&>(routine), x, work);
+  KOBALT_INLINE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> work) {
+    const Result<> result = run_routine<K>(worker, static_cast<const Eigh<T>&>(routine), x, work);
     worker.sync();
     R::finish(worker, x.v, work.arena.matrix(x.v.rows, x.v.cols));
-    return report;
+    return result;
   }
 };
 
@@ -32,7 +32,11 @@ struct EighProper : Eigh<T> {
     if (is_reflection(worker, v.as_const(), spare)) negate_last_column(worker, v);
   }
 
-  using Kernels = std::conditional_t<RealNumber<T>, List<AfterBatchEigh, AfterEigh>, List<>>;
+  using OnAnyWorker = AfterEigh;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    if (!c.site.number.is_complex) c.otherwise(Kernel::after_eigh);
+  }
 };
 
 }  // namespace kobalt::impl

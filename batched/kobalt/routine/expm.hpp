@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/exponential.hpp"
-#include "kobalt/call/unstaged.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/lane_product.hpp"
 
 namespace kobalt::impl {
@@ -15,21 +15,12 @@ struct ExpmQuery {
   }
 };
 
-template <class T>
-struct ExpmInRegisters : InRegisters<T, 0, RealNumber<T> ? 3 : 2, 14> {
-  static constexpr int cpu = side_within<T>(128);
-  static constexpr int gpu = side_within<T>(128);
-
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
-    E room[exponential_size<E>(N)];
-    return routine.general(Unrolled<N>{}, x, Work<E>{Arena<E>(&room[0])});
+struct ExpmInRegisters : InRegisters {
+  template <class B, class R, class X, class E>
+  KOBALT_INLINE static Result<E> run(const R& routine, const X& x, Work<E> /*work*/) {
+    E workspace[exponential_size<E>(B::order)];
+    return routine.general(Unrolled<B::order>{}, x, Work<E>{Arena<E>(&workspace[0])});
   }
-};
-
-/// Seven matrices of packs soon leave the nearest cache.
-struct ExpmAlongColumns : AlongColumns {
-  static constexpr int beyond = 23;
 };
 
 }  // namespace KOBALT_ABI
@@ -53,8 +44,8 @@ struct Expm : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return like_square_misfit("X", shape_of(x.x), shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return like_square_error("X", shape_of(x.x), shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -68,16 +59,27 @@ struct Expm : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                         Work<X> work) {
     // The exponential of the transpose is the transpose of the exponential.
     constexpr bool turned = ColumnOriented<W>;
     return Exponential<W, X>(worker, x.a.rows, work.arena)
         .run(turned ? x.a.transposed() : x.a, turned ? x.x.transposed() : x.x);
   }
 
-  using Kernels =
-      List<ExpmInRegisters<T>, ExpmAlongColumns, Unstaged<Fit<8, 8, 4>, Fit<16, 16, 16>>>;
+  using Registers = ExpmInRegisters;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const NumberKind number = c.site.number;
+    consider_registers(c, {.in_kernel = order_within(number, 128),
+                           .gpu_batch = number.is_complex ? 2 : 3,
+                           .live = 14});
+    consider_unstaged(c, Kernel::unstaged_lanes, {.rows = 8, .cols = 8, .lanes = 4, .blocks = 8});
+    consider_unstaged(c, Kernel::unstaged_lanes,
+                      {.rows = 16, .cols = 16, .lanes = 16, .blocks = 8});
+    // Seven matrices of packs soon leave the nearest cache.
+    otherwise_general(c, Kernel::unstaged_block, suits_columns(c, 23));
+  }
 };
 
 }  // namespace kobalt::impl

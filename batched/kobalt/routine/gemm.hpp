@@ -1,9 +1,8 @@
 // C = alpha A B + beta C. At the batch level, a block or a CPU thread streams many products
-// together, so those kernels are launches of their own: src/gpu/gemm_choice.hpp and
-// src/gemm_host.cpp choose among them.
+// together, so those kernels are launches of their own, in src/.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/core/argument.hpp"
 #include "kobalt/kernel/tile_product.hpp"
 #include "kobalt/step/product.hpp"
@@ -11,71 +10,106 @@
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-KOBALT_INLINE constexpr Misfit gemm_misfit(Shape a, Shape b, Shape c) {
+KOBALT_INLINE constexpr ShapeError gemm_error(Shape a, Shape b, Shape c) {
   if (b.rows != a.cols) return {"B", b, "as tall as A is wide", "A", a};
   if (c.rows != a.rows) return {"C", c, "as tall as A", "A", a};
   if (c.cols != b.cols) return {"C", c, "as wide as B", "B", b};
   return {};
 }
 
-/// What the types say of C, and of A's number of columns.
-template <int Rows, int Cols, int Terms>
-struct KnownProduct : Known<Rows, Cols> {
-  static constexpr int terms = Terms;
-};
-
 /// C as one tile.
-struct GemmInLine : InLine {
-  template <class K, class T>
-  KOBALT_INLINE static constexpr bool suits() {
-    return K::is_static && K::terms > 0 && K::terms <= 16 && K::rows * K::cols * K::terms <= 64 &&
-           !CustomNumber<T>;
-  }
-  template <class K, class R, class X>
-  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Report& /*report*/) {
+struct GemmInLine {
+  template <class K, class B, class R, class X>
+  KOBALT_INLINE static void run(const R& routine, const X& x) {
     const auto same = [](int i) KOBALT_BODY { return i; };
-    routine.product(x).template tile<K::rows, K::cols, false, K::terms>(same, same);
-    return true;
+    routine.product(x).template tile<B::rows, B::cols, false, K::terms>(same, same);
   }
 };
 
-/// C in tiles of up to 32 x 32, a group each.
-struct GemmOnTiles : OnLanes {
-  static constexpr bool shares = true;
-  static constexpr bool unbounded = true;
-
-  template <class T, class F>
-  using Tiles = Tiling<T, Fit<smaller(F::rows, 32), smaller(F::cols, 32), F::width, F::bytes>>;
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return Tiles<T, F>::cols > 0;
-  }
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return x.c.cols > 1 && std::int64_t{x.c.rows} * x.c.cols < std::int64_t{1} << 31;
-  }
-  template <class F, Worker W, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> /*work*/) {
-    using Tile = Tiles<T, F>;
-    const int abreast = divide_up(x.c.cols, Tile::cols);
-    const int tiles = abreast * divide_up(x.c.rows, Tile::rows);
+/// C in tiles of the bucket's size, a group each.
+struct GemmOnTiles {
+  template <class B, Worker W, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> /*work*/) {
+    using Tile = Tiling<T, B>;
+    const int across = divide_up(x.c.cols, Tile::cols);
+    const int tiles = across * divide_up(x.c.rows, Tile::rows);
     share_among_groups(worker, tiles, [&](const auto& group, int tile) {
-      tile_product<Tile>(group, routine.product(x), tile / abreast * Tile::rows,
-                         tile % abreast * Tile::cols);
+      tile_product<Tile>(group, routine.product(x), tile / across * Tile::rows,
+                         tile % across * Tile::cols);
     });
     return {};
   }
 };
 
 /// C in small tiles, a thread each.
-struct GemmOnThreads : Kernel {
+struct GemmOnThreads {
   template <class K, Worker W, class R, class X, class T>
-  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> /*work*/) {
+  KOBALT_INLINE static Result<> run(const W& worker, const R& routine, const X& x,
+                                    Work<T> /*work*/) {
     routine.product(x).template run<K::rows, K::cols>(worker);
     return {};
   }
 };
+
+KOBALT_INLINE constexpr void choose_gemm_in_kernel(Chooser& c) {
+  const Site& site = c.site;
+  const auto [m, n] = site.known;
+  const int k = site.known_terms;
+  if (site.level == Level::thread && site.is_static() && k > 0 && k <= 16 && m * n * k <= 64 &&
+      !site.number.is_custom)
+    c.take(Kernel::in_line, {m, n});
+  bool takes_any = false;  // The first tiles of 32 columns take a C of any size.
+  for_each_lane_bucket(site, [&](const Bucket& bucket) {
+    const Shape size = c.task.size;
+    const Bucket tile{smaller(bucket.rows, 32), smaller(bucket.cols, 32), bucket.lanes,
+                      bucket.bytes};
+    if (takes_any || tile_shape(site.number.bytes, tile).cols == 0) return;
+    takes_any = tile.cols == 32;
+    const bool fits = c.fits(takes_any ? Bucket{size.rows, size.cols} : bucket);
+    const bool countable = std::int64_t{size.rows} * size.cols < std::int64_t{1} << 31;
+    c.consider(Kernel::group_tiles, tile, fits && countable, size.cols > 1);
+  });
+  c.otherwise(Kernel::thread_tiles);
+}
+
+KOBALT_INLINE constexpr void consider_tiny_products(Chooser& c, int largest) {
+  for (int n = 2; n <= largest && c.site.number.is_built_in_real(); ++n)
+    c.consider(Kernel::gemm_tiny, {n, n},
+               c.has_order(n) && c.task.contiguous_rows && !c.task.ragged);
+}
+
+/// The sizes to about 12 take longer to plan than to multiply.
+KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
+  const int in_register = c.site.lanes / 2;
+  consider_tiny_products(c, larger(in_register, smaller(12, 3 * in_register)));
+  c.consider(Kernel::gemm_ragged, {}, c.task.ragged);
+  c.otherwise(Kernel::gemm_rows);
+}
+
+KOBALT_INLINE constexpr void choose_gemm_on_gpu(Chooser& c) {
+  const Shape size = c.task.size;
+  const int bytes = c.site.number.bytes;
+  const std::int64_t entries = std::int64_t{size.rows} * size.cols;
+  const auto padded = [&](int side) {
+    return std::int64_t{divide_up(size.rows, side)} * divide_up(size.cols, side) * side * side;
+  };
+  consider_tiny_products(c, 8);
+  c.consider(Kernel::gemm_direct, {32, 32}, entries <= 1024, c.task.interleaved || entries <= 40);
+  if (bytes <= 8) {
+    const bool can_widen = c.site.sums_in_double;
+    const bool widens = can_widen && c.task.fast_double;
+    // The larger tile reads shared memory half as often, unless much of it would be padding. On
+    // narrow types and float, the tensor cores make padding cheap.
+    const bool cheap = bytes < 4 || (widens && bytes == 4);
+    const bool large = cheap ? padded(16) > 512 : 2 * padded(32) < 3 * padded(16);
+    c.consider(Kernel::gemm_odd_tiled, {32, 32}, true, large && widens == can_widen);
+    if (can_widen) c.consider(Kernel::gemm_widened, {32, 32}, true, large && widens);
+    c.consider(Kernel::gemm_tiled, {32, 32}, true, large);
+    if (can_widen && bytes == 8)
+      c.consider(Kernel::gemm_widened, {16, 16}, true, widens && padded(16) > 1024);
+  }
+  c.otherwise(Kernel::gemm_tiled, {16, 16});
+}
 
 }  // namespace KOBALT_ABI
 
@@ -86,6 +120,7 @@ struct Gemm : Routine {
   static constexpr const char* name = "kobalt::gemm";
   static constexpr bool reports = false;
   static constexpr bool differentiable = true;
+  static constexpr bool uses_each_extent = true;
   T alpha;
   T beta;
 
@@ -104,8 +139,8 @@ struct Gemm : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return gemm_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.c));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return gemm_error(shape_of(x.a), shape_of(x.b), shape_of(x.c));
   }
   template <class X>
   KOBALT_INLINE static Shape size(const X& x) {
@@ -116,7 +151,16 @@ struct Gemm : Routine {
     return {x.a, x.b, x.c, {alpha, beta}};
   }
 
-  using Kernels = List<GemmInLine, GemmOnTiles, GemmOnThreads>;
+  using InLine = GemmInLine;
+  using OnAllGroups = GemmOnTiles;
+  using OnAnyWorker = GemmOnThreads;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    if (c.site.level == Level::cpu_batch) return choose_gemm_on_cpu(c);
+    if (c.site.level == Level::gpu_batch) return choose_gemm_on_gpu(c);
+    if (c.site.level == Level::other_batch) return c.otherwise(Kernel::gemm_rows);
+    choose_gemm_in_kernel(c);
+  }
 };
 
 /// A batch of products, as it crosses into the compiled library.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/function_derivative.hpp"
-#include "kobalt/call/around_eigh.hpp"
+#include "kobalt/routine/around_eigh.hpp"
 
 namespace kobalt::impl {
 
@@ -22,9 +22,9 @@ struct HermitianFunctionQuery {
 };
 
 /// The function of the values alone, on built-in numbers: one lies in each entry of the workspace.
-struct FunctionAfterValues : Kernel {
+struct FunctionAfterValues {
   template <class K, Worker W, class R, class X, WithDerivatives T>
-  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+  KOBALT_INLINE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> work) {
     using Plain = HermitianFunction<Float<T>>;
     const int n = x.a.rows;
     const Matrix<T> spare = work.arena.matrix(n, n);
@@ -34,14 +34,15 @@ struct FunctionAfterValues : Kernel {
                    [&](int i, int j) { values(i, j) = value_of<T>(x.a(i, j)); });
     worker.sync();
     const Frame<Float<T>> frame = frame_for(worker, routine.f, values.as_const());
-    const EighRoom<Matrix, Float<T>> room = take_eigh_room<W>(plain, values.as_const());
-    const Report outcome = AroundEigh::run_in<K>(
+    const EighWorkspace<Matrix, Float<T>> workspace =
+        take_eigh_workspace<W>(plain, values.as_const());
+    const Result<> outcome = AroundEigh::run_in<K>(
         worker, Plain{{}, routine.f},
-        typename Plain::template Operands<Matrix>{values.as_const(), values}, room, plain);
+        typename Plain::template Operands<Matrix>{values.as_const(), values}, workspace, plain);
     worker.sync();
-    if (outcome.finite && outcome.converged) {
-      function_with_slopes(worker, routine.f, frame, room.column.col(0), room.square, values, x.a,
-                           spare, x.x);
+    if (outcome.finite && outcome.succeeded) {
+      function_with_slopes(worker, routine.f, frame, workspace.column.col(0), workspace.square,
+                           values, x.a, spare, x.x);
     } else {
       fill_nan_if(worker, true, x.x);
     }
@@ -74,16 +75,16 @@ struct HermitianFunction : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     if constexpr (std::same_as<F, Function>) {
       if (f < Function::sqrt || f > Function::exp)
         return {"A", shape_of(x.a), "given with an f that is an enumerator of Function"};
     }
-    return like_square_misfit("X", shape_of(x.x), shape_of(x.a));
+    return like_square_error("X", shape_of(x.x), shape_of(x.a));
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !like_square_misfit("X", shape_of(x.x), shape_of(x.a));
+    return !like_square_error("X", shape_of(x.x), shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -96,33 +97,40 @@ struct HermitianFunction : Routine {
   }
   template <Worker W, Number X>
   KOBALT_INLINE static void reduce(const W& worker, const Operands<Matrix, X>& x,
-                                   const Frame<Real<X>>& frame, const EighRoom<Matrix, X>& room) {
-    copy_into_frame(worker, frame, x.a, room.c);
+                                   const Frame<Real<X>>& frame,
+                                   const EighWorkspace<Matrix, X>& workspace) {
+    copy_into_frame(worker, frame, x.a, workspace.c);
   }
   template <class X, class Room>
-  KOBALT_INLINE static auto eigh_operands(const X& /*x*/, const Room& room) {
-    return Kokkos::make_pair(room.column, room.square);
+  KOBALT_INLINE static auto eigh_operands(const X& /*x*/, const Room& workspace) {
+    return Kokkos::make_pair(workspace.column, workspace.square);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> finish(const W& worker, const Operands<Matrix, X>& x,
-                                  const Frame<Real<X>>& frame, const EighRoom<Matrix, X>& room,
-                                  const Outcome<X>& outcome) const {
-    return function_from(worker, f, frame, outcome, room.column.col(0), room.square, room.c, x.x);
+  KOBALT_INLINE Result<X> finish(const W& worker, const Operands<Matrix, X>& x,
+                                 const Frame<Real<X>>& frame,
+                                 const EighWorkspace<Matrix, X>& workspace,
+                                 const Result<X>& outcome) const {
+    return function_from(worker, f, frame, outcome, workspace.column.col(0), workspace.square,
+                         workspace.c, x.x);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     return around_general_eigh(worker, *this, x, work);
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
-                                    Work<X> work) const {
+  KOBALT_INLINE Result<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
     return around_graded_eigh(worker, *this, x, work);
   }
-  using FallbackLanes = GradedStagedLanes<3>;
 
-  using Kernels = std::conditional_t<WithDerivatives<T>, List<FunctionAfterValues>,
-                                     List<AroundEighInRegisters<T>, AroundBatchEigh, AroundEigh>>;
+  using Registers = AroundEighInRegisters;
+  using OnAnyWorker = std::conditional_t<WithDerivatives<T>, FunctionAfterValues, AroundEigh>;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    WithDerivatives<T> ? c.otherwise(Kernel::around_eigh) : choose_around_eigh(c);
+  }
+  KOBALT_INLINE static constexpr void choose_fallback(Chooser& c) { choose_graded_fallback(c, 3); }
 };
 
 }  // namespace kobalt::impl

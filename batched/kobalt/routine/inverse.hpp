@@ -1,7 +1,7 @@
 // X = A^-1.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/routine/solve.hpp"
 
 namespace kobalt::impl {
@@ -28,13 +28,12 @@ struct Inverse : SquareRoutine<T> {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return like_square_misfit("X", shape_of(x.x), shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return like_square_error("X", shape_of(x.x), shape_of(x.a));
   }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Lent work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) {
     const auto original = [&]() KOBALT_BODY { return System<X>{original_of(work, x).a, {}}; };
     if (!Lent::is_copy && x.a.data == x.x.data) return first_try<X>(Mask<X>(false));
     const Matrix<X> lu = work.copy_of(worker, x.a);
@@ -47,13 +46,13 @@ struct Inverse : SquareRoutine<T> {
   }
 
   template <Worker W>
-  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
-    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
-    copy_matrix(worker, x.a, room.lu);
+  KOBALT_INLINE Result<> fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) const {
+    const FallbackWorkspace<T> workspace = FallbackWorkspace<T>::take(work, x.a);
+    copy_matrix(worker, x.a, workspace.lu);
     worker.sync();
     set_identity(worker, x.x);
     const System<T> given{x.a.data == x.x.data ? Matrix<const T>{} : x.a, {}};
-    return solve_system(worker, given, room.lu, x.x, room.notes, options);
+    return solve_system(worker, given, workspace.lu, x.x, workspace.notes, options);
   }
 
   template <int N>
@@ -63,13 +62,23 @@ struct Inverse : SquareRoutine<T> {
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.a.data == x.x.data; }
   template <class Tile>
-  KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
+  KOBALT_LANE static Result<> on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     const auto identity = [](auto& sides, int first) { sides.set_identity(first); };
     return try_on_tile(tile, x.a, lu, identity, x.x);
   }
 
-  using Kernels = List<ClosedForm<ByCofactors>, InRegisters<T, 3, 3, 4>, LightStagedLanes<T>,
-                       SystemOnTile<true>, General>;
+  using ClosedForm = ByCofactors;
+  using Registers = InRegisters;
+  using OnLanes = SystemOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_closed_forms(c);
+    consider_registers(
+        c, {.in_kernel = thread_order(c.site), .cpu_batch = 3, .gpu_batch = 3, .live = 4});
+    consider_staged_lanes(c, elimination_needs(c.site));
+    consider_system_tiles(c);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

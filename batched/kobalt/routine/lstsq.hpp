@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/least_squares.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -40,8 +40,8 @@ struct Lstsq : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return system_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.x));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return system_error(shape_of(x.a), shape_of(x.b), shape_of(x.x));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -64,17 +64,20 @@ struct Lstsq : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     const bool copies = work.of_a != Ownership::staged;
     const auto own = LstsqWorkspace<X>::take(work.arena, x.a.shape(), x.b.cols);
     if (copies) copy_matrix(worker, x.b, own.b());
-    const Outcome<X> outcome = least_squares(worker, copies ? x.a : own.a.as_const(), own, options);
+    const Result<X> outcome = least_squares(worker, copies ? x.a : own.a.as_const(), own, options);
     if (copies) copy_matrix(worker, own.x().as_const(), x.x);
     return outcome;
   }
 
-  using Kernels = List<StagedLanes, General>;
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_staged_lanes(c, {});
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

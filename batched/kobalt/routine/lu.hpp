@@ -2,26 +2,17 @@
 #pragma once
 
 #include "kobalt/algorithm/lu.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/tile_lu.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-struct LuOnTile : OnLanes {
-  template <class T>
-  using BatchFits =
-      List<Fit<40, 40, 32, 400>, Fit<48, 48, 32, 288>, Fit<56, 56, 32, 392>, Fit<64, 64, 32>>;
-  static constexpr int batch_from = 32;
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return LuTiling<T, F>::cols > 0;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x,
-                                Work<T> /*work*/) {
-    return TileLu<T, G, LuTiling<T, F>>(group.in_step(x.a.shape()), x.a.rows)
+struct LuOnTile {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& /*routine*/, const X& x,
+                                  Work<T> /*work*/) {
+    return TileLu<T, G, LuTiling<T, B>>(group.in_step(x.a.shape()), x.a.rows)
         .factor(x.a, x.pivots.col(0));
   }
 };
@@ -48,25 +39,44 @@ struct Lu : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
     const int length = shape_of(x.pivots).rows;
-    const Misfit steps = steps_misfit("pivots", length, "A", a);
-    return steps ? steps : places_misfit("pivots", length, a.rows, largest_pivot, a);
+    const ShapeError steps = steps_error("pivots", length, "A", a);
+    return steps ? steps : places_error("pivots", length, a.rows, largest_pivot, a);
   }
 
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Lu{}.misfit(x);
+    return !Lu{}.shape_error(x);
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> /*work*/) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                         Work<X> /*work*/) {
     return pivoted_lu(worker, x.a, x.pivots.col(0));
   }
 
-  using Kernels = List<EliminationInRegisters<T>, StagedRows, LuOnTile, General>;
+  using Registers = InRegisters;
+  using OnLanes = LuOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_registers(c, elimination_orders(c.site));
+    consider_staged_rows(c);
+    consider_group(c, Kernel::tile,
+                   {.rows = 40, .cols = 40, .lanes = 32, .bytes = 400, .blocks = 3}, 32);
+    consider_group(c, Kernel::tile,
+                   {.rows = 48, .cols = 48, .lanes = 32, .bytes = 288, .blocks = 3}, 32);
+    consider_group(c, Kernel::tile,
+                   {.rows = 56, .cols = 56, .lanes = 32, .bytes = 392, .blocks = 3}, 32);
+    consider_group(c, Kernel::tile,
+                   {.rows = 64, .cols = 64, .lanes = 32, .bytes = 256, .blocks = 3}, 32);
+    for_each_lane_bucket(c.site, [&](const Bucket& bucket) {
+      if (tile_shape(c.site.number.bytes, bucket, lu_across(bucket)).cols > 0)
+        c.consider(Kernel::tile, bucket, c.fits(bucket));
+    });
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

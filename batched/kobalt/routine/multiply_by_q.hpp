@@ -1,7 +1,7 @@
 // `form_q` and `apply_q`: C becomes Q, or a product with it.
 #pragma once
 
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/core/operand.hpp"
 #include "kobalt/routine/qr.hpp"
 
@@ -13,19 +13,12 @@ struct QQuery {
 };
 
 /// Only for the batch level, to form the Q of a square matrix.
-template <class S>
-struct FormQInRegisters : InRegisters<S, 4, RealNumber<S> ? 7 : 4, 3> {
-  static constexpr int cpu = 0;
-  static constexpr int gpu = 0;
+struct FormQInRegisters : InRegisters {
   static constexpr bool only_writes = true;
 
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& routine, const X& x) {
-    return routine.side.how == QProduct::formed && x.a.rows == x.a.cols;
-  }
-  template <int N, class R, class X, class T>
-  KOBALT_INLINE static Outcome<T> run(const R& /*routine*/, const X& x, Work<T> /*work*/) {
-    expand_q(Unrolled<N>{}, x.a, x.tau.col(0), x.c);
+  template <class B, class R, class X, class T>
+  KOBALT_INLINE static Result<T> run(const R& /*routine*/, const X& x, Work<T> /*work*/) {
+    expand_q(Unrolled<B::order>{}, x.a, x.tau.col(0), x.c);
     return {};
   }
 };
@@ -64,7 +57,7 @@ struct MultiplyByQ : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape qr = shape_of(x.a);
     const Shape c = shape_of(seen_from(side.from_right, x.c));
     if (side.how == QProduct::formed) {
@@ -73,7 +66,7 @@ struct MultiplyByQ : Routine {
     } else if ((side.from_right ? c.cols : c.rows) != qr.rows) {
       return {"C", c, side.from_right ? "m wide" : "m tall", "QR", qr};
     }
-    return steps_misfit("tau", shape_of(x.tau).rows, "QR", qr);
+    return steps_error("tau", shape_of(x.tau).rows, "QR", qr);
   }
   KOBALT_INLINE void take_vector_as_row(Operands<Matrix>& x) const {
     if (side.from_right) x.c = x.c.transposed();
@@ -102,8 +95,8 @@ struct MultiplyByQ : Routine {
     }
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> /*work*/) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> /*work*/) const {
     product_with_q(worker, x.a, taus(x), x.c, side);
     return {};
   }
@@ -112,8 +105,23 @@ struct MultiplyByQ : Routine {
     holder.multiply(x.a, taus(x), x.c, side);
   }
 
-  using Kernels = List<FormQInRegisters<T>, StagedColumns, ReflectorsOnTile, BlockStrips,
-                       AlongColumns, General>;
+  using Registers = FormQInRegisters;
+  using OnLanes = ReflectorsOnTile;
+
+  template <class X>
+  KOBALT_INLINE void describe(const X& /*x*/, Task& task) const {
+    task.forms_q = side.how == QProduct::formed;
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const Task& task = c.task;
+    consider_registers(c,
+                       {.cpu_batch = 4, .gpu_batch = c.site.number.is_complex ? 4 : 7, .live = 3},
+                       task.forms_q && task.a.rows == task.a.cols);
+    // The lanes take a wide C in strips, and enough of them share the loading of the reflectors.
+    consider_staged_columns(c, smaller(larger(task.size.cols, task.a.cols), 32));
+    otherwise_long_reflectors(c);
+  }
 };
 
 inline namespace KOBALT_ABI {
@@ -125,7 +133,7 @@ struct QRule : NoWork {
   template <class X>
   static constexpr bool fits(const X& x) {
     const auto from = [&](bool right) {
-      return !MultiplyByQ<double>{{}, nullptr, {right, How}}.misfit(x);
+      return !MultiplyByQ<double>{{}, nullptr, {right, How}}.shape_error(x);
     };
     return from(false) || (How != QProduct::formed && from(true));
   }

@@ -1,7 +1,7 @@
 // The pseudo-inverse.
 #pragma once
 
-#include "kobalt/call/after_svd.hpp"
+#include "kobalt/routine/after_svd.hpp"
 
 namespace kobalt::impl {
 
@@ -25,10 +25,10 @@ struct Pinv : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
     const Shape a = shape_of(x.a);
     const Shape given = shape_of(x.x);
-    return given == Shape{a.cols, a.rows} ? Misfit{} : Misfit{"X", given, "n x m", "A", a};
+    return given == Shape{a.cols, a.rows} ? ShapeError{} : ShapeError{"X", given, "n x m", "A", a};
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -37,12 +37,14 @@ struct Pinv : Routine {
 
   KOBALT_INLINE bool scales_columns() const { return options.scale_columns; }
   template <Worker W>
-  KOBALT_INLINE Report finish(const W& worker, const ThinSvd<T>& svd,
-                              const Operands<Matrix>& x) const {
+  KOBALT_INLINE Result<> finish(const W& worker, const ThinSvd<T>& svd,
+                                const Operands<Matrix>& x) const {
     return pinv_from(worker, svd, x.a, x.x, options);
   }
 
-  using Kernels = List<AfterBatchSvd, AfterSvd>;
+  using OnAnyWorker = AfterSvd;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) { c.otherwise(Kernel::after_svd); }
 };
 
 }  // namespace kobalt::impl

@@ -3,7 +3,7 @@
 
 #include "kobalt/algorithm/newton_polar.hpp"
 #include "kobalt/algorithm/polar_derivative.hpp"
-#include "kobalt/call/after_svd.hpp"
+#include "kobalt/routine/after_svd.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -18,23 +18,20 @@ struct PolarQuery {
 };
 
 struct PolarByNewton {
-  template <class T>
-  static constexpr bool has = std::floating_point<T>;
-
   template <int N, class R, class X>
-  KOBALT_INLINE static bool attempt_at(const R& routine, const X& x, Report& report) {
+  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Result<>& result) {
     const bool left = routine.wanted.side == Side::left;
     const int steps = polar_by_newton<N>(left ? x.a.transposed() : x.a,
                                          left ? x.r.transposed() : x.r, x.p, routine.wanted.proper);
-    report = {steps, true, true};
+    result = {steps, true, true};
     return steps > 0;
   }
 };
 
 /// The SVD of the values alone, on built-in numbers: one lies in each entry of the workspace.
-struct PolarAfterValues : Kernel {
+struct PolarAfterValues {
   template <class K, Worker W, class R, class X, WithDerivatives T>
-  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+  KOBALT_INLINE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> work) {
     using F = Float<T>;
     const Shape size = tall(x.a.shape());
     const Matrix<T> g = work.arena.matrix(size.rows, size.cols);
@@ -76,20 +73,21 @@ struct Polar : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape p = shape_of(x.p);
     if (wanted.proper && (ComplexNumber<T> || a.rows != a.cols))
       return {"A", a, "real and square for a proper rotation"};
     if (shape_of(x.r) != a) return {"R", shape_of(x.r), "m x n", "A", a};
     if (wanted.side == Side::left)
-      return p == Shape{a.rows, a.rows} ? Misfit{} : Misfit{"P", p, "m x m", "A", a};
+      return p == Shape{a.rows, a.rows} ? ShapeError{} : ShapeError{"P", p, "m x m", "A", a};
     if (wanted.side != Side::right) return {"P", p, "on a side that is an enumerator"};
-    return p == Shape{a.cols, a.cols} ? Misfit{} : Misfit{"P", p, "n x n", "A", a};
+    return p == Shape{a.cols, a.cols} ? ShapeError{} : ShapeError{"P", p, "n x n", "A", a};
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Polar{{}, {false, Side::left}}.misfit(x) || !Polar{{}, {false, Side::right}}.misfit(x);
+    return !Polar{{}, {false, Side::left}}.shape_error(x) ||
+           !Polar{{}, {false, Side::right}}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -98,13 +96,18 @@ struct Polar : Routine {
 
   KOBALT_INLINE static constexpr bool scales_columns() { return false; }
   template <Worker W>
-  KOBALT_INLINE Report finish(const W& worker, const ThinSvd<T>& svd,
-                              const Operands<Matrix>& x) const {
+  KOBALT_INLINE Result<> finish(const W& worker, const ThinSvd<T>& svd,
+                                const Operands<Matrix>& x) const {
     return polar_from(worker, svd, x.r, x.p, wanted);
   }
 
-  using Kernels = List<ClosedForm<PolarByNewton>, AfterBatchSvd,
-                       std::conditional_t<WithDerivatives<T>, PolarAfterValues, AfterSvd>>;
+  using ClosedForm = PolarByNewton;
+  using OnAnyWorker = std::conditional_t<WithDerivatives<T>, PolarAfterValues, AfterSvd>;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    if (c.site.number.is_built_in_real()) consider_closed_forms(c);
+    c.otherwise(Kernel::after_svd);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/qr.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/tile_qr.hpp"
 
 namespace kobalt::impl {
@@ -12,36 +12,44 @@ struct QrQuery {
   KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const { return larger(a.cols, 1); }
 };
 
-template <class T>
-struct QrInRegisters : InRegisters<T, 4, RealNumber<T> ? 7 : 4> {
-  static constexpr int common = RealNumber<T> ? 1 << 3 | 1 << 4 : 0;
-  static constexpr bool oblong = true;
-};
-
 /// The routine's `on_columns(holder, x)`, as the batch level's kernels for reflectors run it too.
-struct ReflectorsOnTile : OnLanes {
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return QrTiling<T, F>::cols > 0;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    TileQr<T, G, QrTiling<T, F>> tile(R::factors ? group.in_step(x.a.shape()) : group);
+struct ReflectorsOnTile {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
+    TileQr<T, G, QrTiling<T, B>> tile(R::factors ? group.in_step(x.a.shape()) : group);
     routine.on_columns(tile, x);
     return {};
   }
 };
 
-struct QrOnTile : ReflectorsOnTile {
-  template <class T>
-  using BatchFits = std::conditional_t<std::same_as<T, double>,
-                                       List<Fit<48, 48, 32, 576>, Fit<64, 64, 32, 512>>, List<>>;
-  static constexpr int batch_from = 32;
-  template <class T, class F>
-  static constexpr int batch_blocks() {
-    return 2;
+/// For a call that needs `cols` columns side by side.
+KOBALT_INLINE constexpr void consider_staged_columns(Chooser& c, int cols) {
+  if (c.site.level != Level::gpu_batch) return;
+  const Shape shapes[] = {{8, 8},  {16, 8},  {12, 12}, {16, 16},
+                          {32, 8}, {32, 16}, {20, 24}, {32, 32}};
+  for (const auto& [m, n] : shapes)
+    c.consider(Kernel::staged_columns, {m, n}, c.task.a.rows <= m && cols <= n);
+}
+
+/// The kernels for reflectors that follow those, whether a routine makes or applies them.
+KOBALT_INLINE constexpr void otherwise_long_reflectors(Chooser& c) {
+  const int bytes = c.site.number.bytes;
+  for_each_lane_bucket(c.site, [&](const Bucket& bucket) {
+    if (tile_shape(bytes, bucket, qr_across(bucket)).cols > 0)
+      c.consider(Kernel::tile, bucket, c.fits(bucket));
+  });
+  if (c.site.level == Level::gpu_batch) {
+    // Up to `lanes` lanes share a column of `rows`, and each has a part of `cols` columns.
+    const auto strips = [&](const Bucket& bucket) {
+      c.consider(Kernel::column_strips, bucket, c.fits({bucket.rows, c.task.size.cols}));
+    };
+    const int rows = bytes > 8 ? 512 : 1024;
+    if (bytes == 8) strips({.rows = 48, .cols = 3, .lanes = 2});  // One warp holds all of these.
+    strips({.rows = rows, .cols = 2, .lanes = 32});
+    strips({.rows = 2 * rows, .cols = 1, .lanes = 32});
   }
-};
+  otherwise_general(c, Kernel::block, suits_columns(c));
+}
 
 }  // namespace KOBALT_ABI
 
@@ -67,8 +75,8 @@ struct Qr : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return steps_misfit("tau", shape_of(x.tau).rows, "A", shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return steps_error("tau", shape_of(x.tau).rows, "A", shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -80,8 +88,8 @@ struct Qr : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                         Work<X> work) {
     scaled_qr(worker, x.a, x.tau.col(0).first(smaller(x.a.rows, x.a.cols)),
               real_parts(work.arena.vector(x.a.cols)));
     return {};
@@ -91,8 +99,32 @@ struct Qr : Routine {
     holder.factor(x.a, x.tau.col(0).first(smaller(x.a.rows, x.a.cols)));
   }
 
-  using Kernels = List<QrInRegisters<T>, OnContiguousRows<QrOnTile, 20, Fit<32, 32, 16, 512>>,
-                       StagedColumns, QrOnTile, BlockStrips, AlongColumns, General>;
+  using Registers = InRegisters;
+  using OnLanes = ReflectorsOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const bool real = !c.site.number.is_complex;
+    const bool in_double = c.site.number.is_double();
+    consider_registers(c, {.in_kernel = thread_order(c.site),
+                           .cpu_batch = 4,
+                           .gpu_batch = real ? 7 : 4,
+                           .common_from = 3,
+                           .common_to = real ? 4 : 0,
+                           .oblong = true});
+    if (in_double) {
+      consider_group(c, Kernel::contiguous_tile,
+                     {.rows = 32, .cols = 32, .lanes = 16, .bytes = 512, .blocks = 2}, 20,
+                     c.task.contiguous_rows);
+    }
+    consider_staged_columns(c, c.task.size.cols);
+    if (in_double) {
+      consider_group(c, Kernel::tile,
+                     {.rows = 48, .cols = 48, .lanes = 32, .bytes = 576, .blocks = 2}, 32);
+      consider_group(c, Kernel::tile,
+                     {.rows = 64, .cols = 64, .lanes = 32, .bytes = 512, .blocks = 2}, 32);
+    }
+    otherwise_long_reflectors(c);
+  }
 };
 
 }  // namespace kobalt::impl

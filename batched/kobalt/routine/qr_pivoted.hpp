@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/pivoted_qr.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -37,16 +37,16 @@ struct QrPivoted : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
     const int columns = shape_of(x.columns).rows;
     if (columns != a.cols) return {"columns", of_length(columns), "n long", "A", a};
-    const Misfit steps = steps_misfit("tau", shape_of(x.tau).rows, "A", a);
-    return steps ? steps : places_misfit("columns", columns, columns, largest_column, a);
+    const ShapeError steps = steps_error("tau", shape_of(x.tau).rows, "A", a);
+    return steps ? steps : places_error("columns", columns, columns, largest_column, a);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !QrPivoted{}.misfit(x);
+    return !QrPivoted{}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -58,12 +58,15 @@ struct QrPivoted : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     return permuted_qr(worker, x.a, x.tau.col(0), x.columns.col(0), work.arena, options);
   }
 
-  using Kernels = List<StagedLanes, AlongColumns, General>;
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_staged_lanes(c, {});
+    otherwise_general(c, Kernel::block, suits_columns(c));
+  }
 };
 
 }  // namespace kobalt::impl

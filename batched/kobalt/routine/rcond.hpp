@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/one_norm.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/routine/solve.hpp"
 
 namespace kobalt::impl {
@@ -37,8 +37,8 @@ struct Rcond : SquareRoutine<T> {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    return square_misfit("A", shape_of(x.a));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    return square_error("A", shape_of(x.a));
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -47,8 +47,7 @@ struct Rcond : SquareRoutine<T> {
   }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Lent work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) {
     const Matrix<X> lu = work.place_for(x.a);
     return around_inverse(
         worker, x, lu, work, [&](Matrix<X> inverse, const Scaling<X>& of_a) KOBALT_BODY {
@@ -59,23 +58,26 @@ struct Rcond : SquareRoutine<T> {
   }
 
   template <Worker W>
-  KOBALT_INLINE static Report fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) {
-    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
-    return around_inverse(
-        worker, x, room.lu, work, [&](Matrix<T> inverse, const Scaling<T>& of_a) KOBALT_BODY {
-          solve_system(worker, System<T>{x.a, {}, of_a.down()}, room.lu, inverse, room.notes, {});
-          return direct_outcome<T>(of_a.finite());
-        });
+  KOBALT_INLINE static Result<> fallback(const W& worker, const Operands<Matrix>& x, Work<T> work) {
+    const FallbackWorkspace<T> workspace = FallbackWorkspace<T>::take(work, x.a);
+    return around_inverse(worker, x, workspace.lu, work,
+                          [&](Matrix<T> inverse, const Scaling<T>& of_a) KOBALT_BODY {
+                            solve_system(worker, System<T>{x.a, {}, of_a.down()}, workspace.lu,
+                                         inverse, workspace.notes, {});
+                            return direct_result<T>(of_a.finite());
+                          });
   }
 
-  using Kernels = List<LightStagedLanes<T>, General>;
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_staged_lanes(c, elimination_needs(c.site));
+    otherwise_general(c);
+  }
 
  private:
   /// `invert(the identity, A's scaling)` finds the scaled A in lu.
   template <Worker W, Number X, class Invert>
-  KOBALT_INLINE static Outcome<X> around_inverse(const W& worker, const Operands<Matrix, X>& x,
-                                                 Matrix<X> lu, Work<X>& work,
-                                                 const Invert& invert) {
+  KOBALT_INLINE static Result<X> around_inverse(const W& worker, const Operands<Matrix, X>& x,
+                                                Matrix<X> lu, Work<X>& work, const Invert& invert) {
     using R = Real<X>;
     const int n = x.a.rows;
     const Matrix<X> inverse = work.arena.matrix(n, n);
@@ -84,7 +86,7 @@ struct Rcond : SquareRoutine<T> {
     const Scaling<X> unscaled{Index<X>(Format<Float<X>>::bias)};
     const R a_norm = scaled_one_norm(worker, lu.as_const(), unscaled, sums);
     set_identity(worker, inverse);
-    const Outcome<X> outcome = invert(inverse, of_a);
+    const Result<X> outcome = invert(inverse, of_a);
     worker.sync();
     const Scaling<X> of_inverse(largest_exponent(worker, inverse));
     const R norms = a_norm * scaled_one_norm(worker, inverse.as_const(), of_inverse, sums);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/algorithm/schur.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -10,16 +10,6 @@ inline namespace KOBALT_ABI {
 struct SchurQuery {
   KOBALT_FUNCTION constexpr std::size_t operator()(Shape a) const {
     return 3 * static_cast<std::size_t>(larger(tall(a).rows, 1));
-  }
-};
-
-/// Only as far as there is room for Q too, so that T is the same with and without it.
-struct SchurOnLanes : RoomyStagedLanes {
-  static constexpr std::size_t most_shared = std::size_t{56} * 1024;
-
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return x.a.rows <= 16;
   }
 };
 
@@ -47,14 +37,14 @@ struct Schur : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
-    const Misfit of_t = like_square_misfit("T", shape_of(x.t), a);
-    return of_t || !wants_q ? of_t : like_square_misfit("Q", shape_of(x.q), a);
+    const ShapeError of_t = like_square_error("T", shape_of(x.t), a);
+    return of_t || !wants_q ? of_t : like_square_error("Q", shape_of(x.q), a);
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Schur{{}, {}, x.q.rows > 0}.misfit(x);
+    return !Schur{{}, {}, x.q.rows > 0}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership /*of_a*/) {
@@ -62,13 +52,18 @@ struct Schur : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     const int n = x.a.rows;
     return schur_form(worker, x.a, x.t, x.q, work.arena, stopping_for(options, n));
   }
 
-  using Kernels = List<SchurOnLanes, General>;
+  /// Lanes go only as far as there is room for Q too, so that T is the same with and without it.
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_staged_lanes(c, {.blocks = 8, .columns_held = 0, .kilobytes = 56},
+                          c.task.size.rows <= 16);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

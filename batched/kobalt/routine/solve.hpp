@@ -3,7 +3,7 @@
 
 #include "kobalt/algorithm/careful_system.hpp"
 #include "kobalt/algorithm/cofactors.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/tile_lu.hpp"
 
 namespace kobalt::impl {
@@ -28,23 +28,23 @@ struct SquareRoutine : Routine {
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
     if (of_a == Ownership::overwritten) return 0;
-    return of_a == Ownership::borrowed ? fallback_room(x)
+    return of_a == Ownership::borrowed ? fallback_workspace(x)
                                        : try_vectors * static_cast<std::size_t>(x.a.rows);
   }
   template <class X>
-  KOBALT_INLINE static constexpr std::size_t fallback_room(const X& x) {
+  KOBALT_INLINE static constexpr std::size_t fallback_workspace(const X& x) {
     return SquareQuery<T>{}(shape_of(x.a));
   }
 };
 
-/// The fallback's room. It keeps A unless that was given up.
+/// The fallback's workspace. It keeps A unless that was given up.
 template <KernelScalar T>
-struct CarefulRoom {
+struct FallbackWorkspace {
   Matrix<const T> a;  ///< or none
   Matrix<T> lu;
   Vector<T> notes;
 
-  KOBALT_INLINE static CarefulRoom take(Work<T>& work, Matrix<const T> a) {
+  KOBALT_INLINE static FallbackWorkspace take(Work<T>& work, Matrix<const T> a) {
     if (work.of_a == Ownership::overwritten) return {{}, writable(a), {}};
     return {a, work.arena.matrix(a.rows, a.cols), work.arena.vector(notes_a_row * a.rows)};
   }
@@ -63,12 +63,12 @@ KOBALT_INLINE auto original_of([[maybe_unused]] const Lent& work, [[maybe_unused
 /// The first try for a thread's small matrix, with up to `Most` right-hand sides, which go into
 /// an array. X may be in an input's place, so a try that fails must not write it.
 template <int Most, KnownSides Kind, Worker W, Number X, class Original>
-KOBALT_INLINE Outcome<X> try_aside(const W& worker, Matrix<X> lu, Matrix<const X> b, Matrix<X> x,
-                                   int cols, const Original& original) {
+KOBALT_INLINE Result<X> try_aside(const W& worker, Matrix<X> lu, Matrix<const X> b, Matrix<X> x,
+                                  int cols, const Original& original) {
   X own[bound_of<W>][Most];
   const Matrix<X> sides = slice(own).block(0, 0, bound_of<W>, cols);
   Kind == KnownSides::any ? copy_matrix(worker, b, sides) : set_identity(worker, sides);
-  const Outcome<X> outcome = try_system<Kind>(worker, lu, sides, Arena<X>(nullptr), original);
+  const Result<X> outcome = try_system<Kind>(worker, lu, sides, Arena<X>(nullptr), original);
   if (!outcome.needs_fallback)
     copy_matrix(worker, sides.as_const(), x.block(0, 0, sides.rows, cols));
   return outcome;
@@ -76,27 +76,18 @@ KOBALT_INLINE Outcome<X> try_aside(const W& worker, Matrix<X> lu, Matrix<const X
 
 /// `TileLu::solve`, for level rows.
 template <class Tile, Scalar T, class Load>
-KOBALT_LANE Report try_on_tile(Tile& tile, Matrix<const T> a, Matrix<T> lu, const Load& load,
-                               Matrix<T> x) {
+KOBALT_LANE Result<> try_on_tile(Tile& tile, Matrix<const T> a, Matrix<T> lu, const Load& load,
+                                 Matrix<T> x) {
   const bool level = tile.survey_rows(a);
   const auto found = tile.solve(a, lu, load, x, [&](bool suspect) { return level && !suspect; });
   return first_try<T>(level && found.sound && !found.suspect);
 }
 
 /// The routine's `on_tile(lu, x, the place for the factors)`, with `sides(x)` right-hand sides.
-template <bool MatrixOut>
-struct SystemOnTile : OnLanes {
-  static constexpr Wanted matrix_out = MatrixOut ? Wanted::either : Wanted::no;
-  template <class T, class F>
-  static constexpr bool needs_work = LuTiling<T, F, MatrixOut>::strips;
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return LuTiling<T, F, MatrixOut>::cols > 0;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> work) {
-    using L = LuTiling<T, F, MatrixOut>;
+struct SystemOnTile {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& routine, const X& x, Work<T> work) {
+    using L = LuTiling<T, B>;
     // It does not start on what it would destroy before it is sure.
     if ((L::strips && work.of_a == Ownership::overwritten) ||
         (R::sides(x) > L::across && R::is_in_place(x)))
@@ -106,11 +97,24 @@ struct SystemOnTile : OnLanes {
   }
 };
 
+/// A tile that holds only a strip at a time keeps the factors in `work`.
+KOBALT_INLINE constexpr void consider_system_tiles(Chooser& c) {
+  for_each_lane_bucket(c.site, [&](Bucket bucket) {
+    const auto holds = [&] {
+      const int cols = tile_shape(c.site.number.bytes, bucket, lu_across(bucket)).cols;
+      return cols > 0 && (c.site.has_work || cols == bucket.cols);
+    };
+    bucket.values_only = c.site.matrix_out == Wanted::no;
+    if (!holds()) bucket.values_only = false;
+    if (holds()) c.consider(Kernel::tile, bucket, c.fits(bucket));
+  });
+}
+
 /// `try_system` for one right-hand side, on a warp whose tile holds a strip of A at a time.
-struct SolveInStrips : OnLanes {
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& /*routine*/, const X& x, Work<T> work) {
-    using L = LuTiling<T, F, false>;
+struct SolveInStrips {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& /*routine*/, const X& x, Work<T> work) {
+    using L = LuTiling<T, B>;
     static_assert(L::strips && G::width >= 32);
     const LaneWorker<G> worker{group};
     const int n = x.a.rows;
@@ -143,22 +147,10 @@ struct SolveInStrips : OnLanes {
 
 /// The routine's `by_cofactors<n>(x)`.
 struct ByCofactors {
-  template <class T>
-  static constexpr bool has = true;
-
   template <int N, class R, class X>
-  KOBALT_INLINE static bool attempt_at(const R& routine, const X& x, Report& report) {
-    report = {0, true, true};
+  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Result<>& result) {
+    result = {0, true, true};
     return routine.template by_cofactors<N>(x);
-  }
-};
-
-/// At the batch level, only for one right-hand side: it holds that as it does A.
-template <class Entry>
-struct WithOneSide : Entry {
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return !std::derived_from<decltype(x.x), Layout> || x.x.cols == 1;
   }
 };
 
@@ -189,9 +181,9 @@ struct Solve : SquareRoutine<T> {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
-    if (x.a.rows != x.a.cols) return square_misfit("A", shape_of(x.a));
-    return system_misfit(shape_of(x.a), shape_of(x.b), shape_of(x.x));
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
+    if (x.a.rows != x.a.cols) return square_error("A", shape_of(x.a));
+    return system_error(shape_of(x.a), shape_of(x.b), shape_of(x.x));
   }
 
   template <class X>
@@ -212,8 +204,7 @@ struct Solve : SquareRoutine<T> {
   }
 
   template <Worker W, Number X, std::derived_from<Work<X>> Lent>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Lent work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x, Lent work) {
     const auto original = [&]() KOBALT_BODY {
       const auto given = original_of(work, x);
       return System<X>{given.a, given.b};
@@ -235,18 +226,19 @@ struct Solve : SquareRoutine<T> {
   }
 
   template <Worker W, std::derived_from<Work<T>> Lent>
-  KOBALT_INLINE Report fallback(const W& worker, const Operands<Matrix>& x, Lent work) const {
-    const CarefulRoom<T> room = CarefulRoom<T>::take(work, x.a);
-    Matrix<const T> b = room.a.empty() ? room.a : original_of(work, x).b;
+  KOBALT_INLINE Result<> fallback(const W& worker, const Operands<Matrix>& x, Lent work) const {
+    const FallbackWorkspace<T> workspace = FallbackWorkspace<T>::take(work, x.a);
+    Matrix<const T> b = workspace.a.empty() ? workspace.a : original_of(work, x).b;
     if (b.data == x.x.data && !b.empty()) {  // There is room to keep one column.
       const Matrix<T> kept = as_column(work.arena.vector(b.rows)).block(0, 0, b.rows, b.cols == 1);
       copy_matrix(worker, b, kept);
       b = kept.as_const();
     }
-    if (!room.a.empty()) copy_matrix(worker, x.a, room.lu);
+    if (!workspace.a.empty()) copy_matrix(worker, x.a, workspace.lu);
     if (x.b.data != x.x.data) copy_matrix(worker, x.b, x.x);
     worker.sync();
-    return solve_system(worker, System<T>{room.a, b}, room.lu, x.x, room.notes, options);
+    return solve_system(worker, System<T>{workspace.a, b}, workspace.lu, x.x, workspace.notes,
+                        options);
   }
 
   template <int N>
@@ -256,15 +248,37 @@ struct Solve : SquareRoutine<T> {
   KOBALT_INLINE static int sides(const Operands<Matrix>& x) { return x.x.cols; }
   KOBALT_INLINE static bool is_in_place(const Operands<Matrix>& x) { return x.b.data == x.x.data; }
   template <class Tile>
-  KOBALT_LANE static Report on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
+  KOBALT_LANE static Result<> on_tile(Tile& tile, const Operands<Matrix>& x, Matrix<T> lu) {
     const auto load = [&](auto& sides, int first) { sides.load(x.b.from(0, first)); };
     return try_on_tile(tile, x.a, lu, load, x.x);
   }
 
-  using Kernels =
-      List<ClosedForm<ByCofactors>, WithOneSide<EliminationInRegisters<T>>, WithOneSide<StagedRows>,
-           LightStagedLanes<T>, WithOneSide<WithSharedWork<SolveInStrips, Fit<64, 64, 32, 512>>>,
-           SystemOnTile<false>, SystemOnTile<true>, General>;
+  using ClosedForm = ByCofactors;
+  using Registers = InRegisters;
+  using OnLanes = SystemOnTile;
+  using InStrips = SolveInStrips;
+
+  template <class X>
+  KOBALT_INLINE static void describe(const X& x, Task& task) {
+    task.sides = shape_of(x.x).cols;
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    // These kernels of the batch level hold one right-hand side as they do A.
+    const bool one = c.task.sides == 1;
+    consider_closed_forms(c);
+    consider_registers(c, elimination_orders(c.site), one);
+    consider_staged_rows(c, one);
+    consider_staged_lanes(c, elimination_needs(c.site));
+    if (c.site.number.part_bytes() == 8) {  // In single precision, a block is faster.
+      consider_unstaged(
+          c, Kernel::tile_strips,
+          {.rows = 64, .cols = 64, .lanes = 32, .bytes = 512, .blocks = 4, .values_only = true},
+          one);
+    }
+    consider_system_tiles(c);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

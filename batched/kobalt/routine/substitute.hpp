@@ -2,7 +2,8 @@
 #pragma once
 
 #include "kobalt/algorithm/triangular.hpp"
-#include "kobalt/call/kernels.hpp"
+#include "kobalt/call/candidates.hpp"
+#include "kobalt/kernel/lane_tile.hpp"
 #include "kobalt/kernel/row_worker.hpp"
 
 namespace kobalt::impl {
@@ -14,40 +15,18 @@ KOBALT_INLINE bool is_valid(Side side, Triangle triangle, Diagonal diagonal) {
          (diagonal == Diagonal::unit || diagonal == Diagonal::non_unit);
 }
 
-template <class Entry>
-struct WithOneColumn : Entry {
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return x.b.cols == 1;
+/// A column at a time, in strips of as many rows as the bucket has.
+struct SubstituteInLine {
+  template <class K, class B, class R, class X>
+  KOBALT_INLINE static void run(const R& routine, const X& x) {
+    routine.general(ByColumn<B::rows>{}, x, {});
   }
 };
 
-/// A column at a time: for a vector, or a tiny triangle.
-struct SubstituteInLine : InLine {
-  template <class K>
-  static constexpr int strip = K::is_static && K::rows <= 8 ? K::rows : 0;
-
-  template <class K, class T>
-  KOBALT_INLINE static constexpr bool suits() {
-    return std::floating_point<T> &&
-           (K::matrix_out == Wanted::no || (strip<K> > 0 && strip<K> <= 3));
-  }
-  template <class K, class R, class X>
-  KOBALT_INLINE static bool attempt(const R& routine, const X& x, Report& /*report*/) {
-    routine.general(ByColumn<strip<K>>{}, x, {});
-    return true;
-  }
-};
-
-struct SubstituteOnRows : OnLanes {
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return divide_up(F::rows, F::width) * static_cast<int>(sizeof(T)) <= F::bytes / 4 &&
-           F::rows <= 64;
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> work) {
-    return routine.general(RowWorker<G, F::rows>{{group}}, x, work);
+struct SubstituteOnRows {
+  template <class B, Lanes G, class R, class X, Scalar T>
+  KOBALT_LANE static Result<> run(const G& group, const R& routine, const X& x, Work<T> work) {
+    return routine.general(RowWorker<G, B::rows>{{group}}, x, work);
   }
 };
 
@@ -107,13 +86,13 @@ struct Substitute : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape b = shape_of(seen_from(from_right, x.b));
     if ((from_right ? b.cols : b.rows) != a.rows)
       return {"B", b, from_right ? "n wide" : "n tall", name_of_a, a};
-    if (a.rows != a.cols || !pivoted) return square_misfit(name_of_a, a);
-    return steps_misfit("pivots", shape_of(x.pivots).rows, name_of_a, a);
+    if (a.rows != a.cols || !pivoted) return square_error(name_of_a, a);
+    return steps_error("pivots", shape_of(x.pivots).rows, name_of_a, a);
   }
   /// From the left.
   template <class X>
@@ -134,14 +113,36 @@ struct Substitute : Routine {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> /*work*/) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> /*work*/) const {
     substitute_all(worker, plan, x.a, x.pivots.col(0), x.b);
     return {};
   }
 
-  using Kernels = List<SubstituteInLine, WithOneColumn<StagedRows>, LightStagedLanes<T>,
-                       WithOneColumn<SubstituteOnRows>, General>;
+  using InLine = SubstituteInLine;
+  using OnLanes = SubstituteOnRows;
+
+  template <class X>
+  KOBALT_INLINE static void describe(const X& x, Task& task) {
+    task.sides = shape_of(x.b).cols;
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const Site& site = c.site;
+    const bool one = c.task.sides == 1;
+    if (site.level == Level::thread && site.number.is_built_in_real()) {
+      const int n = site.is_static() && site.known.rows <= 8 ? site.known.rows : 0;
+      if (site.matrix_out == Wanted::no || (n > 0 && n <= 3)) c.take(Kernel::in_line, {n, n});
+    }
+    consider_staged_rows(c, one);
+    consider_staged_lanes(c, elimination_needs(site));
+    for_each_lane_bucket(site, [&](const Bucket& bucket) {
+      const int held = divide_up(bucket.rows, bucket.lanes) * site.number.bytes;
+      if (held <= bucket.bytes / 4 && bucket.rows <= 64)
+        c.consider(Kernel::lane_rows, bucket, one && c.fits(bucket));
+    });
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -1,13 +1,8 @@
 // A = U diag(S) Vh.
 #pragma once
 
-#include "kobalt/algorithm/graded_svd.hpp"
-#include "kobalt/call/kernels.hpp"
-#include "kobalt/kernel/block_jacobi.hpp"
-#include "kobalt/kernel/lane_graded.hpp"
-#include "kobalt/kernel/lane_svd.hpp"
-#include "kobalt/kernel/register_svd.hpp"
-#include "kobalt/step/grading.hpp"
+#include "kobalt/routine/jacobi_buckets.hpp"
+#include "kobalt/routine/svd_kernels.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -19,133 +14,42 @@ struct SvdQuery {
   }
 };
 
-/// One-sided Jacobi is accurate on a graded matrix too, until it takes a short column for noise.
-template <RealNumber R>
-KOBALT_INLINE Mask<R> reaches_floor(Vector<R> s) {
-  return s[s.size - 1] < R(256 * epsilon<R>) * s[0];
+/// U is no wider than the columns that a group holds, unless they span all of it.
+KOBALT_INLINE constexpr bool holds_factors(const Task& task, const Bucket& bucket) {
+  const int columns = jacobi_columns(bucket);
+  return (bucket.rows <= columns || task.u.cols <= columns) &&
+         (!bucket.values_only || task.vh.rows == 0);
 }
 
-/// The graded SVD, unrolled. It always finds the vectors, so that one copy serves every call.
-template <class T>
-struct GradedInRegisters : InRegisters<T, 4, 4, 6> {
-  static constexpr int cpu = 4;
-  static constexpr int gpu = 4;
-
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
-    E u[N][N];
-    E vh[N][N];
-    E spare[N];
-    const Outcome<E> outcome =
-        graded_svd(Unrolled<N>{}, x.a, SvdWorkspace<E>{writable(x.a), slice(spare), {}, {}},
-                   {slice(u), x.s.col(0), slice(vh).transposed()}, routine.stopping(N));
-    if (!x.u.empty()) copy_matrix(Thread{}, slice(u).as_const(), x.u.block(0, 0, N, N));
-    if (!x.vh.empty()) copy_matrix(Thread{}, slice(vh).as_const(), x.vh.block(0, 0, N, N));
-    return outcome;
+/// The kernels of a GPU's batch level, past those for a thread.
+KOBALT_INLINE constexpr void consider_gpu_svd(Chooser& c) {
+  const int bytes = c.site.number.bytes;
+  const auto group = [&](const Bucket& bucket) {
+    consider_group(c, Kernel::lane_jacobi, bucket, 0, holds_factors(c.task, bucket));
+  };
+  const Shape narrow[] = {{8, 4}, {16, 4}, {32, 4}, {8, 8}, {16, 8}, {32, 8}};
+  const bool with_v[] = {false, true};
+  for (const bool vectors : with_v) {
+    for (const auto& [m, n] : narrow) {
+      Bucket bucket{.rows = m, .cols = n, .values_only = !vectors};
+      bucket.lanes = jacobi_lanes(bytes, bucket, vectors);
+      bucket.blocks = jacobi_blocks(bytes, bucket, m + rotated_v_rows(bucket));
+      group(bucket);
+    }
   }
-};
+  // Past 8 columns, one kernel serves with and without V.
+  const Shape wide[] = {{10, 10}, {12, 12}, {16, 16}, {32, 16},
+                        {20, 20}, {24, 24}, {28, 28}, {32, 32}};
+  for (const auto& [m, n] : wide) group(jacobi_bucket(bytes, m, n));
 
-/// Jacobi's method in a thread's registers, with or without the vectors.
-template <class T, bool Vectors>
-struct SvdInRegisters : JacobiInRegisters<T, 4, Vectors ? 4 : 2> {
-  static constexpr int gpu_batch = RealNumber<T> ? 6 : 4;
-  static constexpr int common = 1 << 2 | 1 << 3;
-  static constexpr Wanted matrix_out = Vectors ? Wanted::yes : Wanted::no;
-
-  template <class R, class X>
-  KOBALT_INLINE static bool takes(const R& /*routine*/, const X& x) {
-    return Vectors || (x.u.rows == 0 && x.vh.rows == 0);
-  }
-  template <int N, class R, class X, class E>
-  KOBALT_INLINE static Outcome<E> run(const R& routine, const X& x, Work<E> /*work*/) {
-    SvdFactors<E> out = R::factors(x);
-    if (!Vectors) out.u = out.v = {};
-    const Mask<E> steep = is_steep_band(Unrolled<N>{}, x.a);
-    // A thread looks before it has given A's registers away, and a pack only if it must.
-    const Mask<E> graded = Packed<E> ? Mask<E>(true) : is_graded(Unrolled<N>{}, x.a);
-    Outcome<E> outcome = register_svd<N, Vectors>(x.a, out, routine.stopping(N));
-    const Mask<E> doubted = steep || (graded && reaches_floor(out.s.first(N)));
-    outcome.needs_fallback = doubted && Mask<E>(routine.wants_small_values(N));
-    if (Packed<E> && any(doubted))
-      outcome.needs_fallback = doubted && routine.is_hard(Unrolled<N>{}, x);
-    return outcome;
-  }
-};
-
-/// Jacobi's method in the registers of a group of lanes, with or without V.
-template <bool WithV>
-struct SvdOnLanes : OnLanes {
-  static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
-
-  /// The rows of V that take the rotations.
-  template <class F>
-  static constexpr int v_rows = WithV && F::cols <= 8 ? smaller(F::rows, F::cols) : 0;
-
-  template <class T, int M, int N>
-  using Narrow = Fit<M, N, jacobi_width<T, Fit<M, N, 0>>(WithV)>;
-  template <class T>
-  using NarrowFits = List<Narrow<T, 8, 4>, Narrow<T, 16, 4>, Narrow<T, 32, 4>, Narrow<T, 8, 8>,
-                          Narrow<T, 16, 8>, Narrow<T, 32, 8>>;
-  /// Past 8 columns, one kernel serves with and without V.
-  template <class T>
-  using BatchFits = std::conditional_t<
-      WithV,
-      Joined<NarrowFits<T>,
-             List<JacobiFit<T, 10>, JacobiFit<T, 12>, JacobiFit<T, 16>, JacobiFit<T, 32, 16>,
-                  JacobiFit<T, 20>, JacobiFit<T, 24>, JacobiFit<T, 28>, JacobiFit<T, 32>>>,
-      NarrowFits<T>>;
-  template <class T, class F>
-  static constexpr int batch_blocks() {
-    return jacobi_blocks<T, F>(F::rows + v_rows<F>);
-  }
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return jacobi_width<T, F>(v_rows<F> > 0) <= F::width;
-  }
-  template <class F, class X>
-  KOBALT_INLINE static bool takes_on(const X& x) {
-    constexpr int columns = jacobi_columns<F>();
-    return (F::rows <= columns || x.u.cols <= columns) && (WithV || x.vh.rows == 0);
-  }
-  template <class F, Lanes G, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const G& group, const R& routine, const X& x, Work<T> /*work*/) {
-    Report outcome = LaneSvd<T, F::rows, jacobi_columns<F>(), v_rows<F>, WithV, G>(group).solve(
-        x.a, R::factors(x), routine.stopping(x.a.cols));
-    group.sync();
-    const bool steep = is_steep_band(LaneWorker<G>{group}, x.a);
-    // A V that is made from U has errors of epsilon times the condition number in its small
-    // entries.
-    const bool v_in_doubt =
-        WithV && v_rows<F> == 0 && x.vh.rows > 0 && 4096 * x.s(x.s.rows - 1, 0) < x.s(0, 0);
-    if (G rest = group; rest.stay(steep || v_in_doubt || reaches_floor(x.s.col(0))))
-      outcome.needs_fallback = routine.is_hard(LaneWorker<G>{rest}, x);
-    return outcome;
-  }
-};
-
-/// Jacobi's method on blocks of columns in memory.
-template <bool WithV>
-struct SvdInBlocks : OnLanes {
-  static constexpr Wanted matrix_out = WithV ? Wanted::yes : Wanted::no;
-  static constexpr bool shares = true;
-  template <class T, class F>
-  static constexpr bool needs_work = true;
-
-  template <Scalar T, class F>
-  KOBALT_INLINE static constexpr bool holds() {
-    return F::rows <= 64 && 2 * jacobi_splits<T, F>(WithV) <= F::width;
-  }
-  template <class F, Worker W, class R, class X, Scalar T>
-  KOBALT_LANE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
-    const bool hard = routine.is_hard(worker, x);
-    worker.sync();
-    if (hard) return first_try<T>(false);
-    const Matrix<T> a = work.place_for(x.a);
-    return BlockJacobi<T, F, WithV, typename GroupsOf<W>::Group>::svd(
-        worker, x.a, a, work.arena.vector(a.cols), R::factors(x), routine.stopping(a.cols));
-  }
-};
+  const auto [m, n] = c.task.size;
+  const bool after_qr = m > 32 && (n <= 32 || gains_from_qr(c.task.size));
+  const int widest_slab = bytes > 8 ? 16 : 32;  // so that it is within 48 KB
+  c.consider(Kernel::svd_after_slabs, {},
+             n > 0 && n <= widest_slab && m > 96 && c.task.u.cols <= n);
+  c.consider(Kernel::svd_after_qr, {}, n > 0, after_qr);
+  c.consider(Kernel::bidiagonal_qr, {}, n > 0);
+}
 
 }  // namespace KOBALT_ABI
 
@@ -178,21 +82,21 @@ struct Svd : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
     const Shape a = shape_of(x.a);
     const Shape u = shape_of(x.u);
     const Shape vh = shape_of(x.vh);
     const int k = smaller(a.rows, a.cols);
     if (wants_u && u != Shape{a.rows, k} && u != Shape{a.rows, a.rows})
       return {"U", u, "m x min(m, n) or m x m", "A", a};
-    if (x.s.rows != k) return steps_misfit("S", shape_of(x.s).rows, "A", a);
+    if (x.s.rows != k) return steps_error("S", shape_of(x.s).rows, "A", a);
     if (wants_vh && vh != Shape{k, a.cols} && vh != Shape{a.cols, a.cols})
       return {"Vh", vh, "min(m, n) x n or n x n", "A", a};
     return {};
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
-    return !Svd{{}, nullptr, {}, x.u.rows > 0, x.vh.rows > 0}.misfit(x);
+    return !Svd{{}, nullptr, {}, x.u.rows > 0, x.vh.rows > 0}.shape_error(x);
   }
   template <class X>
   KOBALT_INLINE static constexpr std::size_t workspace(const X& x, Ownership of_a) {
@@ -236,8 +140,8 @@ struct Svd : Routine {
     return {x.u, x.s.col(0), x.vh.transposed()};
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     return general_svd(worker, x.a, take_workspace(x.a, work), factors(x), stopping(x.a.cols));
   }
 
@@ -252,12 +156,10 @@ struct Svd : Routine {
     return (graded || steep) && Mask<X>(wants_small_values(x.a.cols));
   }
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> fallback(const W& worker, const Operands<Matrix, X>& x,
-                                    Work<X> work) const {
+  KOBALT_INLINE Result<X> fallback(const W& worker, const Operands<Matrix, X>& x,
+                                   Work<X> work) const {
     return graded_svd(worker, x.a, take_workspace(x.a, work), factors(x), stopping(x.a.cols));
   }
-  using FallbackInRegisters = GradedInRegisters<T>;
-  using FallbackLanes = GradedStagedLanes<4>;
   template <class X>
   KOBALT_INLINE static std::int64_t fallback_breadth(const X& x) {
     return gains_from_qr(shape_of(x.a)) || x.u.rows == 0 ? x.a.cols : x.a.rows;
@@ -271,8 +173,45 @@ struct Svd : Routine {
                : SvdWorkspace<X>::around(a, work.arena);
   }
 
-  using Kernels = List<SvdInRegisters<T, false>, SvdInRegisters<T, true>, SvdOnLanes<false>,
-                       SvdOnLanes<true>, SvdInBlocks<false>, SvdInBlocks<true>, InPhases, General>;
+  using Registers = SvdInRegisters;
+  using OnLanes = SvdOnLanes;
+  using OnAllGroups = SvdInBlocks;
+  using FallbackInRegisters = GradedInRegisters;
+  static constexpr int fallback_in_registers = 4;
+
+  template <class X>
+  KOBALT_INLINE static void describe(const X& x, Task& task) {
+    task.u = shape_of(x.u);
+    task.vh = shape_of(x.vh);
+  }
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const Site& site = c.site;
+    const auto registers = [&](bool values_only) KOBALT_BODY {
+      consider_registers(c,
+                         {.in_kernel = jacobi_order(site),
+                          .cpu_batch = 4,
+                          .gpu_batch = site.number.is_complex ? 4 : 6,
+                          .live = values_only ? 2 : 4,
+                          .common_from = 2,
+                          .common_to = 3,
+                          .values_only = values_only},
+                         !values_only || (c.task.u.rows == 0 && c.task.vh.rows == 0));
+    };
+    if (site.matrix_out != Wanted::yes) registers(true);
+    if (site.matrix_out != Wanted::no) registers(false);
+    for_each_lane_bucket(site, [&](Bucket bucket) {
+      bucket.values_only = site.matrix_out == Wanted::no;
+      if (jacobi_lanes(site.number.bytes, bucket, rotated_v_rows(bucket) > 0) <= bucket.lanes) {
+        c.consider(Kernel::lane_jacobi, bucket, c.fits(bucket) && holds_factors(c.task, bucket));
+      } else if (holds_blocks(site, bucket, !bucket.values_only)) {
+        c.consider(Kernel::block_jacobi, bucket, c.fits(bucket));
+      }
+    });
+    if (site.level == Level::gpu_batch) consider_gpu_svd(c);
+    otherwise_general(c, Kernel::global_block);
+  }
+  KOBALT_INLINE static constexpr void choose_fallback(Chooser& c) { choose_graded_fallback(c, 4); }
 };
 
 }  // namespace kobalt::impl

@@ -16,13 +16,19 @@ struct SvdGraded : Svd<T> {
   }
 
   template <Worker W, Number X>
-  KOBALT_INLINE Outcome<X> general(const W& worker,
-                                   const typename Svd<T>::template Operands<Matrix, X>& x,
-                                   Work<X> work) const {
+  KOBALT_INLINE Result<X> general(const W& worker,
+                                  const typename Svd<T>::template Operands<Matrix, X>& x,
+                                  Work<X> work) const {
     return this->fallback(worker, x, work);
   }
 
-  using Kernels = List<GradedInRegisters<T>, GradedStagedLanes<4>, General>;
+  using Registers = GradedInRegisters;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_registers(c, {.in_kernel = 4, .cpu_batch = 4, .gpu_batch = 4, .live = 6});
+    consider_staged_lanes(c, {.columns_held = 4, .kilobytes = 56});
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

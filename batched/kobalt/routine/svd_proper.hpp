@@ -1,7 +1,7 @@
 // A = U diag(S) Vh, where U and Vh are rotations.
 #pragma once
 
-#include "kobalt/call/after_svd.hpp"
+#include "kobalt/routine/after_svd.hpp"
 
 namespace kobalt::impl {
 
@@ -13,8 +13,8 @@ struct SvdProper : Svd<T> {
   static constexpr bool has_fallback = false;  // The SVD within has its own.
 
   template <class X>
-  KOBALT_INLINE constexpr Misfit misfit(const X& x) const {
-    return x.a.rows == x.a.cols ? Svd<T>::misfit(x) : square_misfit("A", shape_of(x.a));
+  KOBALT_INLINE constexpr ShapeError shape_error(const X& x) const {
+    return x.a.rows == x.a.cols ? Svd<T>::shape_error(x) : square_error("A", shape_of(x.a));
   }
   template <class X>
   static constexpr bool can_fit(const X& x) {
@@ -28,12 +28,16 @@ struct SvdProper : Svd<T> {
   KOBALT_INLINE static constexpr bool scales_columns() { return false; }
   KOBALT_INLINE IterationOptions iteration() const { return this->options; }
   template <Worker W>
-  KOBALT_INLINE static Report finish(const W& worker, const ThinSvd<T>& svd, const Problem& x) {
+  KOBALT_INLINE static Result<> finish(const W& worker, const ThinSvd<T>& svd, const Problem& x) {
     proper_from(worker, svd, {x.u, x.s.col(0), x.vh, {}});
     return svd.outcome;
   }
 
-  using Kernels = std::conditional_t<RealNumber<T>, List<AfterBatchSvd, AfterSvd>, List<>>;
+  using OnAnyWorker = AfterSvd;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    if (!c.site.number.is_complex) c.otherwise(Kernel::after_svd);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -61,16 +61,16 @@ struct TridiagonalSolve : Routine {
   }
 
   template <class X>
-  KOBALT_INLINE static constexpr Misfit misfit(const X& x) {
+  KOBALT_INLINE static constexpr ShapeError shape_error(const X& x) {
     const int n = shape_of(x.a).rows;
     const auto beside = [&](const char* which, int length) KOBALT_BODY {
       return length == larger(n - 1, 0)
-                 ? Misfit{}
-                 : Misfit{which, of_length(length), "n - 1 long", "diagonal", of_length(n)};
+                 ? ShapeError{}
+                 : ShapeError{which, of_length(length), "n - 1 long", "diagonal", of_length(n)};
     };
-    if (const Misfit lower = beside("lower", shape_of(x.lower).rows)) return lower;
-    if (const Misfit upper = beside("upper", shape_of(x.upper).rows)) return upper;
-    return system_misfit({n, n}, shape_of(x.b), shape_of(x.x));
+    if (const ShapeError lower = beside("lower", shape_of(x.lower).rows)) return lower;
+    if (const ShapeError upper = beside("upper", shape_of(x.upper).rows)) return upper;
+    return system_error({n, n}, shape_of(x.b), shape_of(x.x));
   }
   /// A copy with one right-hand side gives U the places of two of its diagonals.
   template <class X>
@@ -88,8 +88,8 @@ struct TridiagonalSolve : Routine {
                                                  const Operands<Batch>& x) {
     const auto place = [&](const Layout& given) KOBALT_BODY {
       const auto [m, n] = shape_of(given);
-      const Vector<X> room = arena.vector(m * n);
-      return Matrix<X>{room.data, m, n, n * room.stride, room.stride};
+      const Vector<X> workspace = arena.vector(m * n);
+      return Matrix<X>{workspace.data, m, n, n * workspace.stride, workspace.stride};
     };
     const Matrix<X> sides = place(x.x);
     return {place(x.lower).as_const(), place(x.a).as_const(), place(x.upper).as_const(),
@@ -104,8 +104,8 @@ struct TridiagonalSolve : Routine {
     TridiagonalElimination<X> down;
     Mask<X> finite{true};
 
-    KOBALT_INLINE Outcome<X> outcome() const {
-      return direct_outcome<X>(finite, down.regular, Status::singular);
+    KOBALT_INLINE Result<X> outcome() const {
+      return direct_result<X>(finite, down.regular, Status::singular);
     }
   };
 
@@ -131,8 +131,8 @@ struct TridiagonalSolve : Routine {
   KOBALT_INLINE static void spoil(const Operands<Matrix>& x) { fill_nan_if(Thread{}, true, x.x); }
 
   template <Worker W, Number X>
-  KOBALT_INLINE static Outcome<X> general(const W& worker, const Operands<Matrix, X>& x,
-                                          Work<X> work) {
+  KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
+                                         Work<X> work) {
     const bool own_room = workspace(x, work.of_a) > 0;
     const Vector<X> near = own_room ? work.arena.vector(x.a.rows) : writable(x.lower).col(0);
     const Vector<X> far = own_room ? work.arena.vector(x.a.rows) : writable(x.a).col(0);
@@ -140,7 +140,18 @@ struct TridiagonalSolve : Routine {
                                    x.b, x.x);
   }
 
-  using Kernels = List<Interleaved, InWindows, General>;
+  template <class X>
+  KOBALT_INLINE static void describe(const X& x, Task& task) {
+    task.sides = shape_of(x.x).cols;
+  }
+
+  /// A CPU has no windows here: the system has too few entries a row to gain by them.
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    consider_interleaved(c);
+    consider_whole_bands(c);
+    if (c.site.level == Level::gpu_batch) c.consider(Kernel::windows, {}, c.task.sides > 0);
+    otherwise_general(c);
+  }
 };
 
 }  // namespace kobalt::impl

@@ -1,4 +1,5 @@
 // Band matrices: their storage as a matrix, and the steps that their methods share.
+// The storage is that of LAPACK's gbtrf and pbtrf.
 #pragma once
 
 #include "kobalt/step/elimination.hpp"
@@ -35,16 +36,6 @@ KOBALT_INLINE T in_each(const S& x) {
   } else {
     return x;
   }
-}
-
-/// Whether a thread keeps the nearest entries of a narrow band in its registers.
-template <class T>
-inline constexpr bool holds_bands = on_device ? Scalar<T> : std::floating_point<T>;
-
-/// The steps, of so many loads each, whose loads a GPU's thread issues before it waits for one.
-template <class T>
-KOBALT_INLINE constexpr int steps_at_once(int loads) {
-  return on_device && Scalar<T> ? larger((sizeof(T) > 8 ? 12 : 24) / loads, 1) : 1;
 }
 
 /// f(i, load(i)) for `first` <= i < `last`, with the loads of so many steps before them all.

@@ -1,4 +1,5 @@
 // Columns at about unit length, for `RankOptions::scale_columns`.
+// LAPACK's nearest counterpart is the column scaling of geequb.
 #pragma once
 
 #include "kobalt/step/shift.hpp"

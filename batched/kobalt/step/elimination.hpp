@@ -1,4 +1,5 @@
 // The steps of Gaussian elimination and substitution: divide, exchange rows, subtract a product.
+// The counterparts are the BLAS's scal and geru, and LAPACK's laswp.
 #pragma once
 
 #include "kobalt/step/scaling.hpp"

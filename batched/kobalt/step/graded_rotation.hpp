@@ -1,5 +1,6 @@
 // Jacobi's rotation for two vectors that each keep a weight apart, so that their lengths may
 // differ by any factor. Drmač, SIAM J. Sci. Comput. 18 (1997).
+// LAPACK's counterpart is the rotation within gesvj.
 #pragma once
 
 #include "kobalt/step/rotation.hpp"

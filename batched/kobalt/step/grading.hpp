@@ -1,6 +1,7 @@
 // Whether a matrix is graded: its rows or columns differ so much in size that an error of epsilon
 // times its norm would spoil small values which its entries determine well.
 // Demmel and Veselić, SIAM J. Matrix Anal. Appl. 13 (1992).
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/step/scaling.hpp"

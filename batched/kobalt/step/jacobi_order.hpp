@@ -1,6 +1,7 @@
 // The order in which one thread takes the pairs p < q < n in a sweep of Jacobi's method. Pairs with
 // one sum are disjoint, and in the order of their sums they make the very sweep that goes row by
 // row.
+// LAPACK's gesvj also goes row by row.
 #pragma once
 
 #include "kobalt/worker/worker.hpp"
@@ -13,9 +14,6 @@ struct Stage {
   int high;
   int pairs;
 };
-
-/// The most pairs in a stage. A CPU overlaps the roots and divisions of that many rotations.
-inline constexpr int stage_width = on_device ? 1 : 3;
 
 /// f(stage) for each stage of a sweep. The first indices stay the same while they pass all others,
 /// so that those few rows stay in the cache.

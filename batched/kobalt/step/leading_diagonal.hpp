@@ -3,6 +3,7 @@
 // entries of the inverse their digits. Elimination without exchanges takes no notice of units, and
 // nor do the tests here. Higham, Accuracy and Stability of Numerical Algorithms, 2nd edition,
 // sections 9.5 and 9.8.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/step/grading.hpp"

@@ -1,5 +1,6 @@
 // Sums down long columns, whose error grows like the logarithm of their length and not like that
 // length. Higham, Accuracy and Stability of Numerical Algorithms, 2nd edition, section 4.2.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/worker/loops.hpp"
@@ -9,11 +10,10 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// The most terms that one lane adds one after the other.
 inline constexpr int longest_plain_sum = 256;
 
-/// The sum of `stretch(i, length)` over the stretches that cover first <= i < last, as a tree with
-/// 32 branches at each level. `lanes` share each stretch.
-template <class S, class Stretch>
-KOBALT_INLINE S sum_in_blocks(int first, int last, int lanes, const S& zero,
-                              const Stretch& stretch) {
+/// The sum of `sum_of(i, length)` over the ranges that cover first <= i < last, as a tree with
+/// 32 branches at each level. `lanes` share each range.
+template <class S, class Sum>
+KOBALT_INLINE S sum_in_blocks(int first, int last, int lanes, const S& zero, const Sum& sum_of) {
   constexpr int branches = 32;
   S low = zero;
   S middle = zero;
@@ -21,7 +21,7 @@ KOBALT_INLINE S sum_in_blocks(int first, int last, int lanes, const S& zero,
   KOBALT_NO_UNROLL
   for (int blocks = 1; first < last; ++blocks) {
     const int length = smaller(branches * lanes, last - first);
-    low = low + stretch(first, length);
+    low = low + sum_of(first, length);
     first += length;
     if (blocks % branches != 0) continue;
     middle = middle + low;
@@ -70,7 +70,7 @@ template <Worker W, class F>
 KOBALT_INLINE auto by_length([[maybe_unused]] int n, const F& f) {
   if constexpr (bound_of<W> > 0) {
     return f(std::false_type{});
-  } else if constexpr (on_device || !Sequential<W>) {
+  } else if constexpr (!splits_sums_by_length || !Sequential<W>) {
     return f(std::true_type{});
   } else {
     return n <= longest_plain_sum ? f(std::false_type{}) : with_long_sums(F(f));

@@ -1,4 +1,5 @@
 // Moduli and lengths at any scale.
+// The counterparts are LAPACK's lapy2 and the BLAS's nrm2.
 #pragma once
 
 #include "kobalt/core/bits.hpp"

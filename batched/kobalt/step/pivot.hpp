@@ -1,4 +1,5 @@
 // The pivots of Gaussian elimination and of Cholesky's factorisation.
+// They are those of LAPACK's getf2 and potf2.
 #pragma once
 
 #include "kobalt/worker/loops.hpp"

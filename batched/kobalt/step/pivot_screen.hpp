@@ -1,5 +1,6 @@
 // Quick tests of the pivots of an LU, which nearly every regular matrix passes, and no singular
 // one.
+// LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/step/grading.hpp"

@@ -1,7 +1,9 @@
 // C = alpha A B + beta C for one matrix, in tiles of C that a thread keeps in registers.
+// The BLAS's counterpart is gemm.
 #pragma once
 
 #include "kobalt/core/narrow.hpp"
+#include "kobalt/worker/lanes.hpp"
 #include "kobalt/worker/run.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -119,8 +121,10 @@ struct Product {
   }
 };
 
-/// c = alpha a b + beta c, as a step of an algorithm, for a beta of 0 or 1.
+/// c = alpha a b + beta c, as a step of an algorithm, for a beta of 0 or 1. A group of lanes
+/// must have the one in kernel/lane_product.hpp, whichever headers a program includes.
 template <Worker W, Number T>
+  requires(!OneGroup<W> || !Scalar<T>)
 KOBALT_INLINE void multiply(const W& worker, const T& alpha, Matrix<T> a, Matrix<T> b,
                             const T& beta, Matrix<T> c) {
   const Product<T, false, false> whole{a.as_const(), b.as_const(), c, {alpha, beta}};

@@ -1,5 +1,6 @@
 // Householder reflectors in LAPACK's convention: H = I - tau v v^H, with v = (1, tail).
 // Golub and Van Loan, Matrix Computations, 4th edition, section 5.1.
+// LAPACK's counterparts are larfg and larf.
 #pragma once
 
 #include "kobalt/core/bits.hpp"

@@ -1,4 +1,5 @@
 // Plane rotations: Givens' for bidiagonal QR, and Jacobi's for a pair of columns.
+// LAPACK's counterparts are lartg and laev2.
 #pragma once
 
 #include "kobalt/core/bits.hpp"

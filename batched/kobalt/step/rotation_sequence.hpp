@@ -1,4 +1,5 @@
 // The rotations of one QR step, and their application to the columns of U and V.
+// LAPACK's counterpart is lasr.
 #pragma once
 
 #include "kobalt/step/rotation.hpp"

@@ -1,5 +1,6 @@
 // Scaling a matrix by one exact power of two, so that no square overflows or matters when it
 // underflows. The same pass finds NaN and Inf.
+// LAPACK's drivers do the like with lange and lascl.
 #pragma once
 
 #include "kobalt/core/bits.hpp"

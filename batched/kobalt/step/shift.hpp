@@ -1,5 +1,6 @@
 // Moving a matrix away from the ends of the range, and no further. Unlike `Scaling`, this keeps the
 // small entries of a badly scaled matrix, on which the solution of a system may rest.
+// LAPACK's gels does the like with lascl.
 #pragma once
 
 #include "kobalt/step/scaling.hpp"

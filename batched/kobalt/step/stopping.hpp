@@ -1,7 +1,7 @@
 // When an iteration stops.
 #pragma once
 
-#include "kobalt/core/outcome.hpp"
+#include "kobalt/core/result.hpp"
 #include "kobalt/step/scaling.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {

@@ -1,4 +1,5 @@
 // Singular vectors and eigenvectors, before and after the iteration.
+// LAPACK's bdsqr and steqr sort them likewise.
 #pragma once
 
 #include "kobalt/step/scaling.hpp"

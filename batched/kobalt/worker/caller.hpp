@@ -9,15 +9,16 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <int Width, class Member>
 struct ThreadLanes {};
 
+/// Whether it is a type of ours that has its own `worker_for`.
 template <class C>
-inline constexpr bool is_lanes = false;
+inline constexpr bool stands_for_worker = false;
 template <int Width, class Member>
-inline constexpr bool is_lanes<ThreadLanes<Width, Member>> = true;
+inline constexpr bool stands_for_worker<ThreadLanes<Width, Member>> = true;
 
 /// The first argument of an in-kernel call.
 template <class C>
 concept Caller =
-    std::same_as<C, ThisThread> || Kokkos::is_team_handle_v<C> || is_lanes<C> || Worker<C>;
+    std::same_as<C, ThisThread> || Kokkos::is_team_handle_v<C> || stands_for_worker<C> || Worker<C>;
 
 template <Caller C>
 KOBALT_INLINE auto worker_for([[maybe_unused]] const C& caller) {

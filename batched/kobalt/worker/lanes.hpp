@@ -26,19 +26,22 @@ KOBALT_LANE void share_out(const G& group, int n, const F& f) {
   });
 }
 
+/// The least power of two that is at least n, or 1024. Like all that a kernel's choice rests on, it
+/// has no loop of unknown length, which nvcc would run even on constants.
+KOBALT_INLINE constexpr int power_of_two_for(int n) {
+  int power = 1;
+  KOBALT_UNROLL
+  for (int step = 0; step < 10; ++step) power *= power < n ? 2 : 1;
+  return power;
+}
+
 /// The lanes that suit a matrix of this shape, where a warp has `most`: as few as leave each 256
 /// bytes of it, and for Jacobi's method one for each pair of columns.
-template <class T>
-KOBALT_INLINE constexpr int best_width(Shape shape, int most) {
+KOBALT_INLINE constexpr int best_width(int number_bytes, Shape shape, int most) {
   const auto [m, n] = tall(shape);
   if (m <= 4) return 1;
-  const auto rounded = [](int x) {
-    int power = 1;
-    while (power < smaller(x, 1024)) power *= 2;
-    return power;
-  };
-  const int bytes = rounded(m) * rounded(n) * rounded(sizeof(T));
-  return smaller(larger(larger(bytes / 256, rounded(n) / 2), 2), most);
+  const int bytes = power_of_two_for(m) * power_of_two_for(n) * power_of_two_for(number_bytes);
+  return smaller(larger(larger(bytes / 256, power_of_two_for(n) / 2), 2), most);
 }
 
 /// Combines across the lanes that differ in the bits from `Low` to below `High`. `combine` must be
@@ -136,13 +139,13 @@ KOBALT_LANE T largest_for_all(const LaneWorker<G>& worker, int n, const F& raise
 
 template <Lanes G, class F>
 KOBALT_LANE auto once_for_all(const LaneWorker<G>& worker, const F& f) {
-  using Result = decltype(f());
+  using Returned = decltype(f());
   struct Words {
-    int at[sizeof(Result) / sizeof(int)];
+    int at[sizeof(Returned) / sizeof(int)];
   } words{};
   worker.once([&] { words = bits_as<Words>(f()); });
   for (int& word : words.at) word = worker.group.from(0, word);
-  return bits_as<Result>(words);
+  return bits_as<Returned>(words);
 }
 
 /// The groups of lanes that a worker is made of: `count()` of them, which may be 0, each `width`

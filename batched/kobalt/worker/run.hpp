@@ -7,18 +7,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The size of a matrix that one thread can keep in its registers.
-inline constexpr std::size_t register_bytes = on_device ? 512 : 288;
-
-/// A thread's block of sums is this much wider than high: a CPU has vectors along its rows.
-inline constexpr int block_aspect = on_device ? 1 : 2;
-
-/// Columns that one thread updates together: their factors must fit in its registers.
-template <Number T>
-inline constexpr int strip_columns =
-    WithDerivatives<T> ? 1
-                       : (!on_device && std::is_arithmetic_v<T> ? 8 : (sizeof(T) <= 64 ? 4 : 2));
-
 // These have loops and no lambdas, which GCC would leave as calls at -O2.
 template <class T, int N>
 struct Run {

@@ -15,7 +15,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "kobalt/core/matrix.hpp"
+#include "kobalt/worker/target.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -84,12 +84,6 @@ KOBALT_INLINE auto once_for_all(const W& /*worker*/, const F& f) {
 /// A thread whose matrices are best laid out by columns, and walked along them.
 template <class W>
 concept ColumnOriented = W::column_oriented;
-
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-inline constexpr bool on_device = true;
-#else
-inline constexpr bool on_device = false;
-#endif
 
 /// A worker whose threads are few and strong, so that each should take several rows or columns.
 template <class W>

@@ -62,8 +62,8 @@ __attribute__((noinline)) Elimination<R> eliminate(const ColumnWorker& worker, M
   Elimination<R> result;
   for (int k = 0; k < steps; k += width) {
     const int size = smaller(width, steps - k);
-    int room[wide_block];
-    const Vector<int> places{&room[0], size};
+    int workspace[wide_block];
+    const Vector<int> places{&workspace[0], size};
     const Matrix<R> panel = a.block(k, k, a.rows - k, size);
     const Elimination<R> own = eliminate(worker, panel, Matrix<R>{}, places, favour, on_diagonal);
     result = {result.regular && own.regular, result.odd != own.odd};

@@ -12,8 +12,8 @@ struct EachKernel {
   static constexpr int width = 1;
   Task task;
 
-  static std::size_t room_bytes() { return 0; }
-  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+  static std::size_t workspace_bytes() { return 0; }
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*workspace*/) const {
     for (std::int64_t b = first; b < last; ++b) task(LibraryThread{}, b);
   }
 };

@@ -36,15 +36,15 @@ class Gathered {
     const int count = std::exchange(count_, 0);
     const std::size_t size = Body{job_}.staged_size();
     if constexpr (takes_packs) {
-      if (size <= packed_bytes / sizeof(P)) return run_pack(count, room<P>(size));
+      if (size <= packed_bytes / sizeof(P)) return run_pack(count, workspace<P>(size));
     }
     const ColumnWorker worker;
-    const Arena<T> arena(room<T>(2 * size), 1, native::bytes / sizeof(T));
+    const Arena<T> arena(workspace<T>(2 * size), 1, native::bytes / sizeof(T));
     for (int t = 0; t < count; ++t)
       Body{job_}.solve(worker, CopyMover<ColumnWorker>{worker, waiting_[t]}, arena);
   }
 
-  void run_pack(int count, P* room) const {
+  void run_pack(int count, P* workspace) const {
     Body part{job_};
     std::array<std::array<std::int64_t, P::lanes>, 6> lists;  // for each operand, and for info
     std::size_t used = 0;
@@ -56,19 +56,20 @@ class Gathered {
     };
     narrow(part.info);
     part.routine.each([&](const auto& /*use*/, Layout& operand) { narrow(operand); }, part.x);
-    part.solve(PackWorker{}, PackMover{{0, count}}, Arena<P>(room));
+    part.solve(PackWorker{}, PackMover{{0, count}}, Arena<P>(workspace));
   }
 
   template <class E>
-  E* room(std::size_t size) {
-    if (!room_) room_ = std::make_unique_for_overwrite<P[]>(size * sizeof(E) / sizeof(P) + 1);
-    return reinterpret_cast<E*>(room_.get());
+  E* workspace(std::size_t size) {
+    if (!workspace_)
+      workspace_ = std::make_unique_for_overwrite<P[]>(size * sizeof(E) / sizeof(P) + 1);
+    return reinterpret_cast<E*>(workspace_.get());
   }
 
   const Job<R>& job_;
   std::array<std::int64_t, P::lanes> waiting_;
   int count_ = 0;
-  std::unique_ptr<P[]> room_;
+  std::unique_ptr<P[]> workspace_;
 };
 
 /// A routine without one leaves nothing.

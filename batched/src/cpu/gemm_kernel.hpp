@@ -90,7 +90,7 @@ class GemmKernel {
         lead_(lead),
         step_bytes_(prefetch_step()) {}
 
-  std::size_t room_bytes() const {
+  std::size_t workspace_bytes() const {
     return sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
   }
 
@@ -99,12 +99,13 @@ class GemmKernel {
       if (is_even(batch_) && !copies_a_ && !copies_b_ && !copies_c_)
         return run_in_place(first, last);
     }
-    T* const room = static_cast<T*>(memory);
+    T* const workspace = static_cast<T*>(memory);
     for (std::int64_t index = first; index < last; ++index) {
       const Matrix<T> c = matrix_at(batch_.c, index);
-      const Matrix<T> target = copies_c_ ? Matrix<T>{room + a_room() + b_room(), m_, n_, n_, 1} : c;
-      const Matrix<const E> a = left(index, room);
-      const Matrix<const E> b = right(index, room + a_room());
+      const Matrix<T> target =
+          copies_c_ ? Matrix<T>{workspace + a_room() + b_room(), m_, n_, n_, 1} : c;
+      const Matrix<const E> a = left(index, workspace);
+      const Matrix<const E> b = right(index, workspace + a_room());
       const Matrix<E> sums = as_parts(target);
       RowProduct<E> product{a.cols,          a.row_stride, a.col_stride, b.row_stride,
                             sums.row_stride, E(1),         E(0)};
@@ -168,24 +169,24 @@ class GemmKernel {
     }
   }
 
-  Matrix<const E> left(std::int64_t index, T* room) const {
+  Matrix<const E> left(std::int64_t index, T* workspace) const {
     const Matrix<const In> a = matrix_at(batch_.a, index);
     if constexpr (!narrow) {
       if (!copies_a_) return as_parts(a);
     }
-    const Matrix<T> copy{room, m_, k_, k_, 1};
+    const Matrix<T> copy{workspace, m_, k_, k_, 1};
     widen(a, batch_.conjugate_a, [&](int i, int j, const T& x) { copy(i, j) = x; });
     return as_parts(copy.as_const());
   }
 
-  Matrix<const E> right(std::int64_t index, T* room) const {
+  Matrix<const E> right(std::int64_t index, T* workspace) const {
     const Matrix<const In> b = matrix_at(batch_.b, index);
     if constexpr (!narrow && !complex) {
       if (!copies_b_) return b;
     }
-    const Matrix<T> copy{room, spread * k_, n_, n_, 1};
+    const Matrix<T> copy{workspace, spread * k_, n_, n_, 1};
     if constexpr (complex) {
-      const Matrix<T> even{room, k_, n_, 2 * copy.row_stride, 1};
+      const Matrix<T> even{workspace, k_, n_, 2 * copy.row_stride, 1};
       if (!has_rows(batch_.b)) copy_matrix(Thread{}, b, even);
       double_rows(batch_.alpha, batch_.conjugate_b,
                   as_parts(has_rows(batch_.b) ? b : even.as_const()), as_parts(copy));
@@ -224,8 +225,8 @@ struct TinyGemmKernel {
   static constexpr int width = 1;
   GemmBatch<T> batch;
 
-  static std::size_t room_bytes() { return 0; }
-  void run(std::int64_t first, std::int64_t last, void* /*room*/) const {
+  static std::size_t workspace_bytes() { return 0; }
+  void run(std::int64_t first, std::int64_t last, void* /*workspace*/) const {
     if (is_even(batch)) return run_evenly(first, last);
     for (; first < last; ++first) run_evenly(first, first + 1);
   }

@@ -21,15 +21,16 @@ class MixedGemmKernel {
       lead = larger<std::int64_t>(lead, sizeof(*group.c.data) * group.c.rows * group.c.cols);
     lead = smaller<std::int64_t>(lead, 16384);
     for (const GemmBatch<In>& group : groups) {
-      room_bytes_ = larger(room_bytes_, kernels_.emplace_back(group, lead).room_bytes());
+      workspace_bytes_ =
+          larger(workspace_bytes_, kernels_.emplace_back(group, lead).workspace_bytes());
       count_ = larger(count_, group.c.indices[group.c.count - 1] + 1);
     }
   }
 
   std::int64_t count() const { return count_; }
-  std::size_t room_bytes() const { return room_bytes_; }
+  std::size_t workspace_bytes() const { return workspace_bytes_; }
 
-  void run(std::int64_t first, std::int64_t last, void* room) const {
+  void run(std::int64_t first, std::int64_t last, void* workspace) const {
     struct Turn {
       const GemmKernel<In>* kernel = nullptr;  // none for an empty matrix
       std::int64_t place = 0;                  // in its group
@@ -45,7 +46,7 @@ class MixedGemmKernel {
           turns[c.indices[place] - first] = {&kernels_[g], place};
       }
       for (const Turn& turn : turns) {
-        if (turn.kernel != nullptr) turn.kernel->run(turn.place, turn.place + 1, room);
+        if (turn.kernel != nullptr) turn.kernel->run(turn.place, turn.place + 1, workspace);
       }
     }
   }
@@ -53,7 +54,7 @@ class MixedGemmKernel {
  private:
   const std::vector<GemmBatch<In>>& groups_;
   std::vector<GemmKernel<In>> kernels_;
-  std::size_t room_bytes_ = 0;
+  std::size_t workspace_bytes_ = 0;
   std::int64_t count_ = 0;
 };
 

@@ -9,22 +9,21 @@
 #include "src/cpu/fallback.hpp"
 #include "src/cpu/row_product.hpp"
 #include "src/cpu/shared_eigen.hpp"
-#include "src/cpu/shared_factors.hpp"
 #include "src/cpu/tile.hpp"
-#include "src/cpu/windows.hpp"
 
-namespace kobalt::impl::inline KOBALT_ABI {
+namespace kobalt::impl {
+inline namespace KOBALT_ABI {
 
 template <Scalar T, class Body>
 struct ScalarKernel {
   static constexpr int width = 1;
   Body body;
 
-  std::size_t room_bytes() const { return 2 * sizeof(T) * body.staged_size(); }
+  std::size_t workspace_bytes() const { return 2 * sizeof(T) * body.staged_size(); }
 
-  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* workspace) const {
     const ColumnWorker worker;
-    const Arena<T> arena(static_cast<T*>(room), 1, native::bytes / sizeof(T));
+    const Arena<T> arena(static_cast<T*>(workspace), 1, native::bytes / sizeof(T));
     Gathered<decltype(body.routine)> left(body);
     for (std::int64_t b = first; b < last; ++b) {
       if (body.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena)) left.add(b);
@@ -39,7 +38,7 @@ struct PackedKernel {
   static constexpr int width = P::lanes;
   Body body;
 
-  std::size_t room_bytes() const {
+  std::size_t workspace_bytes() const {
     if constexpr (Small) {
       return 0;
     } else {
@@ -48,7 +47,7 @@ struct PackedKernel {
   }
 
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last,
-                              [[maybe_unused]] void* room) const {
+                              [[maybe_unused]] void* workspace) const {
     const Body own = body;  // No store to a tile can change a local copy, so it stays in registers.
     Gathered<decltype(body.routine)> left(body);
     for (; first < last; first += width) {
@@ -57,7 +56,7 @@ struct PackedKernel {
       if constexpr (Small) {
         doubted = own.template solve<P>(mover);
       } else {
-        doubted = own.solve(PackWorker{}, mover, Arena<P>(static_cast<P*>(room)));
+        doubted = own.solve(PackWorker{}, mover, Arena<P>(static_cast<P*>(workspace)));
       }
       if (!KOBALT_LIKELY(!any(doubted)))
         mover.each_of(doubted, [&](std::int64_t b) { left.add(b); });
@@ -66,42 +65,40 @@ struct PackedKernel {
   }
 };
 
-template <class Entry, ExecutionSpace Space, class R>
-bool try_launch(const OneThread& /*kind*/, const char* label, const Space& space,
-                const Job<R>& job) {
-  return with_side<Entry::cpu_batch>(job.routine.size(job.x), [&](auto side) {
-    using Body = InArrays<R, Entry, decltype(side)::value>;
-    launch_on_host(label, space, count_of(job), PackedKernel<typename R::Value, Body, true>{{job}});
+template <Kernel K, class B, ExecutionSpace Space, class R>
+void launch_on_cpu(const char* label, const Space& space, const Job<R>& job) {
+  using T = typename R::Value;
+  if constexpr (K == Kernel::registers) {
+    launch_on_host(label, space, count_of(job), PackedKernel<T, InArrays<R, B>, true>{{job}});
+  } else if constexpr (K == Kernel::pack) {
+    launch_on_host(label, space, count_of(job), PackedKernel<T, Staged<R>, false>{{job}});
+  } else if constexpr (K == Kernel::along_columns) {
+    launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{{job}});
+  } else if constexpr (K == Kernel::after_svd) {
+    launch_after_svd(label, space, job);
+  } else if constexpr (K == Kernel::after_eigh) {
+    launch_after_eigh(label, space, job);
+  } else if constexpr (K == Kernel::shared_factors) {
+    launch_shared_factors(label, space, job);
+  } else {
+    static_assert(K == Kernel::windows);
+    launch_packed_windows(label, space, job);
+  }
+}
+
+}  // namespace KOBALT_ABI
+
+template <class Space, class R>
+void run_job(const char* label, const Space& space, const Job<R>& job) {
+  Task task = task_of(job);
+  // Only an output tells, since a lone input has no batch stride.
+  task.interleaved = is_spaced_by(first_output(job), 1);
+  if constexpr (requires { job.x.pivots; })
+    task.shared_factors = task.shared_a && serves_all(job.x.pivots) && count_of(job) > 1;
+  launch_chosen<Plan<R, CpuSite<R>>>(task, [&]<class C>(C /*candidate*/) {
+    launch_on_cpu<C::kernel, typename C::Size>(label, space, job);
+    return true;
   });
 }
 
-/// This beats packs where one outgrows the second cache, or where columns are long enough to fill
-/// the registers by themselves. Only an output tells if matrices are interleaved, which suits
-/// packs: a lone input has no batch stride.
-template <class Entry, ExecutionSpace Space, class R>
-bool try_launch(const AlongColumns& /*kind*/, const char* label, const Space& space,
-                const Job<R>& job) {
-  using T = typename R::Value;
-  const Shape a = shape_of(job.x.a);
-  const bool long_columns = a.rows * sizeof(T) >= 1024 && a.cols >= native::lanes<Real<T>> &&
-                            !is_spaced_by(first_output(job), 1);
-  if (ComplexNumber<T> || !(long_columns || smaller(a.rows, a.cols) > Entry::beyond)) return false;
-  launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{{job}});
-  return true;
-}
-
-/// Packs, while they stay in cache.
-template <class Entry, ExecutionSpace Space, class R>
-bool try_launch(const General& /*kind*/, const char* label, const Space& space, const Job<R>& job) {
-  using T = typename R::Value;
-
-  const Staged<R> staged{job};
-  if (staged.staged_size() <= packed_bytes / sizeof(PackOf<T>)) {
-    launch_on_host(label, space, count_of(job), PackedKernel<T, Staged<R>, false>{staged});
-  } else {
-    launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{staged});
-  }
-  return true;
-}
-
-}  // namespace kobalt::impl::inline KOBALT_ABI
+}  // namespace kobalt::impl

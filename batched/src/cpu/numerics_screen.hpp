@@ -1,4 +1,4 @@
-// The CPU's quick look at a stretch of entries; see numerics_kernel.hpp.
+// The CPU's quick look at a range of entries; see numerics_kernel.hpp.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ struct HostScreen {
 
   /// Several streams far apart keep more loads in flight than one.
   static constexpr int run_bytes = 4096;
-  static constexpr int abreast = 16;
+  static constexpr int interleaved = 16;
 
   /// The lines of a small triangle are too short to walk. So where whole matrices follow each
   /// other, a table of masks picks its entries from a run that starts anywhere in one.
@@ -25,16 +25,18 @@ struct HostScreen {
 
    public:
     Stencil() = default;
-    Stencil(const Axes& axes, const Stripe& band, int step, std::vector<Bits>& room)
+    Stencil(const Axes& axes, const Stripe& band, int step, std::vector<Bits>& workspace)
         : period_(axes[1].extent * axes[2].extent), step_(step) {
       const auto& [outer, middle, inner] = axes;
       if (outer.slope != 0 || period_ > step) return;
-      for (std::int64_t q = 0; std::ssize(room) < (period_ + step / abreast) * E::parts; ++q) {
+      for (std::int64_t q = 0; std::ssize(workspace) < (period_ + step / interleaved) * E::parts;
+           ++q) {
         const std::int64_t lean = q % middle.extent * middle.slope;
         for (std::int64_t r = 0; r < inner.extent; ++r)
-          room.insert(room.end(), E::parts, band.holds(0, lean + r * inner.slope) ? ~Bits{0} : 0);
+          workspace.insert(workspace.end(), E::parts,
+                           band.holds(0, lean + r * inner.slope) ? ~Bits{0} : 0);
       }
-      table_ = room.data();
+      table_ = workspace.data();
     }
 
     KOBALT_HOST_INLINE bool is_cut() const { return table_ != nullptr; }

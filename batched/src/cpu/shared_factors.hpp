@@ -14,9 +14,9 @@ struct SharedFactorsKernel {
   static constexpr int width = P::lanes;
   Job<R> job;
 
-  std::size_t room_bytes() const { return sizeof(P) * job.x.b.rows * job.x.b.cols; }
+  std::size_t workspace_bytes() const { return sizeof(P) * job.x.b.rows * job.x.b.cols; }
 
-  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* room) const {
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* workspace) const {
     const auto [n, nrhs] = shape_of(job.x.b);
     const struct {
       Matrix<const T> a;
@@ -24,7 +24,7 @@ struct SharedFactorsKernel {
       Matrix<P> b;
     } x{matrix_at(job.x.a, 0),
         matrix_at(job.x.pivots, 0),
-        {static_cast<P*>(room), n, nrhs, nrhs, 1}};
+        {static_cast<P*>(workspace), n, nrhs, nrhs, 1}};
     for (; first < last; first += width) {
       const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
       mover.load(job.x.b, x.b);
@@ -34,13 +34,9 @@ struct SharedFactorsKernel {
   }
 };
 
-template <class Entry, ExecutionSpace Space, class R>
-bool try_launch(const WithSharedFactors& /*kind*/, const char* label, const Space& space,
-                const Job<R>& job) {
-  const SharedFactorsKernel<R> kernel{job};
-  if (!serves_all(job.x.a) || !serves_all(job.x.pivots) || count_of(job) < 2) return false;
-  launch_on_host(label, space, count_of(job), kernel);
-  return true;
+template <ExecutionSpace Space, class R>
+void launch_shared_factors(const char* label, const Space& space, const Job<R>& job) {
+  launch_on_host(label, space, count_of(job), SharedFactorsKernel<R>{job});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

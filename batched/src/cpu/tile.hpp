@@ -8,9 +8,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// Packs gain nothing once they take more of the cache than this.
-inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
-
 /// The matrices of a batch that share one tile: at least one, and at most a lane each.
 struct LaneRange {
   std::int64_t first;
@@ -191,10 +188,10 @@ struct PackMover {
   }
 
   template <class P>
-  KOBALT_HOST_INLINE void report(const Verdict<P, Mask<P>>& outcome,
+  KOBALT_HOST_INLINE void report(const BasicResult<P, Mask<P>>& outcome,
                                  const Batch<Info>& info) const {
     // A direct method's usual report is a constant, and costs a 2 x 2 matrix far less as one.
-    if (all(outcome.converged && outcome.finite && outcome.sweeps == P(0) &&
+    if (all(outcome.succeeded && outcome.finite && outcome.sweeps == P(0) &&
             outcome.rank == P(-1))) {
       for (int lane = 0; lane < range.count; ++lane)
         scalar_at(info, range.first + lane) = make_info(0, true, true);
@@ -202,8 +199,8 @@ struct PackMover {
     }
     for (int lane = 0; lane < range.count; ++lane) {
       scalar_at(info, range.first + lane) = make_info(
-          static_cast<int>(outcome.sweeps.get(lane)), outcome.converged[lane], outcome.finite[lane],
-          static_cast<int>(outcome.rank.get(lane)), outcome.otherwise);
+          static_cast<int>(outcome.sweeps.get(lane)), outcome.succeeded[lane], outcome.finite[lane],
+          static_cast<int>(outcome.rank.get(lane)), outcome.failure);
     }
   }
 

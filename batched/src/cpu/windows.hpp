@@ -12,7 +12,7 @@ template <class R>
 struct PackedWindowKernel {
   using P = PackOf<typename R::Value>;
   static constexpr int width = P::lanes;
-  static constexpr int steps = 128;
+  static constexpr int steps = cpu_window_steps;
   Job<R> job;
 
   struct Block {
@@ -30,23 +30,9 @@ struct PackedWindowKernel {
                          : Block{line, 0, {end - begin, whole.cols}};
   }
 
-  std::size_t room_bytes() const {
-    std::size_t most = 0;
-    for (int pass = 0; pass < R::passes; ++pass) {
-      std::size_t size = 0;
-      job.routine.each_reach(
-          pass,
-          [&](const Reach& reach, const Layout& all) {
-            const std::size_t lines = std::size_t{steps} + reach.lag + reach.lead;
-            size += (lines + 1) * (reach.is_band ? reach.rows : all.cols);
-          },
-          job.x);
-      most = larger(most, size);
-    }
-    return sizeof(P) * most;
-  }
+  std::size_t workspace_bytes() const { return sizeof(P) * task_of(job).window; }
 
-  KOBALT_HOST_KERNEL void run(std::int64_t start, std::int64_t end, void* room) const {
+  KOBALT_HOST_KERNEL void run(std::int64_t start, std::int64_t end, void* workspace) const {
     const int n = shape_of(job.x.a).cols;
     for (; start < end; start += width) {
       const PackMover mover{{start, static_cast<int>(smaller<std::int64_t>(width, end - start))}};
@@ -54,7 +40,7 @@ struct PackedWindowKernel {
       for (int pass = 0; pass < R::passes; ++pass) {
         for (int first = 0, last = 0; first < n; first = last) {
           last = first + smaller(steps, n - first);
-          sweep(mover, static_cast<P*>(room), pass, carried, first, last);
+          sweep(mover, static_cast<P*>(workspace), pass, carried, first, last);
         }
       }
       if constexpr (R::reports) mover.report(carried.outcome(), job.info);
@@ -63,13 +49,13 @@ struct PackedWindowKernel {
 
  private:
   template <class Carried>
-  KOBALT_HOST_INLINE void sweep(const PackMover& mover, P* room, int pass, Carried& carried,
+  KOBALT_HOST_INLINE void sweep(const PackMover& mover, P* workspace, int pass, Carried& carried,
                                 int first, int last) const {
     Problem<R, P> one{};
 
     // f(reach, the window's part of the batch, the window), which `one` then holds in its place
     const auto each_window = [&](const auto& f) KOBALT_BODY {
-      P* free = room;
+      P* free = workspace;
       job.routine.each_reach(
           pass,
           [&]<class E, class Y>(const Reach& reach, const Batch<E>& all,
@@ -101,25 +87,9 @@ struct PackedWindowKernel {
   }
 };
 
-/// A tridiagonal system has too few entries a row to gain, and would need room for its U.
-template <class Entry, ExecutionSpace Space, class R>
-  requires(!StagesItself<R>)
-bool try_launch(const InWindows& /*kind*/, const char* label, const Space& space,
-                const Job<R>& job) {
-  using Kernel = PackedWindowKernel<R>;
-  const Kernel kernel{job};
-  const std::size_t whole = Staged<R>{job}.staged_size() * sizeof(typename Kernel::P);
-  const std::size_t window = kernel.room_bytes();
-  std::int64_t rows_read = 0;
-  for (int pass = 0; pass < R::passes; ++pass)
-    job.routine.each_reach(
-        pass, [&](const Reach& reach, const Layout&) { rows_read += reach.rows; }, job.x);
-  // Windows that bring the same rows twice gain only where the whole would not go into packs.
-  const std::size_t least = rows_read > job.x.a.rows ? packed_bytes : std::size_t{768} << 10;
-  if (whole <= least || window > smaller(whole / 2, packed_bytes)) return false;
-  if (!R::reports && serves_all(job.x.a)) return false;
-  launch_on_host(label, space, count_of(job), kernel);
-  return true;
+template <ExecutionSpace Space, class R>
+void launch_packed_windows(const char* label, const Space& space, const Job<R>& job) {
+  launch_on_host(label, space, count_of(job), PackedWindowKernel<R>{job});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

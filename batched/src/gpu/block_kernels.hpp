@@ -1,15 +1,16 @@
-// A block a matrix: the launch of a staged body, which gives each block its room.
+// A block a matrix: the launch of a staged body, which gives each block its workspace.
 #pragma once
 
 #include "kobalt/kernel/async_copy.hpp"
 #include "kobalt/worker/block.hpp"
+#include "src/gpu/block_product.hpp"
 #include "src/gpu/launch.hpp"
 #include "src/gpu/memory.hpp"
 #include "src/job.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// For a room in shared memory, into which all of a thread's loads are in flight at once.
+/// For a workspace in shared memory, into which all of a thread's loads are in flight at once.
 template <Worker W>
 struct SharedMover : CopyMover<W> {
   template <class E, class T>
@@ -36,19 +37,20 @@ struct OnChipKernel {
   }
 };
 
-/// A fixed number of blocks, each with a room in device memory, take the matrices in turn.
+/// A fixed number of blocks, each with a workspace in device memory, take the matrices in turn.
 template <class T, class Body>
 struct OffChipKernel {
   static constexpr int max_threads = 256;
   static constexpr int min_blocks = sizeof(T) > 8 ? 2 : 3;
   Body body;
   std::int64_t count;
-  T* rooms;
+  T* workspaces;
 
   __device__ void operator()(std::int64_t block, void* /*shared*/) const {
     for (std::int64_t b = block; b < count; b += gridDim.x) {
       const Block worker;
-      body.solve(worker, CopyMover<Block>{worker, b}, Arena<T>(rooms + block * body.staged_size()));
+      body.solve(worker, CopyMover<Block>{worker, b},
+                 Arena<T>(workspaces + block * body.staged_size()));
       worker.sync();
     }
   }
@@ -66,9 +68,9 @@ void launch_off_chip(const char* label, const Space& space, std::int64_t count, 
   const std::size_t bytes = sizeof(T) * body.staged_size();
   const auto blocks =
       smaller<std::int64_t>(2 * multiprocessors(space), affordable(space, count, bytes));
-  const StreamMemory rooms(label, space, bytes * blocks);
+  const StreamMemory workspaces(label, space, bytes * blocks);
   launch(label, space, {blocks, threads_for(body)},
-         OffChipKernel<T, Body>{body, count, static_cast<T*>(rooms.data())});
+         OffChipKernel<T, Body>{body, count, static_cast<T*>(workspaces.data())});
 }
 
 /// Runs a staged job on `count` matrices. Its room is shared memory where that is enough.

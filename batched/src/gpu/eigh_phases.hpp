@@ -16,7 +16,7 @@ struct IfHard {
 };
 
 template <Scalar T>
-bool try_phases(const char* label, const gpu::Space& space, const Job<Eigh<T>>& job) {
+bool launch_tridiagonal_qr(const char* label, const gpu::Space& space, const Job<Eigh<T>>& job) {
   const int n = shape_of(job.x.a).rows;
   const bool taken = in_phases<TridiagonalSteps>(
       label, space, job, job.x.v.rows > 0 ? 1 : 0,

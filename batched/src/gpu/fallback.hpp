@@ -3,30 +3,23 @@
 #pragma once
 
 #include "src/gpu/block_kernels.hpp"
-#include "src/gpu/graded_block.hpp"
 #include "src/gpu/staged_lanes.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// `W` is a `Block`, which takes the matrices in turn, or `PlainLanes`, whose groups take several
-/// at once.
-template <class R, class W>
+/// A block takes the matrices in turn, or else its groups of the bucket's lanes take several at
+/// once.
+template <class R, Kernel K, class B>
 struct FallbackKernel {
   using T = typename R::Value;
-  static constexpr bool by_block = std::same_as<W, Block>;
+  static constexpr bool by_block = K == Kernel::block;
   static constexpr int max_threads = by_block ? 256 : lane_block;
-  static constexpr int min_blocks = [] {
-    if constexpr (by_block) {
-      return 2;
-    } else {
-      return W::template blocks<T>;
-    }
-  }();
+  static constexpr int min_blocks = by_block ? 2 : B::blocks;
   static constexpr int longest_range = 512;
   Staged<R, true> body;
-  int range;           ///< the `Info`s that a block reads at a time
-  std::size_t size;    ///< of a room
-  T* rooms = nullptr;  ///< one for each block, or none if they are in shared memory
+  int range;                ///< the `Info`s that a block reads at a time
+  std::size_t size;         ///< of a workspace
+  T* workspaces = nullptr;  ///< one for each block, or none if they are in shared memory
 
   __device__ void operator()(std::int64_t block, void* shared) const {
     __shared__ int marked[longest_range];
@@ -43,17 +36,19 @@ struct FallbackKernel {
                    });
       all.sync();
       if constexpr (by_block) {
-        const Arena<T> arena(rooms == nullptr ? static_cast<T*>(shared) : rooms + block * size);
+        const Arena<T> arena(workspaces == nullptr ? static_cast<T*>(shared)
+                                                   : workspaces + block * size);
         for (int t = 0; t < count; ++t) {
           body.solve(all, CopyMover<Block>{all, first + marked[t]}, arena);
           all.sync();
         }
       } else {
-        const int slot = static_cast<int>(threadIdx.x) / W::width;
-        typename W::Type worker{};
+        const int slot = static_cast<int>(threadIdx.x) / B::lanes;
+        using W = LaneWorker<LaneGroup<B::lanes>>;
+        W worker{};
         worker.group = worker.group.with_warp();
-        for (int t = slot; worker.group.stay(t < count); t += max_threads / W::width) {
-          body.solve(worker, SharedMover<typename W::Type>{{worker, first + marked[t]}},
+        for (int t = slot; worker.group.stay(t < count); t += max_threads / B::lanes) {
+          body.solve(worker, SharedMover<W>{{worker, first + marked[t]}},
                      Arena<T>(static_cast<T*>(shared) + slot * size));
           worker.sync();
         }
@@ -73,40 +68,41 @@ struct FallbackKernel {
   }
 };
 
-template <int Width, class R>
-bool try_fallback_lanes(const char* label, const Space& space, const Staged<R, true>& body) {
-  using W = PlainLanes<Width, typename R::FallbackLanes>;
-  FallbackKernel<R, W> kernel{body, 0,
-                              LaneKernel<typename R::Value, W, Staged<R, true>>{body, 0}.room()};
-  const Grid grid = kernel.plan(space, lane_block, lane_block / Width);
-  return body.breadth() <= Width && grid.shared_bytes <= W::most_shared &&
-         launch_if_fits(label, space, grid, kernel);
+template <class B, class R>
+bool launch_fallback_lanes(const char* label, const Space& space, const Staged<R, true>& body) {
+  FallbackKernel<R, Kernel::staged_lanes, B> kernel{body, 0,
+                                                    group_pitch(body.staged_size(), B::lanes)};
+  const Grid grid = kernel.plan(space, lane_block, lane_block / B::lanes);
+  return launch_if_fits(label, space, grid, kernel);
+}
+
+/// The bucket's lanes are the threads for each row or column.
+template <class B, class R>
+void launch_fallback_blocks(const char* label, const Space& space, const Staged<R, true>& body) {
+  FallbackKernel<R, Kernel::block, B> kernel{body, 0, body.staged_size()};
+  const Grid grid = kernel.plan(space, smaller(B::lanes * threads_for(body), 256), 1);
+  if (launch_if_fits(label, space, grid, kernel)) return;
+  const std::int64_t blocks = smaller<std::int64_t>(
+      2 * multiprocessors(space), affordable(space, grid.tasks, grid.shared_bytes));
+  const StreamMemory workspaces(label, space, grid.shared_bytes * blocks);
+  kernel.workspaces = static_cast<typename R::Value*>(workspaces.data());
+  launch(label, space, {blocks, grid.threads}, kernel);
 }
 
 template <class R>
 void launch_fallback(const char* label, const Space& space, const Job<R>& job) {
   if (job.info.count == 0) return;
   const Staged<R, true> body{job};
-  constexpr bool iterates = requires { typename R::FallbackLanes; };
-  if constexpr (iterates) {
-    if (try_fallback_lanes<8>(label, space, body) || try_fallback_lanes<16>(label, space, body) ||
-        try_fallback_lanes<32>(label, space, body))
-      return;
-  }
-  FallbackKernel<R, Block> kernel{body, 0, body.staged_size()};
-  const Grid grid = kernel.plan(space, smaller((iterates ? 2 : 1) * threads_for(body), 256), 1);
-  if (launch_if_fits(label, space, grid, kernel)) return;
-  const std::int64_t blocks = smaller<std::int64_t>(
-      2 * multiprocessors(space), affordable(space, grid.tasks, grid.shared_bytes));
-  const StreamMemory rooms(label, space, grid.shared_bytes * blocks);
-  kernel.rooms = static_cast<typename R::Value*>(rooms.data());
-  launch(label, space, {blocks, grid.threads}, kernel);
+  using P = Plan<R, BatchSite<R, Level::gpu_fallback>>;
+  launch_chosen<P>(task_of<R, true>(job), [&]<class C>(C /*candidate*/) {
+    if constexpr (C::kernel == Kernel::staged_lanes) {
+      return launch_fallback_lanes<typename C::Size>(label, space, body);
+    } else {
+      static_assert(C::kernel == Kernel::block);
+      launch_fallback_blocks<typename C::Size>(label, space, body);
+      return true;
+    }
+  });
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu
-
-namespace kobalt::impl::inline KOBALT_ABI {
-
-using gpu::launch_fallback;
-
-}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -5,12 +5,12 @@
 #include "kobalt/kernel/async_copy.hpp"
 #include "kobalt/worker/loops.hpp"
 #include "src/gpu/divider.hpp"
-#include "src/gpu/stretch.hpp"
+#include "src/gpu/packed_range.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// Tiles of `lines` x `depth` from a batch of A or of B transposed. `threads` threads load one.
-/// An `Odd` panel serves only where it `is_odd_stretch`.
+/// An `Odd` panel serves only where it `is_odd_range`.
 template <class In, bool Odd = false>
 class Panel {
  public:
@@ -30,8 +30,8 @@ class Panel {
     }
     if (unit_ * size < 4) unit_ = 1;
     in_parts_ = address % size != 0;
-    abreast_ = Divider(smaller(tile_.cols / unit_, threads));
-    rows_a_turn_ = threads / abreast_.divisor();
+    along_row_ = Divider(smaller(tile_.cols / unit_, threads));
+    rows_a_turn_ = threads / along_row_.divisor();
     // An odd multiple of this many entries spreads a fragment's rows over all banks.
     const int quantum = size < 4 ? 16 / size : (size == 16 && spaced ? 1 : 4);
     pitch_ = ((tile_.cols + quantum - 1) / quantum | 1) * quantum;
@@ -40,25 +40,25 @@ class Panel {
             batch_.row_stride == batch_.cols;
     threads_ = threads;
     if (flat_) pitch_ = tile_.cols;
-    room_ = flat_ ? Stretch<In>::room(tile_.rows * pitch_) : tile_.rows * pitch_;
+    shared_size_ = flat_ ? PackedRange<In>::shared_size(tile_.rows * pitch_) : tile_.rows * pitch_;
   }
 
   bool is_aligned() const { return unit_ == word; }
-  bool is_odd_stretch() const { return flat_ && pitch_ % 2 == 1 && !in_parts_; }
+  bool is_odd_range() const { return flat_ && pitch_ % 2 == 1 && !in_parts_; }
   /// The bytes that each copy moves, and to which both its ends must be aligned.
   __host__ __device__ int copy_bytes() const {
     return may_straddle && in_parts_ ? size / 2 : unit_ * size;
   }
 
   /// Entries of shared memory for one tile, and the strides within them.
-  __host__ __device__ int room() const { return room_; }
+  __host__ __device__ int shared_size() const { return shared_size_; }
   __device__ int line_stride() const { return deep_ ? pitch_ : 1; }
   __device__ int depth_stride() const { return deep_ ? 1 : pitch_; }
   __device__ bool is_deep() const { return deep_; }
 
-  /// How far into its room the tile at (line, k) of matrix b starts.
+  /// How far into its place the tile at (line, k) of matrix b starts.
   __device__ int skew(std::int64_t b, int line, int k) const {
-    return is_flat() ? Stretch<In>::skew(rest_of(b, line, k).data) : 0;
+    return is_flat() ? PackedRange<In>::skew(rest_of(b, line, k).data) : 0;
   }
 
   /// An entry too narrow for an asynchronous copy. To store it, a thread must wait for its load.
@@ -75,11 +75,11 @@ class Panel {
     const Matrix<const In> rest = rest_of(b, line, k);
     const int rows = smaller(rest.rows, tile_.rows);
     if (is_flat()) return copy_flat(to, rest.data, rows * tile_.cols, thread);
-    const int top = abreast_.split(thread);
+    const int top = along_row_.split(thread);
     if (top >= rows_a_turn_) return {};
     KOBALT_NO_UNROLL
     for (int j = thread * unit_; j < smaller(rest.cols, tile_.cols);
-         j += abreast_.divisor() * unit_) {
+         j += along_row_.divisor() * unit_) {
       const Run run{to + top * pitch_ + j, &rest(top, j), rows_a_turn_ * pitch_,
                     rows_a_turn_ * rest.row_stride, rows - top};
       if constexpr (may_straddle) {
@@ -128,10 +128,10 @@ class Panel {
     }
   }
 
-  /// Rows that follow each other go as one stretch, placed so that its whole words stay aligned.
+  /// Rows that follow each other go as one range, placed so that its whole words stay aligned.
   __device__ Loose copy_flat(In* to, const In* from, int count, int thread) const {
-    to += Stretch<In>::skew(from);
-    const int loose = Stretch<In>{from, count}.each_word(
+    to += PackedRange<In>::skew(from);
+    const int loose = PackedRange<In>{from, count}.each_word(
         thread, threads_, [&](int t) { start_copy<16>(to + t, from + t); });
     if (loose >= count) return {};
     if constexpr (size >= 4) start_copy<size>(to + loose, from + loose);
@@ -157,14 +157,14 @@ class Panel {
   bool deep_ = true;       // k is the faster index
   Batch<const In> batch_;  // turned so that its columns are the faster index,
   Shape tile_{};           // and this likewise
-  Divider abreast_;        // threads along a row
+  Divider along_row_;      // threads along a row
   int rows_a_turn_ = 1;
   int unit_ = 1;  // entries in one copy
   int pitch_ = 0;
-  int room_ = 0;
+  int shared_size_ = 0;
   int threads_ = 0;
   bool in_parts_ = false;
-  bool flat_ = false;  // the tile is one stretch of memory, and is copied as that
+  bool flat_ = false;  // the tile is one range of memory, and is copied as that
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

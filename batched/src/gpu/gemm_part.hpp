@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kobalt/step/product.hpp"
-#include "src/gpu/stretch.hpp"
+#include "src/gpu/packed_range.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -96,7 +96,7 @@ class Part {
 template <class T>
 __device__ void store_stretch(const T* sums, Blend<T> blend, T* c, int count, int thread,
                               int threads) {
-  const int loose = Stretch<T>{c, count}.each_word(thread, threads, [&](int t) {
+  const int loose = PackedRange<T>{c, count}.each_word(thread, threads, [&](int t) {
     const Word<T> own = *reinterpret_cast<const Word<T>*>(sums + t);
     Word<T> word = {};
     if (blend.reads_c()) word = *reinterpret_cast<Word<T>*>(c + t);

@@ -14,7 +14,7 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 /// The products are formed in `Factor`, which may be wider than `In`.
 ///
 /// The `Odd` form is for operands whose lines have an odd length and no gap between them. It moves
-/// each tile as one `Stretch`, with no padding, so C too passes through shared memory.
+/// each tile as one `PackedRange`, with no padding, so C too passes through shared memory.
 template <class In, int Side, class Factor = In, bool Odd = false>
 class TiledGemmKernel {
   using T = Accumulator<In>;
@@ -64,15 +64,15 @@ class TiledGemmKernel {
     requires Odd
   {
     const Batch<T>& c = batch_.c;
-    return a_.is_odd_stretch() && b_.is_odd_stretch() && c.col_stride == 1 &&
+    return a_.is_odd_range() && b_.is_odd_range() && c.col_stride == 1 &&
            c.row_stride == tile_.cols && tiles_across_ == 1 &&
            reinterpret_cast<std::uintptr_t>(c.data) % sizeof(T) == 0;
   }
 
   Grid grid() const {
     return {tasks_for(batch_.c.count, matrices_) * tiles_, lanes * matrices_ * parts_.divisor(),
-            larger(sizeof(In) * (matrices_ * (a_.room() + b_.room()) + Side),
-                   Odd ? sizeof(T) * matrices_ * stage_room() : 0)};
+            larger(sizeof(In) * (matrices_ * (a_.shared_size() + b_.shared_size()) + Side),
+                   Odd ? sizeof(T) * matrices_ * stage_size() : 0)};
   }
 
   __device__ void operator()(std::int64_t task, void* shared) const {
@@ -94,8 +94,8 @@ class TiledGemmKernel {
     const Shape filled{smaller(tile_.rows, c.rows - corner.rows) - top,
                        smaller(tile_.cols, c.cols - corner.cols) - left};
     const bool at_work = index < batch_.c.count && filled.rows > 0 && filled.cols > 0;
-    In* const a = static_cast<In*>(shared) + own * (a_.room() + b_.room());
-    In* const b = a + a_.room();
+    In* const a = static_cast<In*>(shared) + own * (a_.shared_size() + b_.shared_size());
+    In* const b = a + a_.shared_size();
 
     Sums sums = {};
     const int terms = shape_of(batch_.a).cols;
@@ -118,7 +118,7 @@ class TiledGemmKernel {
     const Blend<T> blend{batch_.alpha, batch_.beta};
     if constexpr (Odd) {
       T* const to = &matrix_at(batch_.c, smaller(index, batch_.c.count - 1))(corner.rows, 0);
-      T* const stage = static_cast<T*>(shared) + own * stage_room() + Stretch<T>::skew(to);
+      T* const stage = static_cast<T*>(shared) + own * stage_size() + PackedRange<T>::skew(to);
       const Matrix<T> staged{stage, filled.rows + top, c.cols, c.cols, 1};
       __syncthreads();
       if (at_work) part_.stage(sums, staged.from(top, left));
@@ -146,7 +146,9 @@ class TiledGemmKernel {
     b_ = {transpose_each(batch_.b), tile_.cols, depth_, lanes * parts_.divisor(), true};
   }
 
-  __host__ __device__ int stage_room() const { return Stretch<T>::room(tile_.rows * tile_.cols); }
+  __host__ __device__ int stage_size() const {
+    return PackedRange<T>::shared_size(tile_.rows * tile_.cols);
+  }
 
   /// A lane's run of entries of a line, with zeros from `end` on if `Last`.
   template <bool Last>
@@ -237,8 +239,5 @@ class TiledGemmKernel {
   int matrices_ = 0;  // of one block
   int depth_ = 0;     // values of k in shared memory at once
 };
-
-template <class In, int Side, class Factor = In>
-inline constexpr std::type_identity<TiledGemmKernel<In, Side, Factor>> tiled;
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

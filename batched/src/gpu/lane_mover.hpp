@@ -1,4 +1,4 @@
-// The mover for groups of lanes, whose rooms lie side by side in shared memory.
+// The mover for groups of lanes, whose workspaces lie side by side in shared memory.
 #pragma once
 
 #include "src/gpu/block_kernels.hpp"
@@ -10,8 +10,9 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 template <Worker W, int Width>
 struct LaneMover : SharedMover<W> {
   static constexpr int groups = warp_size / Width;
-  int room_bytes;  ///< from one group's room to the next; an operand may be of a wider type
-  bool full;       ///< all of the block's groups have a matrix
+  int workspace_bytes;  ///< from one group's workspace to the next; an operand may be of a wider
+                        ///< type
+  bool full;            ///< all of the block's groups have a matrix
 
   template <class E, class T>
   __device__ __forceinline__ void load(const Batch<E>& batch, Matrix<T> to,
@@ -41,7 +42,7 @@ struct LaneMover : SharedMover<W> {
       return false;
     const int lane = LaneGroup<warp_size>{}.lane();
     const int slot = lane / Width;
-    const int room = room_bytes / int{sizeof(T)};
+    const int workspace = workspace_bytes / int{sizeof(T)};
     const Matrix<E> first = matrix_at(batch, this->b - slot);
     int i = lane / own.cols;
     int j = lane % own.cols;
@@ -49,11 +50,11 @@ struct LaneMover : SharedMover<W> {
     while (i < own.rows) {
       if (which == Entries::all || j <= i) {
         E* far = &first(i, j);
-        T* near = &own(i, j) - slot * room;
+        T* near = &own(i, j) - slot * workspace;
         unrolled<groups>([&](int) {
           move(*far, *near);
           far += batch.batch_stride;
-          near += room;
+          near += workspace;
         });
       }
       j += warp_size % own.cols;

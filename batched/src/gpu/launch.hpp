@@ -4,10 +4,22 @@
 
 #include <cstdint>
 
-#include "kobalt/core/number.hpp"
+#include "kobalt/call/choose.hpp"
 #include "src/gpu/runtime.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
+
+template <class R, Level Which = Level::gpu_batch>
+struct BatchSite {
+  static constexpr Kernel forced = Kernel::any;
+
+  KOBALT_INLINE static constexpr Site site() {
+    return {.level = Which,
+            .number = NumberKind::of<typename R::Value>(),
+            .lanes = warp_size,
+            .has_fallback = R::has_fallback};
+  }
+};
 
 struct Grid {
   std::int64_t tasks;  ///< one block each
@@ -19,16 +31,16 @@ inline std::int64_t tasks_for(std::int64_t count, int per_task) {
   return (count + per_task - 1) / per_task;
 }
 
-/// A grid that asks for shared memory must be within the kernel's `shared_room`.
+/// A grid that asks for shared memory must be within the kernel's `shared_available`.
 template <class Kernel>
 void launch(const char* label, const Space& space, const Grid& grid, Kernel kernel) {
   if (grid.tasks == 0) return;
   check(label, KOBALT_GPU(SetDevice)(device_of(space)));
   if (grid.shared_bytes + static_shared<Kernel>(label, space) > 48 * 1024) {
     // Always all that there is, so that launches from several threads cannot undercut each other.
-    check(label, KOBALT_GPU(FuncSetAttribute)(entry_of<Kernel>(),
-                                              KOBALT_GPU(FuncAttributeMaxDynamicSharedMemorySize),
-                                              static_cast<int>(shared_room<Kernel>(label, space))));
+    check(label, KOBALT_GPU(FuncSetAttribute)(
+                     entry_of<Kernel>(), KOBALT_GPU(FuncAttributeMaxDynamicSharedMemorySize),
+                     static_cast<int>(shared_available<Kernel>(label, space))));
   }
   std::uint64_t event = 0;
   const bool watched = Kokkos::Tools::profileLibraryLoaded();
@@ -53,7 +65,7 @@ void launch(const char* label, const Space& space, const Grid& grid, Kernel kern
 /// Launches the kernel if the device has the shared memory for it, and says whether it did.
 template <class Kernel>
 bool launch_if_fits(const char* label, const Space& space, const Grid& grid, const Kernel& kernel) {
-  if (grid.shared_bytes > shared_room<Kernel>(label, space)) return false;
+  if (grid.shared_bytes > shared_available<Kernel>(label, space)) return false;
   launch(label, space, grid, kernel);
   return true;
 }

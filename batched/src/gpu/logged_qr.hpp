@@ -180,9 +180,9 @@ struct ReplayKernel {
     warp.sync();
     // If the log ran out, each of the matrix's warps goes on alone, and all reach the same values.
     const VectorSide<T> own{rows, list_at(lists)};
-    Outcome<T> outcome = implicit_qr<Method>(warp, diagonals, side == 0 ? own : VectorSide<T>{},
-                                             side == 0 ? VectorSide<T>{} : own, state.negligible,
-                                             state.steps, x.stopping.max_steps);
+    Result<T> outcome = implicit_qr<Method>(warp, diagonals, side == 0 ? own : VectorSide<T>{},
+                                            side == 0 ? VectorSide<T>{} : own, state.negligible,
+                                            state.steps, x.stopping.max_steps);
 
     const Scaling<T> scaling(state.top);
     outcome.finite = scaling.can_restore(largest_exponent(warp, as_column(diagonals.d)));
@@ -235,7 +235,7 @@ class IterationMemory {
  public:
   static bool fits(const char* label, const Space& space, int k) {
     using Replay = ReplayKernel<T, Method>;
-    return k > 0 && Replay::shared_bytes(k, warp_size) <= shared_room<Replay>(label, space);
+    return k > 0 && Replay::shared_bytes(k, warp_size) <= shared_available<Replay>(label, space);
   }
   static std::size_t bytes(int k, int sides) {
     return Temporary<R>::bytes({2, k}) + sizeof(IterationState<R>) +

@@ -1,4 +1,4 @@
-// The GPU's quick look at a stretch of entries; see numerics_kernel.hpp.
+// The GPU's quick look at a range of entries; see numerics_kernel.hpp.
 #pragma once
 
 #include <type_traits>
@@ -13,7 +13,7 @@ struct DeviceScreen {
   static constexpr bool on_host = false;
   /// A run is one load, and a warp's loads are neighbours.
   static constexpr int run_bytes = 16;
-  static constexpr int abreast = 32;
+  static constexpr int interleaved = 32;
 
   /// Works out which entries of a piece belong to a triangle. A table would cost as many loads as
   /// the entries do.
@@ -22,7 +22,7 @@ struct DeviceScreen {
    public:
     Stencil() = default;
     Stencil(const Axes& axes, const Stripe& band, int step,
-            std::vector<typename E::Bits>& /*room*/) {
+            std::vector<typename E::Bits>& /*workspace*/) {
       for (int r = 0; r < 3; ++r) {
         if ((r > 0 || axes[r].slope != 0) && axes[r].extent >= 1 << 28) return;
       }

@@ -36,7 +36,7 @@ struct MarkTask {
   }
 };
 
-/// `prepare(a stretch of the job, its reduction)` launches the first two phases, and returns the
+/// `prepare(a chunk of the job, its reduction)` launches the first two phases, and returns the
 /// operands of the third. `sides` have vectors.
 /// Returns false if the matrices are too large for that.
 template <class Method, class R, class Prepare>
@@ -50,7 +50,7 @@ bool in_phases(const char* label, const gpu::Space& space, const Job<R>& job, in
       space, job.info.count, Memory::bytes(shape.cols, sides) + gpu::Temporary<T>::bytes(shape));
   const Memory memory(label, space, most, shape.cols, sides);
   const gpu::Temporary<T> reflectors(label, space, most, shape);
-  for_each_stretch(job, most, [&](const Job<R>& part) {
+  for_each_chunk(job, most, [&](const Job<R>& part) {
     const std::int64_t count = part.info.count;
     memory.iterate(prepare(part, gpu::Reduction<T>{part.x.a, reflectors.first(count),
                                                    memory.diagonals(count), memory.states(count)}));

@@ -40,16 +40,6 @@ struct ColumnsKernel {
   }
 };
 
-/// Launches the job if it needs at most M x N, and says whether it did. The lanes take a wide C in
-/// strips, and enough of them share the loading of the reflectors.
-template <int M, int N, class R>
-bool try_columns(const char* label, const Space& space, const Job<R>& job) {
-  const std::int64_t cols = larger<std::int64_t>(job.routine.size(job.x).cols, job.x.a.cols);
-  const ColumnsKernel<R, M, N> kernel{job, count_of(job)};
-  return job.x.a.rows <= M && (R::factors ? cols : smaller<std::int64_t>(cols, 32)) <= N &&
-         launch_if_fits(label, space, kernel.grid(), kernel);
-}
-
 template <class R, int Own, int Height>
 struct StripKernel {
   using T = typename R::Value;
@@ -66,26 +56,36 @@ struct StripKernel {
   }
 };
 
-/// Launches the job if `MostParts` lanes can hold a column, and says whether it did.
-template <int Own, int Height, int MostParts, class R>
-bool try_strips(const char* label, const Space& space, const Job<R>& job) {
-  using T = typename R::Value;
-  using Columns = Strip<T, Own, Height>;
-  using Kernel = StripKernel<R, Own, Height>;
-  const Shape held = job.routine.size(job.x);
-  if (held.rows == 0 || held.cols == 0 || held.rows > MostParts * Height) return false;
-  const auto parts =
-      static_cast<int>(std::bit_ceil<unsigned>(tasks_for(held.rows, Columns::height)));
-  const std::int64_t needed = tasks_for(std::int64_t{held.cols} * parts, Own * warp_size);
-  const auto warps = static_cast<int>(
-      tasks_for(needed, static_cast<int>(tasks_for(needed, Kernel::max_threads / warp_size))));
-  // A warp's share of shared memory is the same as its share of the registers.
-  const std::size_t bytes = sizeof(T) * Columns::reflector_size(parts);
-  const std::size_t share = shared_room<Kernel>(label, space) / 16 * warps;
-  const auto panel =
-      static_cast<int>(std::bit_floor(std::clamp<std::size_t>(share / bytes, 2, 16)));
-  return launch_if_fits(label, space, {count_of(job), warps * warp_size, panel * bytes},
-                        Kernel{job, panel, std::countr_zero<unsigned>(parts)});
+}  // namespace kobalt::impl::inline KOBALT_ABI::gpu
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+template <class B, class R>
+bool launch_staged_columns(B /*bucket*/, const char* label, const gpu::Space& space,
+                           const Job<R>& job) {
+  const gpu::ColumnsKernel<R, B::rows, B::cols> kernel{job, count_of(job)};
+  return gpu::launch_if_fits(label, space, kernel.grid(), kernel);
 }
 
-}  // namespace kobalt::impl::inline KOBALT_ABI::gpu
+template <class B, class R>
+bool launch_column_strips(B /*bucket*/, const char* label, const gpu::Space& space,
+                          const Job<R>& job) {
+  using T = typename R::Value;
+  using Columns = Strip<T, B::cols, B::rows / B::lanes>;
+  using Strips = gpu::StripKernel<R, B::cols, B::rows / B::lanes>;
+  const Shape held = job.routine.size(job.x);
+  const auto parts =
+      static_cast<int>(std::bit_ceil<unsigned>(gpu::tasks_for(held.rows, Columns::height)));
+  const std::int64_t needed = gpu::tasks_for(std::int64_t{held.cols} * parts, B::cols * warp_size);
+  const auto warps = static_cast<int>(gpu::tasks_for(
+      needed, static_cast<int>(gpu::tasks_for(needed, Strips::max_threads / warp_size))));
+  // A warp's share of shared memory is the same as its share of the registers.
+  const std::size_t bytes = sizeof(T) * Columns::reflector_size(parts);
+  const std::size_t share = gpu::shared_available<Strips>(label, space) / 16 * warps;
+  const auto panel =
+      static_cast<int>(std::bit_floor(std::clamp<std::size_t>(share / bytes, 2, 16)));
+  return gpu::launch_if_fits(label, space, {count_of(job), warps * warp_size, panel * bytes},
+                             Strips{job, panel, std::countr_zero<unsigned>(parts)});
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

@@ -43,11 +43,11 @@ struct RowPasses {
   /// `lead`.
   template <class Update>
   __device__ void pass(int k, int lead, const Update& update) const {
-    constexpr int abreast = warp_size / Width;
+    constexpr int rows_in_warp = warp_size / Width;
     const int warp = static_cast<int>(threadIdx.x) / warp_size;
     const LaneGroup<warp_size> lanes;
     Part products = {};
-    for (int top = k + 1 + warp * abreast; top < a.rows; top += sums.rows * abreast) {
+    for (int top = k + 1 + warp * rows_in_warp; top < a.rows; top += sums.rows * rows_in_warp) {
       const bool inside = top + lanes.lane() / Width < a.rows;
       const int i = smaller(top + lanes.lane() / Width, a.rows - 1);
       T* const row = a.row(i).data;
@@ -90,9 +90,9 @@ struct RowPassKernel {
   }
   /// Each warp repeats some of a step, so a block on chip has as few as give its multiprocessor 256
   /// threads.
-  Grid grid(std::size_t room) const {
+  Grid grid(std::size_t workspace) const {
     int threads = on_chip ? warp_size : max_threads;
-    while (threads < 256 && bytes(threads) * (256 / threads) > room) threads *= 2;
+    while (threads < 256 && bytes(threads) * (256 / threads) > workspace) threads *= 2;
     return {job.states.count, threads, bytes(threads)};
   }
 
@@ -132,11 +132,11 @@ template <class Method, int Width, Scalar T>
 bool try_row_passes(const char* label, const Space& space, const Reduction<T>& job) {
   using Kernel = RowPassKernel<T, Method, Width>;
   if (job.a.cols > Kernel::widest) return false;
-  const std::size_t room = shared_room<Kernel>(label, space);
+  const std::size_t workspace = shared_available<Kernel>(label, space);
   const Kernel near{job, true};
   const Kernel far{job, false};
-  return launch_if_fits(label, space, near.grid(room), near) ||
-         launch_if_fits(label, space, far.grid(room), far);
+  return launch_if_fits(label, space, near.grid(workspace), near) ||
+         launch_if_fits(label, space, far.grid(workspace), far);
 }
 
 template <class Method, Scalar T>

@@ -38,7 +38,7 @@ std::size_t static_shared(const char* label, const Space& space) {
 
 /// The most shared memory that a launch of the kernel may ask for.
 template <class Kernel>
-std::size_t shared_room(const char* label, const Space& space) {
+std::size_t shared_available(const char* label, const Space& space) {
   return shared_limit(space) - static_shared<Kernel>(label, space);
 }
 

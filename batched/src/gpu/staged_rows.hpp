@@ -1,6 +1,4 @@
 // A narrow group of lanes as the worker of the direct solvers, with one right-hand side at most.
-// The cost of a step is mostly that of finding and passing on its pivot, which all groups of a warp
-// pay at once. So a group is as narrow as its registers allow.
 #pragma once
 
 #include "kobalt/kernel/row_worker.hpp"
@@ -18,7 +16,7 @@ KOBALT_INLINE Elimination<T> eliminate_in_registers(
     [[maybe_unused]] bool on_diagonal, [[maybe_unused]] Vector<Real<T>> factors = {}) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
   using Passed = PivotRow<T, Most>;
-  alignas(Passed) __shared__ char passed[gpu::lane_block / Width][sizeof(Passed)];
+  alignas(Passed) __shared__ char passed[lane_block / Width][sizeof(Passed)];
   return StagedLu<T, LaneGroup<Width>, Most / Width>(
              worker.group, reinterpret_cast<Passed&>(passed[threadIdx.x / Width]), a, b, pivots,
              on_diagonal)
@@ -43,18 +41,11 @@ KOBALT_INLINE void eliminate_scaled(const RowWorker<LaneGroup<Width>, Most>& wor
   eliminate_in_registers<true>(worker, a, b, pivots, false, factors);
 }
 
-namespace gpu {
+template <class B, class R>
+bool launch_staged_rows(B /*bucket*/, const char* label, const gpu::Space& space,
+                        const Job<R>& job) {
+  return gpu::launch_lanes<B, RowWorker<LaneGroup<B::lanes>, B::rows>>(label, space, count_of(job),
+                                                                       Staged<R>{job});
+}
 
-/// As `PlainLanes`, with `Own` rows a lane.
-template <int Width, int Own>
-struct RowLanes {
-  using Type = RowWorker<LaneGroup<Width>, Width * Own>;
-  static constexpr int width = Width;
-  static constexpr int breadth = Width * Own;
-  static constexpr std::size_t most_shared = std::size_t{46} * 1024;
-  template <class T>
-  static constexpr int blocks = blocks_holding(sizeof(T) * Own * breadth);
-};
-
-}  // namespace gpu
 }  // namespace kobalt::impl::inline KOBALT_ABI

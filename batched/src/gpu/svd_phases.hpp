@@ -50,11 +50,23 @@ void fill(const char* label, const gpu::Space& space, const Batch<T>& to, const 
   gpu::launch(label, space, {to.count, threads}, FillKernel<T, Value>{to, value});
 }
 
+/// A is read again only where S has small values. A QR has no trouble with graded columns, and
+/// leaves them to the SVD of R.
+template <bool AfterQr>
+struct IfGraded {
+  template <Worker W, class R>
+  KOBALT_INLINE static bool doubts(const W& worker, const R& routine, const Problem<R>& x) {
+    if (!(64 * x.s(x.s.rows - 1, 0) < x.s(0, 0)) || !routine.wants_small_values(x.a.cols))
+      return false;
+    return AfterQr ? has_graded_rows(worker, x.a) : routine.is_hard(worker, x);
+  }
+};
+
 template <Scalar T>
-bool svd_in_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+bool launch_bidiagonal_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
   const int k = shape_of(job.x.a).cols;
   const int sides = (job.x.u.rows > 0) + (job.x.vh.rows > 0);
-  return in_phases<BidiagonalSteps>(
+  const bool taken = in_phases<BidiagonalSteps>(
       label, space, job, sides, [&](const Job<Svd<T>>& part, const gpu::Reduction<T>& reduction) {
         const Batch<T> v = transpose_each(part.x.vh);
         gpu::launch_reduction<gpu::ToBidiagonal>(label, space, reduction);
@@ -67,11 +79,13 @@ bool svd_in_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>
         return gpu::LoggedQr<T>{
             {{part.x.u, false}, {v, true}}, part.x.s, part.info, job.routine.stopping(k)};
       });
+  if (taken) launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<false>>{job});
+  return taken;
 }
 
 /// The SVD of R, whose U then takes Q. QR lets NaN and Inf reach R, and overflows only if S would.
 template <Scalar T>
-void svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+void launch_svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
   using Memory = gpu::Temporary<T>;
   const Shape a = shape_of(job.x.a);
   const int k = a.cols;
@@ -80,7 +94,7 @@ void svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>&
   const Memory qr_memory(label, space, most, {k, a.rows});  // by columns, as the lanes read them
   const Memory tau_memory(label, space, most, {k, 1});
   const Memory r_memory(label, space, most, {k, k});
-  for_each_stretch(job, most, [&](const Job<Svd<T>>& part) {
+  for_each_chunk(job, most, [&](const Job<Svd<T>>& part) {
     const std::int64_t count = part.info.count;
     const Batch<T> qr = transpose_each(qr_memory.first(count));
     const Batch<T> tau = tau_memory.first(count);
@@ -98,11 +112,12 @@ void svd_after_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>&
             Job<MultiplyByQ<T>>{{{}, label, {false, QProduct::plain}},
                                 {viewed_as<const T>(qr), viewed_as<const T>(tau), u}});
   });
+  launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<true>>{job});
 }
 
 /// The same for a thin U of many rows and few columns, from the SVD of its slabs' triangles.
 template <Scalar T>
-void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
+void launch_svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
   using Memory = gpu::Temporary<T>;
   using Slabs = gpu::Slabs<T>;
   const Shape a = shape_of(job.x.a);
@@ -115,7 +130,7 @@ void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T
   const Memory factors_memory(label, space, most, factors);
   const Memory r_memory(label, space, most, stacked);
   const Memory u_memory(label, space, most, stacked_u);
-  for_each_stretch(job, most, [&](const Job<Svd<T>>& part) {
+  for_each_chunk(job, most, [&](const Job<Svd<T>>& part) {
     const std::int64_t count = part.info.count;
     const Batch<T> qr = factors_memory.first(count);
     const Batch<T> r = r_memory.first(count);
@@ -128,32 +143,7 @@ void svd_after_slabs(const char* label, const gpu::Space& space, const Job<Svd<T
     const gpu::SlabKernel<T, false> multiply{{qr, u, part.x.u}};
     gpu::launch(label, space, multiply.grid(), multiply);
   });
-}
-
-/// A is read again only where S has small values. A QR has no trouble with graded columns, and
-/// leaves them to the SVD of R.
-template <bool AfterQr>
-struct IfGraded {
-  template <Worker W, class R>
-  KOBALT_INLINE static bool doubts(const W& worker, const R& routine, const Problem<R>& x) {
-    if (!(64 * x.s(x.s.rows - 1, 0) < x.s(0, 0)) || !routine.wants_small_values(x.a.cols))
-      return false;
-    return AfterQr ? has_graded_rows(worker, x.a) : routine.is_hard(worker, x);
-  }
-};
-
-template <Scalar T>
-bool try_phases(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
-  const Shape a = shape_of(job.x.a);
-  if (a.rows <= 32 || a.cols == 0 || (a.cols > 32 && !gains_from_qr(a))) {
-    if (!svd_in_phases(label, space, job)) return false;
-    launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<false>>{job});
-    return true;
-  }
-  const bool in_slabs = a.rows > 96 && a.cols <= gpu::Slabs<T>::widest && job.x.u.cols <= a.cols;
-  in_slabs ? svd_after_slabs(label, space, job) : svd_after_qr(label, space, job);
   launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<true>>{job});
-  return true;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

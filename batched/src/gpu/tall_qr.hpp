@@ -11,9 +11,8 @@ namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 template <Scalar T>
 struct Slabs {
-  using Tiles = QrTiling<T, Fit<128, 32, 32, 512>>;
+  using Tiles = QrTiling<T, StaticBucket<128, 32, 32, 512>>;
   static constexpr int height = Tiles::rows;
-  static constexpr int widest = sizeof(T) > 8 ? 16 : 32;  // so that a slab is within 48 KB
 
   /// For each matrix, and then for each slab: k columns of `height`, and its tau.
   Batch<T> factors;

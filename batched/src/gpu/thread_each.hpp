@@ -8,16 +8,16 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// f(a stretch of the job, room for `size` scalars of each of its matrices, their stride).
+/// f(a chunk of the job, room for `size` scalars of each of its matrices, their stride).
 template <class R, class F>
-void with_interleaved_room(const char* label, const Space& space, const Job<R>& job,
-                           std::size_t size, const F& f) {
+void with_interleaved_workspace(const char* label, const Space& space, const Job<R>& job,
+                                std::size_t size, const F& f) {
   using T = typename R::Value;
   const std::int64_t most = affordable(space, count_of(job), size * sizeof(T));
   const std::int64_t pitch = most < 32 ? most : tasks_for(most, 32) * 32;
-  const StreamMemory room(label, space, size * pitch * sizeof(T));
-  for_each_stretch(job, most,
-                   [&](const Job<R>& part) { f(part, static_cast<T*>(room.data()), pitch); });
+  const StreamMemory workspace(label, space, size * pitch * sizeof(T));
+  for_each_chunk(job, most,
+                 [&](const Job<R>& part) { f(part, static_cast<T*>(workspace.data()), pitch); });
 }
 
 template <class R>
@@ -27,14 +27,14 @@ struct ThreadEachKernel {
   static constexpr int min_blocks = sizeof(T) > 8 ? 4 : 8;
   Job<R> job;
   std::int64_t count;
-  T* room;
+  T* workspace;
   std::int64_t pitch;
 
   __device__ void operator()(std::int64_t block, void* /*shared*/) const {
     const std::int64_t b = block * max_threads + threadIdx.x;
     if (b >= count) return;
-    [[maybe_unused]] const Report outcome =
-        job.routine.general(Thread{}, problem_at(job, b), Work<T>{Arena<T>(room + b, pitch)});
+    [[maybe_unused]] const Result<> outcome =
+        job.routine.general(Thread{}, problem_at(job, b), Work<T>{Arena<T>(workspace + b, pitch)});
     if constexpr (R::reports) scalar_at(job.info, b) = make_info(outcome);
   }
 };
@@ -43,20 +43,16 @@ struct ThreadEachKernel {
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <class Entry, class R>
-bool try_launch(const Interleaved& /*kind*/, const char* label, const gpu::Space& space,
-                const Job<R>& job) {
+template <class R>
+void launch_interleaved(const char* label, const gpu::Space& space, const Job<R>& job) {
   using Kernel = gpu::ThreadEachKernel<R>;
-  const Layout& output = first_output(job);
-  if (output.offsets != nullptr || output.batch_stride != 1) return false;
-  gpu::with_interleaved_room(
+  gpu::with_interleaved_workspace(
       label, space, job, job.routine.workspace(job.x, Ownership::borrowed),
-      [&](const Job<R>& part, auto* room, std::int64_t pitch) {
+      [&](const Job<R>& part, auto* workspace, std::int64_t pitch) {
         gpu::launch(label, space,
                     {gpu::tasks_for(count_of(part), Kernel::max_threads), Kernel::max_threads},
-                    Kernel{part, count_of(part), room, pitch});
+                    Kernel{part, count_of(part), workspace, pitch});
       });
-  return true;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

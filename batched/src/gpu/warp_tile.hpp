@@ -1,4 +1,4 @@
-// A thread a tiny matrix: the mover, and the kernel that runs a `OneThread` entry with it.
+// A thread a tiny matrix: the mover, and the kernel that runs `Kernel::registers` with it.
 #pragma once
 
 #include "kobalt/worker/lane_group.hpp"
@@ -8,7 +8,7 @@
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// A warp's run of matrices. Where they lie back to back in memory, the warp moves them as one
-/// stretch through shared memory; otherwise each thread moves its own, as suits LayoutLeft.
+/// range through shared memory; otherwise each thread moves its own, as suits LayoutLeft.
 class WarpTile {
  public:
   /// Shared memory for a block whose largest operand has `entries` entries.
@@ -35,9 +35,9 @@ class WarpTile {
       const E* const from = matrix_at(batch, first_).data;
       T* const stage = static_cast<T*>(stage_);
       T moving[Rows * Cols];
-      each_of_stretch<Rows, Cols>(which, [&](int turn, int t, int) { moving[turn] = from[t]; });
-      each_of_stretch<Rows, Cols>(which,
-                                  [&](int turn, int, int slot) { stage[slot] = moving[turn]; });
+      each_of_range<Rows, Cols>(which, [&](int turn, int t, int) { moving[turn] = from[t]; });
+      each_of_range<Rows, Cols>(which,
+                                [&](int turn, int, int slot) { stage[slot] = moving[turn]; });
       warp_.sync();
       each_own<Rows, Cols>(
           which, [&](int i, int j, int slot) { to[i][j] = has_matrix() ? stage[slot] : T{}; });
@@ -57,7 +57,7 @@ class WarpTile {
       T* const stage = static_cast<T*>(stage_);
       each_own<Rows, Cols>(which, [&](int i, int j, int slot) { stage[slot] = from[i][j]; });
       warp_.sync();
-      each_of_stretch<Rows, Cols>(which, [&](int, int t, int slot) { to[t] = stage[slot]; });
+      each_of_range<Rows, Cols>(which, [&](int, int t, int slot) { to[t] = stage[slot]; });
       warp_.sync();
     } else if (has_matrix()) {
       const Matrix<T> own = matrix_at(batch, index());
@@ -65,7 +65,7 @@ class WarpTile {
     }
   }
 
-  __device__ void report(const Report& outcome, const Batch<Info>& info) const {
+  __device__ void report(const Result<>& outcome, const Batch<Info>& info) const {
     if (has_matrix()) scalar_at(info, index()) = make_info(outcome);
   }
 
@@ -86,7 +86,7 @@ class WarpTile {
 
   /// f(turn, place in memory, place in the stage), neighbouring lanes on neighbouring entries.
   template <int Rows, int Cols, class F>
-  __device__ void each_of_stretch(Entries which, const F& f) const {
+  __device__ void each_of_range(Entries which, const F& f) const {
     constexpr int size = Rows * Cols;
     KOBALT_UNROLL
     for (int turn = 0; turn < size; ++turn) {
@@ -111,27 +111,35 @@ class WarpTile {
   void* stage_;
 };
 
-template <Scalar T, class Body>
+template <class R, class B>
 struct ThreadKernel {
+  using T = typename R::Value;
   static constexpr int max_threads = 128;
-  static constexpr int live_registers = sizeof(T) * Body::live_entries / 4;
-  // The fallback would take all the registers that it may, and the tiniest kernels' speed with
-  // them.
-  static constexpr int min_blocks =
-      live_registers > 64 ? 2 : (Body::has_fallback ? larger(512 / (44 + live_registers), 4) : 4);
-  static constexpr std::size_t shared_bytes = WarpTile::shared_bytes<T>(max_threads, Body::entries);
-  Body body;
+  static constexpr int min_blocks = B::blocks;
+  static constexpr std::size_t shared_bytes =
+      WarpTile::shared_bytes<T>(max_threads, B::rows* B::cols);
+  InArrays<R, B> body;
   std::int64_t count;
 
   __device__ void operator()(std::int64_t task, void* shared) const {
     const WarpTile mover(task, count, shared, shared_bytes);
     [[maybe_unused]] const bool doubted = body.template solve<T>(mover);
     // For so small a matrix, a second launch would take too long to read each `Info`.
-    if constexpr (Body::has_fallback) {
+    if constexpr (R::has_fallback) {
       LaneGroup<warp_size>{}.sync();
       if (!KOBALT_LIKELY(!doubted) && mover.has_matrix()) body.fall_back(mover.index());
     }
   }
 };
+
+template <class B, class R>
+bool launch_threads(const char* label, const Space& space, const Job<R>& job) {
+  using Threads = ThreadKernel<R, B>;
+  const std::int64_t count = count_of(job);
+  return launch_if_fits(
+      label, space,
+      {tasks_for(count, Threads::max_threads), Threads::max_threads, Threads::shared_bytes},
+      Threads{{job}, count});
+}
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::gpu

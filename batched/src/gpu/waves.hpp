@@ -18,41 +18,41 @@ struct LoggedStep {
 template <Scalar T>
 class Waves {
   using R = Real<T>;
-  static constexpr int abreast = 4;  // steps
-  static constexpr int length = 8;   // columns of a stretch
-  static constexpr int ahead = 2;    // stretches on their way from the log
+  static constexpr int interleaved = 4;  // steps
+  static constexpr int length = 8;       // columns of a chunk
+  static constexpr int ahead = 2;        // chunks on their way from the log
 
   struct alignas(2 * sizeof(R)) Pair {
     R c;
     R s;
   };
   /// Its steps reach from `all.first` to `all.last`, and the first of them is at `column`.
-  struct alignas(16) Stretch {
-    Pair rotations[length][abreast];
+  struct alignas(16) Chunk {
+    Pair rotations[length][interleaved];
     LoggedStep all;
     int column;
   };
 
  public:
-  static constexpr std::size_t shared_bytes = (ahead + 2) * sizeof(Stretch);
+  static constexpr std::size_t shared_bytes = (ahead + 2) * sizeof(Chunk);
 
   /// `log` has each step's c and s in turn.
   __device__ Waves(Vector<LoggedStep> steps, const R* log, void* shared)
       : steps_(steps),
         log_(reinterpret_cast<const Pair*>(log)),
-        ring_(static_cast<Stretch*>(shared)),
+        ring_(static_cast<Chunk*>(shared)),
         next_(step_at(0)) {}
 
   /// It also waits for any copies into `rows`.
   __device__ void replay(Matrix<T> rows) {
     const int lane = static_cast<int>(threadIdx.x);
-    T carried[abreast] = {};
+    T carried[interleaved] = {};
     for (int turn = 0;; ++turn) {
       fetch(ring_[turn % (ahead + 2)]);
       finish_earlier_copies<ahead>();
       __syncthreads();
       if (turn < ahead) continue;
-      const Stretch& now = ring_[(turn - ahead) % (ahead + 2)];
+      const Chunk& now = ring_[(turn - ahead) % (ahead + 2)];
       if (now.all.last == 0) return;
       if (lane < rows.rows) rotate(now, rows.row(lane), carried);
     }
@@ -67,20 +67,20 @@ class Waves {
 
   __device__ void start_steps() {
     own_ = next_;
-    next_ = step_at(done_ += abreast);
-    unrolled<abreast>([&](int t) {
+    next_ = step_at(done_ += interleaved);
+    unrolled<interleaved>([&](int t) {
       if (t == group_.lane()) own_log_ = log_ - own_.first;
       log_ += group_.from(t, own_.last - own_.first);
     });
-    all_.last = largest_across<1, abreast>(group_, own_.last);
-    all_.first = -largest_across<1, abreast>(group_, own_.last > 0 ? -own_.first : -all_.last);
+    all_.last = largest_across<1, interleaved>(group_, own_.last);
+    all_.first = -largest_across<1, interleaved>(group_, own_.last > 0 ? -own_.first : -all_.last);
     column_ = all_.first;
   }
 
   /// Outside its own columns, a step's rotation is the identity.
-  __device__ void fetch(Stretch& to) {
-    if (column_ > all_.last + abreast) start_steps();
-    if (const int t = static_cast<int>(threadIdx.x) / abreast; t < length) {
+  __device__ void fetch(Chunk& to) {
+    if (column_ > all_.last + interleaved) start_steps();
+    if (const int t = static_cast<int>(threadIdx.x) / interleaved; t < length) {
       Pair& place = to.rotations[t][group_.lane()];
       if (const int i = column_ + t - group_.lane() - 1; i >= own_.first && i < own_.last) {
         start_copy<sizeof(Pair)>(&place, own_log_ + i);
@@ -96,25 +96,25 @@ class Waves {
   }
 
   /// Each step carries one column, and hands the one before it to the next step.
-  __device__ static void rotate(const Stretch& now, Vector<T> row, T (&carried)[abreast]) {
+  __device__ static void rotate(const Chunk& now, Vector<T> row, T (&carried)[interleaved]) {
     const LoggedStep all = now.all;
     const int column = now.column;
     T x[length];
     unrolled<length>([&](int t) { x[t] = column + t <= all.last ? row[column + t] : T(0); });
-    unrolled<length * abreast>([&](int u) {
-      const Pair pair = now.rotations[u / abreast][u % abreast];
-      Rotation<R>{pair.c, pair.s}.apply(carried[u % abreast], x[u / abreast]);
-      Kokkos::kokkos_swap(carried[u % abreast], x[u / abreast]);
+    unrolled<length * interleaved>([&](int u) {
+      const Pair pair = now.rotations[u / interleaved][u % interleaved];
+      Rotation<R>{pair.c, pair.s}.apply(carried[u % interleaved], x[u / interleaved]);
+      Kokkos::kokkos_swap(carried[u % interleaved], x[u / interleaved]);
     });
     unrolled<length>([&](int t) {
-      if (const int j = column + t - abreast; j >= all.first && j <= all.last) row[j] = x[t];
+      if (const int j = column + t - interleaved; j >= all.first && j <= all.last) row[j] = x[t];
     });
   }
 
-  LaneGroup<abreast> group_ = LaneGroup<abreast>{}.with_warp();
+  LaneGroup<interleaved> group_ = LaneGroup<interleaved>{}.with_warp();
   Vector<LoggedStep> steps_;
   const Pair* log_;
-  Stretch* ring_;
+  Chunk* ring_;
   LoggedStep next_;
   LoggedStep own_{};
   LoggedStep all_{};

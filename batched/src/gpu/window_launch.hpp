@@ -23,19 +23,6 @@ std::size_t window_bytes(const Job<R>& job, const Tiles& tiles) {
   return most * tiles.pitch() * sizeof(typename R::Value);
 }
 
-/// Two passes then read the operands only once. With fewer blocks on a multiprocessor, the windows
-/// are faster.
-template <class R>
-bool try_whole(const char* label, const Space& space, const Job<R>& job) {
-  const Staged<R> staged{job};
-  const Tiles tiles{5, 0, 128};
-  const std::size_t bytes = staged.staged_size() * tiles.pitch() * sizeof(typename R::Value);
-  return bytes <= 40 * 1024 &&
-         launch_if_fits(label, space,
-                        {tasks_for(count_of(job), 1 << tiles.shift), tiles.threads, bytes},
-                        WholeKernel<R>{staged, tiles, count_of(job)});
-}
-
 /// The widest tiles whose windows leave room for three to six blocks on a multiprocessor.
 template <class R>
 bool try_windows(const char* label, const Space& space, const Job<R>& job, int n) {
@@ -59,11 +46,12 @@ template <class R>
 bool try_windows_with_u(const char* label, const Space& space, const Job<R>& job) {
   const std::int64_t n = job.x.a.rows;
   bool taken = true;
-  with_interleaved_room(label, space, job, 2 * n, [&](Job<R> part, auto* room, std::int64_t pitch) {
-    part.x.near = {{count_of(part), n, 1, 1, pitch, 0, 2}, room};
-    part.x.far = {part.x.near, part.x.near.data + n * pitch};
-    taken = taken && try_windows(label, space, part, static_cast<int>(n));
-  });
+  with_interleaved_workspace(
+      label, space, job, 2 * n, [&](Job<R> part, auto* workspace, std::int64_t pitch) {
+        part.x.near = {{count_of(part), n, 1, 1, pitch, 0, 2}, workspace};
+        part.x.far = {part.x.near, part.x.near.data + n * pitch};
+        taken = taken && try_windows(label, space, part, static_cast<int>(n));
+      });
   return taken;
 }
 
@@ -71,16 +59,21 @@ bool try_windows_with_u(const char* label, const Space& space, const Job<R>& job
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <class Entry, class R>
-bool try_launch(const InWindows& /*kind*/, const char* label, const gpu::Space& space,
-                const Job<R>& job) {
+template <class R>
+bool launch_whole_bands(const char* label, const gpu::Space& space, const Job<R>& job) {
+  const Staged<R> staged{job};
+  const gpu::Tiles tiles{5, 0, 128};
+  const std::size_t bytes = staged.staged_size() * tiles.pitch() * sizeof(typename R::Value);
+  return gpu::launch_if_fits(
+      label, space, {gpu::tasks_for(count_of(job), 1 << tiles.shift), tiles.threads, bytes},
+      gpu::WholeKernel<R>{staged, tiles, count_of(job)});
+}
+
+template <class R>
+bool launch_windows(const char* label, const gpu::Space& space, const Job<R>& job) {
   if constexpr (requires { job.x.near; }) {
-    return gpu::try_whole(label, space, job) ||
-           (job.x.x.cols > 0 && gpu::try_windows_with_u(label, space, job));
+    return gpu::try_windows_with_u(label, space, job);
   } else {
-    if constexpr (R::passes == 2) {
-      if (!serves_all(job.x.a) && gpu::try_whole(label, space, job)) return true;
-    }
     return gpu::try_windows(label, space, job, shape_of(job.x.a).cols);
   }
 }

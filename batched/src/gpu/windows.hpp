@@ -1,9 +1,9 @@
-// Banded routines on a GPU. A block takes several matrices abreast, and holds either the whole of
+// Banded routines on a GPU. A block interleaves several matrices, and holds either the whole of
 // them or a window on each operand, which slides along with the steps.
 #pragma once
 
 #include "kobalt/call/sweep.hpp"
-#include "src/gpu/abreast.hpp"
+#include "src/gpu/interleaved.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
@@ -15,7 +15,7 @@ struct Tiles {
   /// From one entry to the next. It is odd, so that a move along a matrix meets no bank conflicts.
   KOBALT_INLINE int pitch() const { return 1 << shift | 1; }
   template <class T>
-  KOBALT_INLINE AbreastMover<T> mover(std::int64_t block, std::int64_t count) const {
+  KOBALT_INLINE InterleavedMover<T> mover(std::int64_t block, std::int64_t count) const {
     const std::int64_t first = block << shift;
     return {shift, first, static_cast<int>(smaller<std::int64_t>(1 << shift, count - first))};
   }
@@ -31,7 +31,7 @@ struct WholeKernel {
   std::int64_t count;
 
   __device__ void operator()(std::int64_t block, void* shared) const {
-    const AbreastMover<T> mover = tiles.mover<T>(block, count);
+    const InterleavedMover<T> mover = tiles.mover<T>(block, count);
     body.solve(mover.threads(), mover,
                Arena<T>(static_cast<T*>(shared) + mover.own(), tiles.pitch()));
   }
@@ -95,7 +95,7 @@ struct WindowKernel {
   bool alone;  ///< one thread makes each matrix's steps
 
   __device__ void operator()(std::int64_t block, void* shared) const {
-    const AbreastMover<T> mover = tiles.mover<T>(block, count);
+    const InterleavedMover<T> mover = tiles.mover<T>(block, count);
     const std::int64_t b = mover.first + smaller(mover.own(), mover.count - 1);
     Carried carried;
     sweep<0>(mover, static_cast<T*>(shared), b, carried);
@@ -107,25 +107,25 @@ struct WindowKernel {
       if (!carried.finite) atomicOr(&non_finite, 1);
       __syncthreads();
       carried.finite = non_finite == 0;
-      const Report outcome = carried.outcome();
+      const Result<> outcome = carried.outcome();
       mover.report(outcome, job.info);
       if constexpr (requires { R::spoil(problem_at(job, b)); }) {
-        if (!(outcome.finite && outcome.converged) && mover.own() < mover.count)
+        if (!(outcome.finite && outcome.succeeded) && mover.own() < mover.count)
           mover.threads().once([&] { R::spoil(problem_at(job, b)); });
       }
     }
   }
 
   template <int Pass>
-  __device__ __forceinline__ void sweep(const AbreastMover<T>& mover, T* shared, std::int64_t b,
+  __device__ __forceinline__ void sweep(const InterleavedMover<T>& mover, T* shared, std::int64_t b,
                                         Carried& carried) const {
-    const Abreast threads = mover.threads();
+    const InterleavedThreads threads = mover.threads();
     Problem<R> one = problem_at(job, b);
     for (int first = 0, last = 0; first < n; first = last) {
       last = first + smaller(tiles.steps, n - first);
       // f(window, its lines under their own numbers, the operand, the same in `one`)
       const auto each_window = [&](const auto& f) {
-        T* room = shared + mover.own();
+        T* workspace = shared + mover.own();
         job.routine.each_reach(
             Pass,
             [&]<class E>(const Reach& reach, const Batch<E>& all, Matrix<E>& own) {
@@ -134,9 +134,9 @@ struct WindowKernel {
               if (!window.is_held()) return;
               const int pitch = tiles.pitch() * static_cast<int>(sizeof(T) / sizeof(Y));
               const Shape shape = shape_of(window.lines);
-              const Matrix<Y> held{reinterpret_cast<Y*>(room) - window.begin(first) * pitch,
+              const Matrix<Y> held{reinterpret_cast<Y*>(workspace) - window.begin(first) * pitch,
                                    shape.rows, shape.cols, window.span * pitch, pitch};
-              room += static_cast<int>(window.size()) * tiles.pitch();
+              workspace += static_cast<int>(window.size()) * tiles.pitch();
               f(window, held);
               own = window.as_operand(held, shape_of(all));
             },
@@ -153,8 +153,8 @@ struct WindowKernel {
       });
       mover.loaded();
       if (!alone || threads.rank == 0)
-        job.routine.sweep(Pass, Abreast{threads.rank, alone ? 1 : threads.count}, one, carried,
-                          first, last);
+        job.routine.sweep(Pass, InterleavedThreads{threads.rank, alone ? 1 : threads.count}, one,
+                          carried, first, last);
       __syncthreads();
       each_window([&]<class E>(const Window<E>& window, [[maybe_unused]] const auto& held) {
         if constexpr (!std::is_const_v<E>) {

@@ -89,10 +89,6 @@ class TilePlan {
   Kernel kernels_[2][2] = {};  // by the extra row and the extra vector
 };
 
-/// The sizes up to this take longer to plan than to multiply.
-template <class E>
-inline constexpr int largest_tiny_product = std::clamp(12, native::lanes<E>, 3 * native::lanes<E>);
-
 /// `TilePlan` for N x N matrices with their rows back to back.
 template <class E, int N>
 struct TinyPlan {

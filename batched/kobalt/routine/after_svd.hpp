@@ -3,6 +3,7 @@
 
 #include "kobalt/algorithm/from_svd.hpp"
 #include "kobalt/call/dispatch.hpp"
+#include "kobalt/kernel/lane_product.hpp"
 #include "kobalt/routine/svd.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -18,9 +19,9 @@ struct ThinSvdQuery {
 
 /// The SVD's own choice of kernel, with its thin factors in `work`, and then the routine's
 /// `finish`.
-struct AfterSvd : Kernel {
+struct AfterSvd {
   template <class K, Worker W, class R, class X, class T>
-  KOBALT_INLINE static Report run(const W& worker, const R& routine, const X& x, Work<T> work) {
+  KOBALT_INLINE static Result<> run(const W& worker, const R& routine, const X& x, Work<T> work) {
     ThinSvd<T> svd = take_factors(work.arena, x.a.shape());
     [[maybe_unused]] Work<T> freed = work;
     Matrix<const T> a = x.a;

@@ -8,7 +8,7 @@
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
 /// The threads that share one of those matrices. If they are several, their barrier is the block's.
-struct Abreast {
+struct InterleavedThreads {
   static constexpr bool shares_barriers = true;
   int rank;
   int count;
@@ -39,7 +39,7 @@ struct Abreast {
 /// The mover for a block whose places are as large as a T. It names a thread's own matrix, and all
 /// threads then move all matrices, in the order in which they lie in device memory.
 template <class T>
-struct AbreastMover {
+struct InterleavedMover {
   int shift;           ///< the block has 2^shift matrices,
   std::int64_t first;  ///< from this one on,
   int count;           ///< of which so many are in the batch
@@ -48,7 +48,7 @@ struct AbreastMover {
   __device__ __forceinline__ std::int64_t index() const {
     return first + smaller(own(), count - 1);
   }
-  __device__ __forceinline__ Abreast threads() const {
+  __device__ __forceinline__ InterleavedThreads threads() const {
     return {static_cast<int>(threadIdx.x >> shift), static_cast<int>(blockDim.x >> shift)};
   }
 
@@ -67,7 +67,7 @@ struct AbreastMover {
                                         Entries /*which*/ = Entries::all) const {
     each_entry(batch, from, [](E* far, const E* near) { *far = *near; });
   }
-  __device__ __forceinline__ void report(const Report& outcome, const Batch<Info>& info) const {
+  __device__ __forceinline__ void report(const Result<>& outcome, const Batch<Info>& info) const {
     if (threads().rank == 0 && own() < count) scalar_at(info, first + own()) = make_info(outcome);
   }
 

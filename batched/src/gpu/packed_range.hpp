@@ -7,15 +7,15 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// Their copy in shared memory starts `skew` entries into its room, so that the same entries make
+/// Their copy in shared memory starts `skew` entries into its place, so that the same entries make
 /// words of 16 bytes in both places.
 template <class T>
-struct Stretch {
+struct PackedRange {
   static constexpr int word = word_size<T>;
   const T* first;
   int count;
 
-  __host__ __device__ static constexpr int room(int count) {
+  __host__ __device__ static constexpr int shared_size(int count) {
     return (count + 2 * word - 2) / word * word;
   }
   __device__ static int skew(const T* first) {

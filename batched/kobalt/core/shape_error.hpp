@@ -9,7 +9,7 @@
 namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The first broken rule, or none. A vector's shape is (length, -1).
-struct Misfit {
+struct ShapeError {
   const char* operand = nullptr;
   Shape shape{};
   const char* rule = nullptr;
@@ -21,24 +21,24 @@ struct Misfit {
 
 KOBALT_INLINE constexpr Shape of_length(int length) { return {length, -1}; }
 
-KOBALT_INLINE constexpr Misfit square_misfit(const char* name, Shape a) {
-  return a.rows == a.cols ? Misfit{} : Misfit{name, a, "square"};
+KOBALT_INLINE constexpr ShapeError square_error(const char* name, Shape a) {
+  return a.rows == a.cols ? ShapeError{} : ShapeError{name, a, "square"};
 }
 
 /// Of an operand that must be as large as the square A.
-KOBALT_INLINE constexpr Misfit like_square_misfit(const char* name, Shape x, Shape a) {
-  if (a.rows != a.cols) return square_misfit("A", a);
-  return x == a ? Misfit{} : Misfit{name, x, "n x n", "A", a};
+KOBALT_INLINE constexpr ShapeError like_square_error(const char* name, Shape x, Shape a) {
+  if (a.rows != a.cols) return square_error("A", a);
+  return x == a ? ShapeError{} : ShapeError{name, x, "n x n", "A", a};
 }
 
 /// Of eigenvalues w, and their vectors if those are wanted.
-KOBALT_INLINE constexpr Misfit eigen_misfit(Shape a, int length, Shape v, bool wants_v) {
+KOBALT_INLINE constexpr ShapeError eigen_error(Shape a, int length, Shape v, bool wants_v) {
   if (a.rows == a.cols && length != a.rows) return {"w", of_length(length), "n long", "A", a};
-  return like_square_misfit("V", wants_v ? v : a, a);
+  return like_square_error("V", wants_v ? v : a, a);
 }
 
 /// Of A X = B, for an A of any shape.
-KOBALT_INLINE constexpr Misfit system_misfit(Shape a, Shape b, Shape x) {
+KOBALT_INLINE constexpr ShapeError system_error(Shape a, Shape b, Shape x) {
   if (b.rows != a.rows) return {"B", b, "as tall as A", "A", a};
   if (x.rows != a.cols) return {"X", x, "as tall as A is wide", "A", a};
   if (x.cols != b.cols) return {"X", x, "as wide as B", "B", b};
@@ -46,14 +46,15 @@ KOBALT_INLINE constexpr Misfit system_misfit(Shape a, Shape b, Shape x) {
 }
 
 /// A vector with an entry for each step of a factorisation of `a`.
-KOBALT_INLINE constexpr Misfit steps_misfit(const char* name, int length, const char* of, Shape a) {
+KOBALT_INLINE constexpr ShapeError steps_error(const char* name, int length, const char* of,
+                                               Shape a) {
   if (length == (a.rows < a.cols ? a.rows : a.cols)) return {};
   return {name, of_length(length), "min(m, n) long", of, a};
 }
 
 /// A list of places below `count`, in integers that hold up to `largest`.
-KOBALT_INLINE constexpr Misfit places_misfit(const char* name, int length, int count, int largest,
-                                             Shape a) {
+KOBALT_INLINE constexpr ShapeError places_error(const char* name, int length, int count,
+                                                int largest, Shape a) {
   if (count - 1 <= largest) return {};
   return {name, of_length(length), "of an integer type that holds every index", "A", a};
 }
@@ -61,11 +62,11 @@ KOBALT_INLINE constexpr Misfit places_misfit(const char* name, int length, int c
 /// A message that device code can build too.
 class Message {
  public:
-  KOBALT_FUNCTION Message(const char* routine, const Misfit& misfit) {
-    *this << routine << ": " << misfit.operand << " is " << misfit.shape << ", but must be "
-          << misfit.rule;
-    if (misfit.reference == nullptr) return;
-    *this << ", where " << misfit.reference << " is " << misfit.reference_shape;
+  KOBALT_FUNCTION Message(const char* routine, const ShapeError& shape_error) {
+    *this << routine << ": " << shape_error.operand << " is " << shape_error.shape
+          << ", but must be " << shape_error.rule;
+    if (shape_error.reference == nullptr) return;
+    *this << ", where " << shape_error.reference << " is " << shape_error.reference_shape;
   }
 
   KOBALT_FUNCTION const char* text() const { return text_; }
@@ -98,12 +99,12 @@ class Message {
 
 /// How an in-kernel routine that returns nothing refuses a call.
 __attribute__((noinline, cold)) KOBALT_FUNCTION void abort_call(const char* routine,
-                                                                Misfit misfit) {
-  Kokkos::abort(Message(routine, misfit).text());
+                                                                ShapeError shape_error) {
+  Kokkos::abort(Message(routine, shape_error).text());
 }
 
-KOBALT_INLINE void require_fit(const char* routine, const Misfit& misfit) {
-  if (misfit) abort_call(routine, misfit);
+KOBALT_INLINE void require_fit(const char* routine, const ShapeError& shape_error) {
+  if (shape_error) abort_call(routine, shape_error);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

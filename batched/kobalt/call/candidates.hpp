@@ -1,0 +1,242 @@
+// The candidates that several routines share, with their thresholds and buckets.
+#pragma once
+
+#include "kobalt/call/fallback.hpp"
+#include "kobalt/worker/lanes.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The closed forms go to 4 x 4. With run-time extents on a GPU they stop at 3 x 3, since the
+/// registers for the largest would slow every other size.
+inline constexpr int largest_closed_form = 4;
+
+KOBALT_INLINE constexpr void consider_closed_forms(Chooser& c) {
+  if (c.site.level != Level::thread || c.site.declined) return;
+  if (const auto [m, n] = c.site.known; c.site.is_static()) {
+    if (m == n && n >= 2 && n <= largest_closed_form) c.take(Kernel::closed_form, {n, n});
+    return;
+  }
+  c.consider(Kernel::closed_form, {2, 2}, c.has_order(2));
+  c.consider(Kernel::closed_form, {3, 3}, c.has_order(3));
+  if (!c.site.on_gpu) c.consider(Kernel::closed_form, {4, 4}, c.has_order(4));
+}
+
+/// The largest n, up to 8, for which n x n numbers are within so many bytes.
+KOBALT_INLINE constexpr int order_within(const NumberKind& number, int bytes) {
+  const int entries = bytes / number.bytes;
+  return (entries >= 1) + (entries >= 4) + (entries >= 9) + (entries >= 16) + (entries >= 25) +
+         (entries >= 36) + (entries >= 49) + (entries >= 64);
+}
+
+/// The largest order of a matrix that a user's thread keeps in its registers.
+KOBALT_INLINE constexpr int thread_order(const Site& site) {
+  return order_within(site.number, site.on_gpu ? 512 : 288);
+}
+
+/// The largest orders that run in registers.
+struct RegisterOrders {
+  int in_kernel = 0;  ///< with static extents
+  int cpu_batch = 0;
+  int gpu_batch = 0;
+  int live = 2;  ///< what the kernel holds at once, in halves of a matrix
+  /// From which order to which a user's thread takes run-time extents too.
+  int common_from = 0;
+  int common_to = 0;
+  bool oblong = false;  ///< other static shapes of as many entries count too
+  bool values_only = false;
+};
+
+/// The blocks of 128 threads that should share a multiprocessor. An in-line fallback would
+/// otherwise take all the registers that it may, and the tiniest kernels' speed with them.
+KOBALT_INLINE constexpr int register_blocks(const Site& site, int live_entries) {
+  const int registers = site.number.bytes * live_entries / 4;
+  if (registers > 64) return 2;
+  return site.has_fallback ? larger(512 / (44 + registers), 4) : 4;
+}
+
+/// `able` is a further condition at the batch level, which holds all operands in registers.
+KOBALT_INLINE constexpr void consider_registers(Chooser& c, const RegisterOrders& most,
+                                                bool able = true) {
+  const Site& site = c.site;
+  const auto square = [&](int n, int blocks) KOBALT_BODY {
+    return Bucket{.rows = n, .cols = n, .blocks = blocks, .values_only = most.values_only};
+  };
+  if (site.level == Level::cpu_batch) {
+    for (int n = 2; n <= most.cpu_batch; ++n)
+      c.consider(Kernel::registers, square(n, 0), able && c.has_order(n));
+  } else if (site.level == Level::gpu_batch) {
+    for (int n = 2; n <= most.gpu_batch; ++n) {
+      c.consider(Kernel::registers, square(n, register_blocks(site, most.live * n * n / 2)),
+                 able && c.has_order(n));
+    }
+  } else if (site.is_static()) {
+    const auto [m, n] = site.known;
+    const bool fits = most.oblong ? larger(m, n) <= 16 && m * n <= most.in_kernel * most.in_kernel
+                                  : m == n && n <= most.in_kernel;
+    if (fits && (site.level == Level::thread || (site.delegates && m * n <= 16)))
+      c.take(Kernel::registers, {.rows = m, .cols = n, .values_only = most.values_only});
+  } else if (site.level == Level::thread || (site.delegates && !site.on_gpu)) {
+    // On a GPU's team, these kernels' registers would slow every other size.
+    const auto common = [&](int n) KOBALT_BODY {
+      if (n >= most.common_from && n <= most.common_to)
+        c.consider(Kernel::registers, square(n, 0), c.has_order(n));
+    };
+    common(2);
+    common(3);
+    common(4);
+  }
+}
+
+/// For LU, which also holds a column: its pivots, or one right-hand side.
+KOBALT_INLINE constexpr RegisterOrders elimination_orders(const Site& site) {
+  const bool real = !site.number.is_complex;
+  return {thread_order(site), real ? 4 : 2, real ? 6 : 4, real ? 2 : 3};
+}
+
+/// For Jacobi's method in a user's thread. Past 4, a CPU does better with the QR iteration.
+KOBALT_INLINE constexpr int jacobi_order(const Site& site) {
+  return site.on_gpu ? larger(thread_order(site), 4) : 4;
+}
+
+/// The shape that so many lanes suit best.
+KOBALT_INLINE constexpr Shape best_shape(int number_bytes, int lanes) {
+  int n = 4;
+  KOBALT_UNROLL
+  for (int next = 8; next <= 32; next *= 2)
+    n = best_width(number_bytes, {next, next}, 64) <= lanes ? next : n;
+  return {n < 32 && best_width(number_bytes, {n, n}, 64) < lanes ? 2 * n : n, n};
+}
+
+/// f(bucket) for the sizes that a user's lanes or team compile. Static extents get their own. A
+/// team's others take half the registers, since the largest limits the team's size at any n.
+template <class F>
+KOBALT_INLINE constexpr void for_each_lane_bucket(const Site& site, const F& f) {
+  if (site.is_batch() || site.lanes == 0 || !site.number.is_built_in) return;
+  if (site.is_static()) {
+    f(Bucket{site.known.rows, site.known.cols, site.lanes});
+  } else if (site.level == Level::team) {
+    f(Bucket{.rows = 16, .cols = 16, .lanes = site.lanes, .bytes = 128});
+    f(Bucket{.rows = 32, .cols = 32, .lanes = site.lanes, .bytes = 128});
+    f(Bucket{.rows = 64, .cols = 64, .lanes = site.lanes, .bytes = 128});
+  } else {
+    const Shape best = best_shape(site.number.bytes, site.lanes);
+    f(Bucket{best.rows, best.cols, site.lanes});
+    if (site.lanes >= 32) f(Bucket{64, 64, site.lanes});
+  }
+}
+
+/// A kernel of the GPU's batch level on a group of lanes, for more than `beyond` columns.
+KOBALT_INLINE constexpr void consider_group(Chooser& c, Kernel kernel, const Bucket& bucket,
+                                            int beyond, bool able = true) {
+  if (c.site.level == Level::gpu_batch && bucket.lanes <= c.site.lanes)
+    c.consider(kernel, bucket, able && c.fits(bucket), c.task.size.cols > beyond);
+}
+
+/// The threads of a block whose groups of lanes each have a problem in shared memory.
+inline constexpr int lane_block = 64;
+
+/// The scalars from one such problem to the next. Where several groups share half a warp, an odd
+/// multiple of their lanes keeps them from meeting in a bank.
+KOBALT_INLINE constexpr std::size_t group_pitch(std::size_t scalars, int lanes) {
+  return lanes >= 16 ? scalars : ((scalars + lanes - 1) / lanes | 1) * lanes;
+}
+
+/// Whether a block of the bucket's groups, with so many scalars each, is within `kilobytes`, and
+/// the bucket's rows cover the algorithm's breadth.
+KOBALT_INLINE constexpr bool stages_within(const Chooser& c, const Bucket& bucket,
+                                           std::size_t scalars, std::size_t kilobytes) {
+  const std::size_t bytes = group_pitch(scalars, bucket.lanes) * c.site.number.bytes;
+  return c.task.breadth <= bucket.rows && bytes * (lane_block / bucket.lanes) <= kilobytes * 1024;
+}
+
+/// How many such blocks fit in a multiprocessor, if each lane keeps so many bytes in registers.
+KOBALT_INLINE constexpr int blocks_holding(int bytes, int most = 12) {
+  if (bytes > 768) return 4;
+  return bytes > 384 ? 5 : (bytes > 128 ? 8 : most);
+}
+
+/// A step of elimination mostly costs the search for its pivot, which all groups of a warp make at
+/// once. So a group is as narrow as its registers allow.
+KOBALT_INLINE constexpr void consider_staged_rows(Chooser& c, bool able = true) {
+  if (c.site.level != Level::gpu_batch) return;
+  const int bytes = c.site.number.bytes;
+  const auto group = [&](int n, int lanes) {
+    const Bucket bucket{
+        .rows = n, .cols = n, .lanes = lanes, .blocks = blocks_holding(bytes * n * n / lanes)};
+    c.consider(Kernel::staged_rows, bucket, able && stages_within(c, bucket, c.task.staged, 46));
+  };
+  if (bytes > 8) {
+    group(8, 4);
+    group(16, 16);
+    group(32, 32);
+  } else {
+    group(8, 2);
+    group(12, 4);
+    group(16, 4);
+    group(24, 8);
+    group(32, 16);
+  }
+}
+
+/// What an algorithm asks of the GPU, on 8, 16 or 32 lanes.
+struct LaneNeeds {
+  int blocks = 12;       ///< the most that should share a multiprocessor
+  int columns_held = 1;  ///< in each lane's registers
+  int kilobytes = 40;    ///< the most shared memory that a block may take
+};
+
+/// Elimination and substitution need fewer registers than reflectors do.
+KOBALT_INLINE constexpr LaneNeeds elimination_needs(const Site& site) {
+  return {.blocks = site.number.bytes > 8 ? 12 : 16, .columns_held = 0};
+}
+
+KOBALT_INLINE constexpr void consider_staged_lanes(Chooser& c, const LaneNeeds& needs,
+                                                   bool preferred = true) {
+  if (c.site.level != Level::gpu_batch && c.site.level != Level::gpu_fallback) return;
+  for (int n = 8; n <= 32; n *= 2) {
+    const int blocks = blocks_holding(c.site.number.bytes * n * needs.columns_held, needs.blocks);
+    const Bucket bucket{.rows = n, .cols = n, .lanes = n, .blocks = blocks};
+    c.consider(Kernel::staged_lanes, bucket,
+               stages_within(c, bucket, c.task.staged, needs.kilobytes), preferred);
+  }
+}
+
+/// The fallback by the sweeps of lane_graded.hpp, which take the registers of so many columns. A
+/// block has two threads for each row.
+KOBALT_INLINE constexpr void choose_graded_fallback(Chooser& c, int columns_held) {
+  consider_staged_lanes(c, {.columns_held = columns_held, .kilobytes = 56});
+  c.otherwise(Kernel::block, {.lanes = 2});
+}
+
+/// A group of lanes that has only its workspace in shared memory, so that more problems fit there.
+KOBALT_INLINE constexpr void consider_unstaged(Chooser& c, Kernel kernel, const Bucket& bucket,
+                                               bool able = true) {
+  if (c.site.level == Level::gpu_batch)
+    c.consider(kernel, bucket, able && stages_within(c, bucket, c.task.workspace, 100));
+}
+
+/// Packs gain nothing once they take more of a CPU's cache than this.
+inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
+
+/// Whether SIMD along a real matrix's columns beats packs: past `order`, where a pack outgrows the
+/// second cache, or where a column fills the registers by itself. Interleaved matrices suit packs.
+KOBALT_INLINE constexpr bool suits_columns(const Chooser& c, int order = 96) {
+  const auto [m, n] = c.task.a;
+  const bool long_columns =
+      std::int64_t{m} * c.site.number.bytes >= 1024 && n >= c.site.lanes / 2 && !c.task.interleaved;
+  return !c.site.number.is_complex && (long_columns || smaller(m, n) > order);
+}
+
+/// The routine's `general` algorithm, as each level runs it.
+KOBALT_INLINE constexpr void otherwise_general(Chooser& c, Kernel on_gpu = Kernel::block,
+                                               bool prefers_columns = false) {
+  if (c.site.level == Level::cpu_batch) {
+    const bool in_cache = c.task.staged <= packed_bytes / (c.site.lanes * c.site.number.bytes);
+    c.consider(Kernel::pack, {}, true, in_cache && !prefers_columns);
+    c.otherwise(Kernel::along_columns);
+  } else {
+    c.otherwise(c.site.level == Level::gpu_batch ? on_gpu : Kernel::general);
+  }
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI

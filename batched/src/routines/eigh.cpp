@@ -1,0 +1,15 @@
+// The Hermitian eigenvalue problem.
+#include "src/instantiate.hpp"
+#ifdef KOBALT_SPACES
+#include "kobalt/routine/eigh.hpp"
+#include "kobalt/routine/eigh_proper.hpp"
+#include "kobalt/routine/multiply_by_q.hpp"
+#include "src/after_eigh.hpp"
+#ifdef KOBALT_FOR_GPU
+#include "src/gpu/eigh_phases.hpp"
+#endif
+
+KOBALT_SPACES(KOBALT_BORROW, MultiplyByQ)
+KOBALT_SPACES(KOBALT_INSTANTIATE, Eigh)
+KOBALT_SPACES(KOBALT_INSTANTIATE, EighProper)
+#endif

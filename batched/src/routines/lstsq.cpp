@@ -1,0 +1,9 @@
+// Pivoted QR, and least squares.
+#include "src/instantiate.hpp"
+#ifdef KOBALT_SPACES
+#include "kobalt/routine/lstsq.hpp"
+#include "kobalt/routine/qr_pivoted.hpp"
+
+KOBALT_SPACES(KOBALT_INSTANTIATE, Lstsq)
+KOBALT_SPACES(KOBALT_INSTANTIATE, QrPivoted)
+#endif
