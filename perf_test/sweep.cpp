@@ -146,21 +146,23 @@ class Options {
 void time_row(benchmark::State& state, const Row& row, Kernel forced) {
   alarm(seconds_a_row);  // Kokkos Kernels' SVD can loop for ever.
   const Trial trial = row.prepare();
-  const auto run = [&] {
+  const auto run = [&](bool warms_up) {
     if (trial.restore) trial.restore();
     Kokkos::fence();
-    const kobalt::impl::KernelProbe probe(forced);
+    // A probe records each launch, which only a forced run should have to pay for.
+    std::optional<kobalt::impl::KernelProbe> probe;
+    if (warms_up || forced != Kernel::any) probe.emplace(forced);
     const Kokkos::Timer timer;
     trial.run();
     Kokkos::fence();
     const double seconds = timer.seconds();
-    if (!probe.launched().empty())
-      state.SetLabel(support::name_of(probe.launched().back().choice().kernel));
+    if (probe && !probe->launched().empty())
+      state.SetLabel(support::name_of(probe->launched().back().choice().kernel));
     return seconds;
   };
-  run();
+  run(true);
   std::vector<double> times;
-  while (state.KeepRunning()) state.SetIterationTime(times.emplace_back(run()));
+  while (state.KeepRunning()) state.SetIterationTime(times.emplace_back(run(false)));
   std::ranges::sort(times);
   const double error = trial.error();
   state.counters["ns"] = 1e9 * times[times.size() / 2] / static_cast<double>(trial.count);
