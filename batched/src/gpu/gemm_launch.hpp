@@ -49,9 +49,10 @@ bool launch_gemm(const char* label, const Space& space, const GemmBatch<In>& bat
 template <class Space, class In>
 void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch<In>>& groups) {
   using Where = gpu::GemmSite<In>;
+  const bool fast_double = Where::site().sums_in_double && gpu::has_fast_double(label, space);
   for (const GemmBatch<In>& batch : groups) {
     Task task = task_of(batch);
-    task.fast_double = Where::site().sums_in_double && gpu::has_fast_double(label, space);
+    task.fast_double = fast_double;
     launch_chosen<Plan<Gemm<In, false, false>, Where>>(task, [&]<class C>(C /*candidate*/) {
       return gpu::launch_gemm<C::kernel, C::Size::order>(label, space, batch);
     });
