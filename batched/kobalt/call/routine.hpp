@@ -5,7 +5,7 @@
 //   Operands<Of, X>           its operands, as `Of<X>`: batches, or one problem's matrices. Vectors
 //                             are columns. The one called `a` is the matrix that it works on
 //   each(f, x...)             f(use, the same operand of each x...), in the order of the arguments
-//   shape_error(x)                 the first rule that their shapes break
+//   shape_error(x)            the first rule that their shapes break
 //   general(worker, x, work)  its algorithm, for any worker and number type
 //   choose(chooser)           its kernels, and when each runs; see choose.hpp
 //
