@@ -9,6 +9,10 @@
 
 namespace test {
 
+/// The routines that share a kernel. A GPU's compiler takes several times as long over one kernel
+/// with them all.
+enum class Kin : std::uint8_t { factors, systems, measures, fits, after_svd, eigenproblems };
+
 template <class T, int Side>
 struct SolverOperands {
   AnyView<T***> all_a, all_b, all_x, all_p;
@@ -54,64 +58,77 @@ struct SolverOperands {
     if (call.routine == eigh_values) kobalt::eigh_values(space, all_a, all_w, info, call.iteration);
   }
 
-  template <class Caller>
-  KOKKOS_FUNCTION void operator()(const Caller& caller, int i) const {
-    record(caller, info(i), one(caller, i));
-  }
-
-  template <class Caller>
+  template <Kin K, class Caller>
   KOKKOS_FUNCTION InfoOf<T> one(const Caller& caller, int i) const {
+    using enum Routine;
     const auto a = with_side<Side>(slice_at(all_a, i));
-    const auto b = slice_at(all_b, i);
+    [[maybe_unused]] const auto b = slice_at(all_b, i);
     const auto x = slice_at(all_x, i);
-    const auto b_vector = slice_at(columns(all_b), i);
-    const auto x_vector = slice_at(columns(all_x), i);
-    const auto work = slice_at(all_work, i);
-    const auto substitute = [&](const auto& target) {
-      const auto triangular = [&](const auto& factor) {
-        kobalt::trsm(caller, call.side, call.triangle, call.diagonal, double{trsm_alpha}, factor,
-                     target);
-      };
-      if (call.routine == Routine::lu_solve)
-        kobalt::lu_solve(caller, call.op(), a, slice_at(all_pivots, i), target);
-      if (call.routine == Routine::cholesky_solve) kobalt::cholesky_solve(caller, a, target);
-      if (call.routine == Routine::trsm)
-        call.flip == Flip::none ? triangular(a) : triangular(kobalt::adjoint(a));
-    };
-    switch (call.routine) {
-      case Routine::lu:
-        return kobalt::lu(caller, a, slice_at(all_pivots, i));
-      case Routine::cholesky:
-        return kobalt::cholesky(caller, a);
-      case Routine::solve:
-        return call.as_vectors ? kobalt::solve(caller, kobalt::overwrite(a), b_vector, x_vector,
-                                               work, call.solve)
-                               : kobalt::solve(caller, a, b, x, work, call.solve);
-      case Routine::inverse:
-        return kobalt::inverse(caller, a, x, work, call.solve);
-      case Routine::determinant:
-        return kobalt::determinant(caller, a, x(0, 0), work);
-      case Routine::slogdet:
-        return kobalt::slogdet(caller, a, x(0, 0), all_w(i, 0), work);
-      case Routine::rcond:
-        return kobalt::rcond(caller, a, all_w(i, 0), work);
-      case Routine::lstsq:
-        return call.as_vectors ? kobalt::lstsq(caller, a, b_vector, x_vector, work, call.rank)
-                               : kobalt::lstsq(caller, a, b, x, work, call.rank);
-      case Routine::pinv:
-        return kobalt::pinv(caller, a, x, work, call.rank);
-      case Routine::polar:
-        return kobalt::polar(caller, a, x, slice_at(all_p, i), work, call.polar);
-      case Routine::eigh:
-        return kobalt::eigh(caller, a, slice_at(all_w, i), x, work, call.iteration);
-      case Routine::eigh_values:
-        return kobalt::eigh_values(caller, a, slice_at(all_w, i), work, call.iteration);
-      default:
-        call.as_vectors ? substitute(x_vector) : substitute(x);
-        return kobalt::Info{};
+    [[maybe_unused]] const auto b_vector = slice_at(columns(all_b), i);
+    [[maybe_unused]] const auto x_vector = slice_at(columns(all_x), i);
+    [[maybe_unused]] const auto work = slice_at(all_work, i);
+    if constexpr (K == Kin::factors) {
+      if (call.routine == lu) return kobalt::lu(caller, a, slice_at(all_pivots, i));
+      if (call.routine == cholesky) return kobalt::cholesky(caller, a);
+      call.as_vectors ? substitute(caller, i, a, x_vector) : substitute(caller, i, a, x);
+      return kobalt::Info{};
+    } else if constexpr (K == Kin::systems) {
+      if (call.routine == inverse) return kobalt::inverse(caller, a, x, work, call.solve);
+      return call.as_vectors
+                 ? kobalt::solve(caller, kobalt::overwrite(a), b_vector, x_vector, work, call.solve)
+                 : kobalt::solve(caller, a, b, x, work, call.solve);
+    } else if constexpr (K == Kin::measures) {
+      if (call.routine == determinant) return kobalt::determinant(caller, a, x(0, 0), work);
+      return call.routine == slogdet ? kobalt::slogdet(caller, a, x(0, 0), all_w(i, 0), work)
+                                     : kobalt::rcond(caller, a, all_w(i, 0), work);
+    } else if constexpr (K == Kin::fits) {
+      return call.as_vectors ? kobalt::lstsq(caller, a, b_vector, x_vector, work, call.rank)
+                             : kobalt::lstsq(caller, a, b, x, work, call.rank);
+    } else if constexpr (K == Kin::after_svd) {
+      return call.routine == pinv
+                 ? kobalt::pinv(caller, a, x, work, call.rank)
+                 : kobalt::polar(caller, a, x, slice_at(all_p, i), work, call.polar);
+    } else {
+      const auto w = slice_at(all_w, i);
+      return call.routine == eigh ? kobalt::eigh(caller, a, w, x, work, call.iteration)
+                                  : kobalt::eigh_values(caller, a, w, work, call.iteration);
     }
   }
+
+  template <class Caller, class A, class X>
+  KOKKOS_FUNCTION void substitute(const Caller& caller, int i, const A& a, const X& x) const {
+    const auto triangular = [&](const auto& factor) {
+      kobalt::trsm(caller, call.side, call.triangle, call.diagonal, double{trsm_alpha}, factor, x);
+    };
+    if (call.routine == Routine::lu_solve)
+      kobalt::lu_solve(caller, call.op(), a, slice_at(all_pivots, i), x);
+    if (call.routine == Routine::cholesky_solve) kobalt::cholesky_solve(caller, a, x);
+    if (call.routine == Routine::trsm)
+      call.flip == Flip::none ? triangular(a) : triangular(kobalt::adjoint(a));
+  }
 };
+
+template <Kin K, class Operands>
+struct SolverKernel {
+  Operands operands;
+
+  template <class Caller>
+  KOKKOS_FUNCTION void operator()(const Caller& caller, int i) const {
+    record(caller, operands.info(i), operands.template one<K>(caller, i));
+  }
+};
+
+/// `launch(the kernel that has the call's routine)`.
+template <class Operands, class Launch>
+void with_solver_kernel(const Operands& operands, const Launch& launch) {
+  const Routine routine = operands.call.routine;
+  if (routine < Routine::solve) return launch(SolverKernel<Kin::factors, Operands>{operands});
+  if (routine < Routine::determinant) return launch(SolverKernel<Kin::systems, Operands>{operands});
+  if (routine < Routine::lstsq) return launch(SolverKernel<Kin::measures, Operands>{operands});
+  if (routine < Routine::pinv) return launch(SolverKernel<Kin::fits, Operands>{operands});
+  if (routine < Routine::eigh) return launch(SolverKernel<Kin::after_svd, Operands>{operands});
+  launch(SolverKernel<Kin::eigenproblems, Operands>{operands});
+}
 
 /// The shape of X, and the scalars of work.
 template <class T>
@@ -184,12 +201,12 @@ SolverResults run_solver_as(const Config& config, const SolverInputs& inputs,
                                             work.vectors(),
                                             info.view(),
                                             call};
-  if constexpr (!B::plain) {
-    each_matrix<B>(config, operands.info.extent_int(0), m + 2 * n, operands);
-  } else if (config.is_batch()) {
+  if (!config.is_batch()) {
+    with_solver_kernel(operands, [&](const auto& kernel) {
+      each_matrix<B>(config, operands.info.extent_int(0), m + 2 * n, kernel);
+    });
+  } else if constexpr (B::plain) {
     with_space(config, [&](const auto& space) { operands.batch(space); });
-  } else {
-    each_matrix(config, count, m + 2 * n, operands);
   }
 
   static_cast<void>(work.download());
