@@ -7,8 +7,7 @@
 // LAPACK has no counterpart.
 #pragma once
 
-#include "kobalt/core/bits.hpp"
-#include "kobalt/core/matrix.hpp"
+#include "kobalt/step/scaling.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -61,6 +60,11 @@ struct Square {
     return sum;
   }
 
+  /// With its rows, and then its columns, scaled by powers of two to largest entries near 1.
+  KOBALT_INLINE Square equilibrated() const {
+    return rows_scaled().transposed().rows_scaled().transposed();
+  }
+
   /// The compiler drops those that are not used, and finds the minors that the others share.
   KOBALT_INLINE Square cofactors() const {
     Square c;
@@ -70,6 +74,18 @@ struct Square {
   }
 
  private:
+  KOBALT_INLINE Square rows_scaled() const {
+    Square x;
+    KOBALT_UNROLL
+    for (int i = 0; i < N; ++i) {
+      Index<T> top = exponent_field(at[i][0]);
+      KOBALT_UNROLL
+      for (int j = 1; j < N; ++j) top = larger(top, exponent_field(at[i][j]));
+      KOBALT_UNROLL
+      for (int j = 0; j < N; ++j) x.at[i][j] = Scaling<T>(top).down() * at[i][j];
+    }
+    return x;
+  }
   KOBALT_INLINE T minor_of(int i, int k, int j, int l) const {
     return mul_add(at[i][j], at[k][l], -product(at[i][l], at[k][j]));
   }
@@ -119,32 +135,22 @@ class Expansion {
   Square<T, N> cofactors;
   T determinant;
 
-  KOBALT_INLINE explicit Expansion(Matrix<const T> given)
-      : a(Square<T, N>::load(given)),
-        cofactors(a.cofactors()),
-        determinant(a.dot(0, cofactors.at[0])) {}
+  KOBALT_INLINE explicit Expansion(const Square<T, N>& given)
+      : a(given), cofactors(a.cofactors()), determinant(a.dot(0, cofactors.at[0])) {}
+  KOBALT_INLINE explicit Expansion(Matrix<const T> given) : Expansion(Square<T, N>::load(given)) {}
 
-  /// Whether the cofactors of the first `Rows` rows will do.
+  /// Whether the cofactors of the first `Rows` rows will do. Powers of two change none of their
+  /// roundings, so a matrix may as well pass in other units. That second test pays on packs, whose
+  /// declined lanes are costly to set aside.
   template <int Rows>
   KOBALT_INLINE Mask<T> is_safe() const {
-    R found2 = cofactors.length2(0);
-    R bound2 = others2(0);
-    KOBALT_UNROLL
-    for (int i = 1; i < Rows; ++i) {
-      found2 += cofactors.length2(i);
-      bound2 += others2(i);
+    const Mask<T> safe = passes<Rows>();
+    if constexpr (Packed<T> && RealNumber<T>) {
+      if (!KOBALT_LIKELY(all(safe)))
+        return safe || (is_in_range() && abs2(determinant) > R(least_determinant2) &&
+                        Expansion(a.equilibrated()).template passes<Rows>());
     }
-    // With one branch for all three, few of these numbers must stay in registers.
-    const Mask<T> in_range = exponent_field(a.norm2()) < Format<F>::bias + reach;
-    const Mask<T> regular = abs2(value_of(determinant)) >
-                            mul_add(least_ratio2 * a.length2(0), others2(0), R(least_determinant2));
-    const Mask<T> accurate = Mask<T>(N == 2) || found2 > least_share2 * bound2;
-    if constexpr (Packed<T>) {
-      return in_range && regular && accurate;
-    } else {
-      return (static_cast<int>(in_range) & static_cast<int>(regular) &
-              static_cast<int>(accurate)) != 0;
-    }
+    return safe;
   }
 
   KOBALT_INLINE Square<T, N> inverse() const {
@@ -156,6 +162,32 @@ class Expansion {
   }
 
  private:
+  KOBALT_INLINE Mask<T> is_in_range() const {
+    return exponent_field(a.norm2()) < Format<F>::bias + reach;
+  }
+
+  template <int Rows>
+  KOBALT_INLINE Mask<T> passes() const {
+    R found2 = cofactors.length2(0);
+    R bound2 = others2(0);
+    KOBALT_UNROLL
+    for (int i = 1; i < Rows; ++i) {
+      found2 += cofactors.length2(i);
+      bound2 += others2(i);
+    }
+    // With one branch for all three, few of these numbers must stay in registers.
+    const Mask<T> in_range = is_in_range();
+    const Mask<T> regular = abs2(value_of(determinant)) >
+                            mul_add(least_ratio2 * a.length2(0), others2(0), R(least_determinant2));
+    const Mask<T> accurate = Mask<T>(N == 2) || found2 > least_share2 * bound2;
+    if constexpr (Packed<T>) {
+      return in_range && regular && accurate;
+    } else {
+      return (static_cast<int>(in_range) & static_cast<int>(regular) &
+              static_cast<int>(accurate)) != 0;
+    }
+  }
+
   KOBALT_INLINE R others2(int i) const {
     R all = 1;
     KOBALT_UNROLL

@@ -20,8 +20,12 @@ struct ClosedFormKernel {
     Selection<8 * width> declined;
     for (; first < last; first += width) {
       const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
-      if (const Mask<P> safe = solve(own, mover); !all(safe))
+      const Mask<P> safe = solve(own, mover);
+      if (!any(safe)) {
+        hand_on(mover.range, workspace);
+      } else if (!all(safe)) {
         mover.each_of(!safe, [&](std::int64_t b) { declined.add(b); });
+      }
       if (declined.size() > 7 * width || (declined.size() > 0 && first + width >= last))
         hand_on(declined, workspace);
     }
@@ -45,8 +49,9 @@ struct ClosedFormKernel {
     Mask<P> safe(false);
     R::template by_cofactors<N>(one, [&](const Mask<P>& found) KOBALT_BODY {
       safe = found;
-      return true;
+      return any(found);
     });
+    if (!any(safe)) return safe;
     for_each_entry(Unrolled<N>{}, one.x.shape(), [&](int i, int j) KOBALT_BODY {
       one.x(i, j) = select(safe, one.x(i, j), replaced(i, j));
     });
@@ -59,6 +64,9 @@ struct ClosedFormKernel {
     return safe;
   }
 
+  __attribute__((noinline)) void hand_on(LaneRange whole, void* workspace) const {
+    Next{{job}}.run(whole.first, whole.first + whole.count, workspace);
+  }
   __attribute__((noinline)) void hand_on(Selection<8 * width>& declined, void* workspace) const {
     const int count = declined.size();
     Next{{declined.take(job)}}.run(0, count, workspace);
