@@ -71,6 +71,10 @@ foreach(library drop_in kokkos_kernels)
     target_compile_definitions(${rows} PRIVATE KOBALT_FORM=${form})
     target_link_libraries(${rows} PRIVATE kobalt::${library})
     kobalt_perf_sources(${rows})
+    # A hundred kernels in one file would use up GCC's allowance for inlining, as no user's few do.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT KOBALT_NVCC)
+      target_compile_options(${rows} PRIVATE --param=large-unit-insns=100000000)
+    endif()
     if(library STREQUAL "kokkos_kernels")  # It asks a vector for its second extent.
       target_compile_options(${rows} PRIVATE -Wno-array-bounds)
     endif()

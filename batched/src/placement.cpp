@@ -60,7 +60,7 @@ void for_each_group(const std::vector<Layout*>& operands,
 }
 
 const Argument& Placement::add(const char* name, Form form, bool written, Layout& layout) {
-  operands_.reserve(arguments_.operands.size());
+  if (taken_ == 0) operands_.reserve(arguments_.operands.size());
   const Argument& argument = arguments_.operands[taken_++];
   if (argument.given) operands_.push_back({name, form, written, &argument, &layout});
   return argument;

@@ -32,7 +32,7 @@ KOBALT_INLINE void substitute_strip(Matrix<const T> a, TriangleOf form, Vector<T
   for (int t = 0; t < known; ++t) {
     const int k = Lower ? t : b.size - 1 - t;
     Strip column = Strip::load(&a(top, k), a.row_stride);
-    if constexpr (has_conjugate<T>)
+    if constexpr (ComplexNumber<T>)
       column =
           Strip::of([&](int r) KOBALT_BODY { return conjugate_if(form.conjugated, column[r]); });
     sums.add(-b[k], column);
@@ -94,14 +94,19 @@ KOBALT_INLINE void substitute_block(Matrix<const T> a, TriangleOf form, Matrix<T
   });
 }
 
+/// An upper triangle's system is a lower one's with the unknowns and equations in reverse order.
+template <Number T>
+KOBALT_INLINE void make_lower(TriangleOf form, Matrix<const T>& a, Matrix<T>& b) {
+  if (form.lower) return;
+  a = reversed(a, true);
+  b = reversed(b, false);
+}
+
 /// One thread's way with several columns: each entry of b is written once.
 template <std::floating_point T>
 KOBALT_INLINE void substitute_blocks(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   if (b.empty()) return;
-  if (!form.lower) {
-    a = reversed(a, true);
-    b = reversed(b, false);
-  }
+  make_lower(form, a, b);
   const auto strip = [&](int j, auto width) KOBALT_BODY {
     in_runs<4>(0, b.rows, [&](int top, auto height) KOBALT_BODY {
       substitute_block<decltype(height)::value, decltype(width)::value>(
@@ -145,10 +150,7 @@ template <int N, Packed T>
 KOBALT_INLINE void substitute_packs(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   if (b.empty()) return;
   if (form.transposed) a = a.transposed();
-  if (!form.lower) {
-    a = reversed(a, true);
-    b = reversed(b, false);
-  }
+  make_lower(form, a, b);
   const auto block_row = [&](int top, auto rows) KOBALT_BODY {
     constexpr int height = decltype(rows)::value;
     const auto pivot = [&](int r) KOBALT_BODY {

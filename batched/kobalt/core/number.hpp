@@ -114,10 +114,6 @@ struct ComplexFrom : std::type_identity<Kokkos::complex<R>> {};
 template <class T>
 using ComplexOf = typename ComplexFrom<Real<T>>::type;
 
-/// Whether `conjugate` changes it.
-template <class T>
-inline constexpr bool has_conjugate = ComplexNumber<T>;
-
 /// One entry of several matrices.
 template <class T>
 concept Packed = Number<T> && !std::same_as<Mask<T>, bool>;

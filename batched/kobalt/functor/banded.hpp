@@ -13,14 +13,14 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <class AB>
 KOBALT_INLINE auto general_band(Trimmer& trim, const AB& ab, int kl, int ku, int rows) {
   const int height = kl < 0 || ku < 0 ? -1 : 2 * kl + ku + 1;
-  const auto stored = trim.matrix("Ab", ab, {height, entries_of(ab).cols});
+  const auto stored = trim.matrix("Ab", ab, {height, columns_of(ab).cols});
   return unbanded(stored, kl + ku, rows < 0 ? stored.cols : rows);
 }
 
 /// The triangle that pbtrf's storage stands for.
 template <class Uplo, class AB>
 KOBALT_INLINE auto triangular_band(Trimmer& trim, const AB& ab, int width) {
-  const auto stored = trim.matrix("ab", ab, {width < 0 ? -1 : width + 1, entries_of(ab).cols});
+  const auto stored = trim.matrix("ab", ab, {width < 0 ? -1 : width + 1, columns_of(ab).cols});
   return unbanded(stored, is_lower<Uplo> ? 0 : width, stored.cols);
 }
 
@@ -66,7 +66,7 @@ struct PbtrfFunctor {
   template <class AB>
   KOBALT_FLATTEN static int invoke(const Member&... member, const AB& ab) {
     const auto worker = worker_of<Mode>(member...);
-    const int width = entries_of(ab).rows - 1;
+    const int width = columns_of(ab).rows - 1;
     Trimmer trim{"Pbtrf"};
     const auto a = triangular_band<Uplo>(trim, ab, width);
     if (!trim.fits) return refused;
@@ -83,7 +83,7 @@ template <class Uplo, class Mode, class... Member>
 struct PbtrsFunctor {
   template <class AB, class B>
   KOBALT_FLATTEN static int invoke(const Member&... member, const AB& ab, const B& b) {
-    const int width = entries_of(ab).rows - 1;
+    const int width = columns_of(ab).rows - 1;
     Trimmer trim{"Pbtrs"};
     const auto a = triangular_band<Uplo>(trim, ab, width).as_const();
     const auto sides = trim.sides("b", b, a.cols);

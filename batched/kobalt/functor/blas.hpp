@@ -59,7 +59,7 @@ KOBALT_INLINE void serial_axpy(Alpha alpha, const X& x, const Y& y) {
 
 template <class X>
 KOBALT_INLINE auto serial_nrm2(const X& x) {
-  return impl::length_of(impl::Thread{}, impl::entries_of(x).col(0));
+  return impl::length_of(impl::Thread{}, impl::columns_of(x).col(0));
 }
 
 /// Of each column.
@@ -113,7 +113,7 @@ KOBALT_INLINE auto dot(const Member& member, const X& left, const Y& right) {
 
 template <class Member, class X>
 KOBALT_INLINE auto nrm2(const Member& member, const X& x) {
-  return impl::length_of(impl::WholeTeam<Member>{member}, impl::entries_of(x).col(0));
+  return impl::length_of(impl::WholeTeam<Member>{member}, impl::columns_of(x).col(0));
 }
 
 /// z = a x + b y + c z

@@ -23,7 +23,7 @@ KOBALT_INLINE int each_place(const Trimmer& trim, const W& worker, Matrix<T> a, 
 
 template <class Trans, class T>
 KOBALT_INLINE T entry_as_tagged(const T& x) {
-  if constexpr (conjugates<Trans> && has_conjugate<T>) {
+  if constexpr (conjugates<Trans> && ComplexNumber<T>) {
     return conjugate(x);
   } else {
     return x;
@@ -57,7 +57,7 @@ KOBALT_INLINE int replace_each(const char* functor, const W& worker, const A& gi
 /// As one column, if it has no gaps: for a change that depends on no place.
 template <class A>
 KOBALT_INLINE auto in_any_order(const A& given) {
-  return Sliced<Entry<A>, 2>{without_gaps(entries_of(given))};
+  return Sliced<Entry<A>, 2>{without_gaps(columns_of(given))};
 }
 
 template <class Mode, class... Member>
@@ -96,7 +96,7 @@ struct LacgvFunctor {
   template <class X>
   KOBALT_INLINE static int invoke([[maybe_unused]] const Member&... member,
                                   [[maybe_unused]] const X& x) {
-    if constexpr (has_conjugate<Entry<X>>) {
+    if constexpr (ComplexNumber<Entry<X>>) {
       return replace_each("Lacgv", worker_of<Mode>(member...), x,
                           [](const Entry<X>& entry, int, int)
                               KOBALT_BODY { return conjugate(entry); });
@@ -113,7 +113,7 @@ struct AddRadialFunctor {
     using T = Entry<A>;
     const Float<T> nudge = magnitude(Kokkos::complex<Float<T>>(tiny).real());
     return replace_each("AddRadial", worker_of<Mode>(member...),
-                        Sliced<T, 1>{as_column(entries_of(a).diagonal())},
+                        Sliced<T, 1>{as_column(columns_of(a).diagonal())},
                         [&](const T& x, int, int) KOBALT_BODY { return nudged(x, nudge); });
   }
 };
@@ -182,7 +182,7 @@ KOBALT_INLINE int update_triangle(const W& worker, Alpha alpha, const X& down, c
   const auto update = [&](int i, int j) KOBALT_BODY {
     T sum = a(i, j) + factor * x[i] * entry_as_tagged<Trans>(y[j]);
     if constexpr (Twice) sum += y[i] * entry_as_tagged<Trans, T>(factor * x[j]);
-    a(i, j) = conjugates<Trans> && has_conjugate<T> && i == j ? T(re(sum)) : sum;
+    a(i, j) = conjugates<Trans> && ComplexNumber<T> && i == j ? T(re(sum)) : sum;
   };
   const bool by_rows = a.col_stride == 1 || a.col_stride <= a.row_stride;
   worker.split(factor == 0 ? 0 : x.size, [&](int line) KOBALT_BODY {

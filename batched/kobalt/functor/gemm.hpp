@@ -14,11 +14,11 @@ KOBALT_INLINE int tagged_product(const char* functor, const W& worker, Shape giv
                                  const C& c) {
   constexpr int terms = tagged_shape<TransA, A>.cols;
   const auto run = [&]() KOBALT_BODY {
-    const auto op_a = as_tagged<TransA>(entries_of(a));
+    const auto op_a = as_tagged<TransA>(columns_of(a));
     const Shape shape{M > 0 ? M : given.rows, N > 0 ? N : given.cols};
     Trimmer trim{functor};
     const auto left = trim("op(A)", op_a, {shape.rows, op_a.cols});
-    const auto right = trim("op(B)", as_tagged<TransB>(entries_of(b)), {op_a.cols, shape.cols});
+    const auto right = trim("op(B)", as_tagged<TransB>(columns_of(b)), {op_a.cols, shape.cols});
     const Sliced<Entry<C>, 2, M, N> result{trim.matrix("C", c, shape)};
     if (!trim.fits) return refused;
     constexpr bool conjugate_a = conjugates<TransA> != is_conjugated<A>;
@@ -40,8 +40,10 @@ struct GemmFunctor {
   KOBALT_INLINE static int invoke(const Member&... member, Alpha alpha, const A& a, const B& b,
                                   Beta beta, const C& c) {
     constexpr Shape known = static_shape_of<const C>;
-    return tagged_product<TransA, TransB, known.rows, known.cols>(
-        "Gemm", worker_of<Mode>(member...), entries_of(c).shape(), alpha, a, b, beta, c);
+    return alone_if_one(worker_of<Mode>(member...), [&](const auto& who) KOBALT_BODY {
+      return tagged_product<TransA, TransB, known.rows, known.cols>(
+          "Gemm", who, columns_of(c).shape(), alpha, a, b, beta, c);
+    });
   }
 };
 
@@ -68,7 +70,7 @@ struct GemvFunctor {
     } else {
       return alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
         return tagged_product<Trans, tags::Trans::NoTranspose, tagged_shape<Trans, A>.rows, 1>(
-            "Gemv", who, {as_tagged<Trans>(entries_of(a)).rows, 1}, alpha, a, x, beta, y);
+            "Gemv", who, {as_tagged<Trans>(columns_of(a)).rows, 1}, alpha, a, x, beta, y);
       });
     }
   }
@@ -81,7 +83,7 @@ struct GemvFunctor {
     const auto stride = [&](int r)
                             KOBALT_BODY { return static_cast<std::int64_t>(all_a.stride(r)); };
     const int count = all_a.extent_int(0);
-    const auto first = as_tagged<Trans>(entries_of(kobalt::matrix(
+    const auto first = as_tagged<Trans>(columns_of(kobalt::matrix(
         all_a.data(), all_a.extent_int(1), all_a.extent_int(2), stride(1), stride(2))));
     Trimmer trim{"Gemv"};
     const auto x = trim.matrix("x", all_x, {count, first.cols});

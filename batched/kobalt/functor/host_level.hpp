@@ -67,10 +67,10 @@ void gemv(const Space& space, const char* trans, impl::Factor<Y> alpha, const A&
   const int letter = std::toupper(trans[0]);
   if (letter != 'N' && letter != 'T' && letter != 'C')
     throw std::runtime_error("kobalt::gemv: trans must be N, T or C");
-  const auto given = impl::entries_of(a).as_const();
+  const auto given = impl::columns_of(a).as_const();
   const impl::GemvRows<impl::Entry<Y>> rows{letter == 'N' ? given : given.transposed(),
-                                            impl::entries_of(x).col(0).as_const(),
-                                            impl::entries_of(y).col(0),
+                                            impl::columns_of(x).col(0).as_const(),
+                                            impl::columns_of(y).col(0),
                                             {alpha, beta},
                                             letter == 'C'};
   const impl::ShapeError shape_error =

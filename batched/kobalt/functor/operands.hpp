@@ -9,16 +9,10 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// A matrix, or a vector as one column.
-template <class X>
-KOBALT_INLINE auto entries_of(const X& x) {
-  return columns_of(x);
-}
-
 template <class T>
 std::remove_const_t<T> entry_in(Matrix<T> a);
 template <class X>
-using Entry = decltype(entry_in(entries_of(std::declval<const X&>())));
+using Entry = decltype(entry_in(columns_of(std::declval<const X&>())));
 
 /// A matrix whose entries fill one range of memory as one column, and any other as it is.
 template <class T>
@@ -59,12 +53,12 @@ struct Trimmer {
   }
   template <class X>
   KOBALT_INLINE auto whole(const char* name, const X& x) {
-    const auto a = entries_of(x);
+    const auto a = columns_of(x);
     return (*this)(name, a, a.shape());
   }
   template <class X>
   KOBALT_INLINE auto matrix(const char* name, const X& x, Shape shape) {
-    return (*this)(name, entries_of(x), shape);
+    return (*this)(name, columns_of(x), shape);
   }
   template <class X>
   KOBALT_INLINE auto vector(const char* name, const X& x, int size) {
@@ -73,12 +67,12 @@ struct Trimmer {
   /// Right-hand sides: as many as there are.
   template <class X>
   KOBALT_INLINE auto sides(const char* name, const X& x, int rows) {
-    return matrix(name, x, {rows, entries_of(x).cols});
+    return matrix(name, x, {rows, columns_of(x).cols});
   }
   /// Workspace for a matrix, which may be given as one or as any range of as many scalars.
   template <class X>
   KOBALT_INLINE auto room(const char* name, const X& x, Shape shape) {
-    auto w = entries_of(x);
+    auto w = columns_of(x);
     if (w.rows >= shape.rows && w.cols >= shape.cols) return (*this)(name, w, shape);
     w = (*this)(name, without_gaps(w), {shape.rows * shape.cols, 1});
     return decltype(w){w.data, shape.rows, shape.cols, shape.cols * w.row_stride, w.row_stride};

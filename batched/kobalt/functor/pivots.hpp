@@ -37,8 +37,8 @@ template <class Direct, class Mode, class... Member>
 struct LaswpFunctor {
   template <class Pivots, class A>
   KOBALT_FLATTEN static int invoke(const Member&... member, const Pivots& piv, const A& a) {
-    const auto pivots = entries_of(piv).col(0);
-    return exchange_listed("Laswp", worker_of<Mode>(member...), entries_of(a), pivots.size,
+    const auto pivots = columns_of(piv).col(0);
+    return exchange_listed("Laswp", worker_of<Mode>(member...), columns_of(a), pivots.size,
                            is_forward<Direct>,
                            [&](int k) KOBALT_BODY { return as_index(pivots[k]); });
   }
@@ -50,7 +50,7 @@ struct ApplyPivotFunctor {
   template <class Pivots, class A>
     requires(!std::integral<Pivots>)
   KOBALT_FLATTEN static int invoke(const Member&... member, const Pivots& p, const A& a) {
-    const auto steps = entries_of(p).col(0);
+    const auto steps = columns_of(p).col(0);
     return run(worker_of<Mode>(member...), a, steps.size,
                [&](int k) KOBALT_BODY { return k + static_cast<int>(steps[k]); });
   }
@@ -62,10 +62,12 @@ struct ApplyPivotFunctor {
  private:
   template <Worker W, class A, class PlaceOf>
   KOBALT_INLINE static int run(const W& worker, const A& a, int count, const PlaceOf& place) {
-    const auto given = entries_of(a);
-    return exchange_listed("ApplyPivot", worker,
-                           is_left<Side> || is_vector(a) ? given : given.transposed(), count,
-                           is_forward<Direct>, place);
+    const auto given = columns_of(a);
+    return alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+      return exchange_listed("ApplyPivot", who,
+                             is_left<Side> || is_vector(a) ? given : given.transposed(), count,
+                             is_forward<Direct>, place);
+    });
   }
 };
 

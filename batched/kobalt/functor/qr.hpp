@@ -49,15 +49,16 @@ struct ApplyQFunctor {
     auto c = trim.whole("B", b);
     if (!left && is_vector(b)) c = c.transposed();
     const int m = left ? c.rows : c.cols;
-    const auto qr = trim.matrix("A", a, {m, smaller(m, entries_of(a).cols)}).as_const();
+    const auto qr = trim.matrix("A", a, {m, smaller(m, columns_of(a).cols)}).as_const();
     const auto ts = trim.vector("t", t, qr.cols).as_const();
     if (!trim.fits) return refused;
     constexpr Shape known = static_shape_of<const B>;
     using K = std::conditional_t<left || Traits<const B>::rank == 1, Known<known.rows, known.cols>,
                                  Known<known.cols, known.rows>>;
-    call_trimmed<K>(worker_of<Mode>(member...),
-                    MultiplyByQ<Entry<B>, true>{{}, "kobalt's ApplyQ functor", side}, NoWork{}, qr,
-                    as_column(ts), c);
+    const MultiplyByQ<Entry<B>, true> routine{{}, "kobalt's ApplyQ functor", side};
+    alone_if_one(worker_of<Mode>(member...), [&](const auto& who) KOBALT_BODY {
+      call_trimmed<K>(who, routine, NoWork{}, qr, as_column(ts), c);
+    });
     return 0;
   }
 };
@@ -66,9 +67,11 @@ struct ApplyQFunctor {
 template <Worker W, Scalar T, class P>
 KOBALT_INLINE Info qr_with_steps(const W& worker, Matrix<T> a, Vector<T> tau, Vector<P> steps,
                                  Vector<T> now, Vector<T> computed, bool stop_at_rank) {
-  return make_info(pivoted_qr(worker, a, tau, {real_parts(now), real_parts(computed)},
-                              {10 * epsilon<T>, stop_at_rank},
-                              [&](int k, int place) { steps[k] = place - k; }));
+  return alone_if_one(worker, [&](const auto& who) KOBALT_BODY {
+    return make_info(pivoted_qr(who, a, tau, {real_parts(now), real_parts(computed)},
+                                {10 * epsilon<T>, stop_at_rank},
+                                [&](int k, int place) { steps[k] = place - k; }));
+  });
 }
 
 template <class Mode, class... Member>
@@ -89,7 +92,7 @@ struct PivotedQrFunctor {
     const Info info =
         qr_with_steps(worker, a, tau, steps, norms.first(a.cols), norms.from(a.cols), rank == -1);
     rank = larger(info.rank, 0);
-    const auto listed = entries_of(p).col(0);
+    const auto listed = columns_of(p).col(0);
     worker.for_each(smaller(listed.size, a.cols) - tau.size,
                     [&](int k) { listed[tau.size + k] = 0; });
     worker.sync();

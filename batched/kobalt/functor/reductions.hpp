@@ -73,7 +73,7 @@ struct DotFunctor {
     const auto worker = worker_of<Mode>(member...);
     Trimmer trim{"Dot"};
     const auto x = as_tagged<Trans>(trim.whole("X", left));
-    const auto y = trim("op(Y)", as_tagged<Trans>(entries_of(right)), x.shape());
+    const auto y = trim("op(Y)", as_tagged<Trans>(columns_of(right)), x.shape());
     const auto dots = trim.vector("dot", result, x.rows);
     if (!trim.fits) return refused;
     worker.split(x.rows,
@@ -108,7 +108,7 @@ template <class Mode, class... Member>
 struct IamaxFunctor {
   template <class X>
   KOBALT_INLINE static typename X::size_type invoke(const Member&... /*member*/, const X& x) {
-    return place_of_largest_modulus(entries_of(x).col(0));
+    return place_of_largest_modulus(columns_of(x).col(0));
   }
 };
 

@@ -79,7 +79,7 @@ struct InverseLuFunctor {
   template <class A, class Work>
   KOBALT_INLINE static int invoke(const Member&... member, const A& given, const Work& w) {
     const auto worker = worker_of<Mode>(member...);
-    const int n = entries_of(given).rows;
+    const int n = columns_of(given).rows;
     Trimmer trim{"InverseLU"};
     const auto a = trim.matrix("A", given, {n, n});
     const auto lu = trim.room("w", w, {n, n});
@@ -120,7 +120,7 @@ struct GetrsFunctor {
   template <class A, class Pivots, class B>
   KOBALT_INLINE static int invoke(const Member&... member, const A& a, const Pivots& piv,
                                   const B& b) {
-    const int n = entries_of(a).cols;
+    const int n = columns_of(a).cols;
     Trimmer trim{"Getrs"};
     const auto lu = trim.matrix("A", a, {n, n});
     const auto pivots = trim.vector("piv", piv, n);
@@ -141,7 +141,7 @@ struct GesvFunctor {
     using T = Entry<A>;
     constexpr int known = static_shape_of<const A>.rows;
     const auto worker = worker_of<Mode>(member...);
-    const int n = entries_of(given).rows;
+    const int n = columns_of(given).rows;
     Trimmer trim{"Gesv"};
     const Matrix<T> a = trim.matrix("A", given, {n, n});
     const Matrix<T> x = trim.matrix("x", solution, {n, 1});

@@ -16,7 +16,7 @@ struct SvdFunctor {
                                   double tol = 0, int max_iters = no_cap) {
     using T = Entry<A>;
     const auto worker = worker_of<Mode>(member...);
-    const Shape shape = entries_of(a).shape();
+    const Shape shape = columns_of(a).shape();
     const int k = smaller(shape.rows, shape.cols);
     Trimmer trim{"SVD"};
     // U or V, which is square if there is room for that.
@@ -25,7 +25,7 @@ struct SvdFunctor {
       if constexpr (IsNone<X>) {
         return none;
       } else {
-        const Matrix<T> given = entries_of(x);
+        const Matrix<T> given = columns_of(x);
         const int cols = (transposed ? given.rows : given.cols) >= rows ? rows : k;
         return Sliced<T, 2>{trim(name, given, transposed ? Shape{cols, rows} : Shape{rows, cols})};
       }

@@ -55,7 +55,7 @@ struct TrsvFunctor {
   KOBALT_INLINE static int invoke(const Member&... member, Alpha alpha, const A& a, const B& b) {
     TriangleOf form = triangle_of<Uplo, Trans, Diag>();
     form.conjugated = conjugates<Trans> != is_conjugated<A>;
-    const int n = entries_of(a).rows;
+    const int n = columns_of(a).rows;
     Trimmer trim{"Trsv"};
     const auto triangle = trim.matrix("A", a, {n, n});
     const auto x = trim.sides("b", b, n);
@@ -85,7 +85,7 @@ struct TrtriFunctor {
   template <class Unused = void, class A>
   KOBALT_FLATTEN static int invoke(const Member&... member, const A& given) {
     const auto worker = worker_of<Mode>(member...);
-    const int n = entries_of(given).rows;
+    const int n = columns_of(given).rows;
     Trimmer trim{"Trtri"};
     const auto a = trim.matrix("A", given, {n, n});
     if (!trim.fits) return refused;

@@ -29,9 +29,9 @@ struct UtvFunctor {
     Trimmer trim{"UTV"};
     const Matrix<T> a = trim.whole("A", given);
     const int k = smaller(a.rows, a.cols);
-    const auto steps = trim.vector("p", p, larger(k, smaller(entries_of(p).rows, a.cols)));
+    const auto steps = trim.vector("p", p, larger(k, smaller(columns_of(p).rows, a.cols)));
     // 3 m scalars may not hold a wide matrix's norms, but its V is written in any case.
-    const bool in_v = a.rows < a.cols && entries_of(w).rows < k + 2 * a.cols;
+    const bool in_v = a.rows < a.cols && columns_of(w).rows < k + 2 * a.cols;
     const Vector<T> work = trim.vector("w", w, k + 2 * (in_v ? k : a.cols));
     const Matrix<T> norms =
         in_v ? trim.matrix("V", right, {smaller(k, 2), a.cols})
@@ -82,8 +82,8 @@ struct SolveUtvFunctor {
                                     const Triangle& middle, const V& right, const P& p,
                                     const X& solution, const B& sides, const Work& w) {
     using T = Entry<X>;
-    const int m = entries_of(middle).rows;
-    const int n = entries_of(middle).cols;
+    const int m = columns_of(middle).rows;
+    const int n = columns_of(middle).cols;
     const bool full = rank == n;
     Trimmer trim{"SolveUTV"};
     const auto b = trim.sides("B", sides, m).as_const();
@@ -94,7 +94,7 @@ struct SolveUtvFunctor {
     const Matrix<T> y = trim.room("w", w, {rank, b.cols});
     // Upstream's UTV has made one more exchange than it has rank.
     const auto steps = trim.vector(
-        "p", p, larger(rank, smaller(rank + 1, smaller(smaller(m, n), entries_of(p).rows))));
+        "p", p, larger(rank, smaller(rank + 1, smaller(smaller(m, n), columns_of(p).rows))));
     if (!trim.fits) return refused;
     const auto all = worker_of<Mode>(member...);
     const auto multiply = [](const auto& worker, auto q, Matrix<const T> c, Matrix<T> result)

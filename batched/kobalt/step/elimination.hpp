@@ -84,7 +84,7 @@ struct Reciprocal {
 
 template <Number T>
 KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
-  return has_conjugate<T> && wanted ? conjugate(x) : x;
+  return ComplexNumber<T> && wanted ? conjugate(x) : x;
 }
 
 /// a -= x y^T, with x conjugated if that is asked for. The caller synchronises afterwards.

@@ -11,7 +11,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// An input entry in the accumulator's type.
 template <class In>
 KOBALT_INLINE Accumulator<In> widened(const In& x, [[maybe_unused]] bool conjugated) {
-  if constexpr (has_conjugate<In>) {
+  if constexpr (ComplexNumber<In>) {
     return conjugated ? conjugate(x) : x;
   } else {
     return static_cast<Accumulator<In>>(x);  // NOLINT(bugprone-signed-char-misuse): a number
@@ -33,10 +33,9 @@ struct Blend {
     if constexpr (Packed<S>) {
       const T old = reads_c() ? select(beta == 0, 0, c[0]) : 0;
       c[0] = mul_add(beta, old, select(alpha == 0, 0, alpha * sum));
-    } else if constexpr (Packed<T>) {
-      c[0] = reads_c() ? mul_add(T(beta), c[0], alpha * sum) : alpha * sum;
     } else {
-      c[0] = reads_c() ? mul_add(beta, c[0], alpha * sum) : alpha * sum;
+      const std::conditional_t<Packed<T>, T, S> factor(beta);
+      c[0] = reads_c() ? mul_add(factor, c[0], alpha * sum) : alpha * sum;
     }
   }
 };
