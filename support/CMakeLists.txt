@@ -16,6 +16,9 @@ target_link_libraries(kobalt_support PRIVATE Kokkos::kokkos)
 # These judge every result.
 set_source_files_properties(accuracy.cpp dense.cpp spectral.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Sanitize>:-O2>)
 kobalt_own_target(kobalt_support)
+if(KOBALT_NVCC)  # Its warning of std::complex<long double> has no place in a source, so no pragma reaches it.
+  target_compile_options(kobalt_support PUBLIC "SHELL:-Xcudafe --diag_suppress=20208")
+endif()
 
 if(TARGET kobalt_lapacke)
   add_library(kobalt_functor_cases STATIC functor_cases.cpp)

@@ -21,6 +21,15 @@ KOBALT_INLINE int each_place(const Trimmer& trim, const W& worker, Matrix<T> a, 
   return 0;
 }
 
+/// Operands of one shape each become a column, if they all fill their memory in the same order.
+template <class T, class... Rest>
+KOBALT_INLINE void close_gaps(Matrix<T>& a, Matrix<Rest>&... rest) {
+  if (((rest.row_stride == a.row_stride && rest.col_stride == a.col_stride) && ...)) {
+    a = without_gaps(a);
+    ((rest = {rest.data, a.rows, a.cols, a.row_stride, a.col_stride}), ...);
+  }
+}
+
 template <class Trans, class T>
 KOBALT_INLINE T entry_as_tagged(const T& x) {
   if constexpr (conjugates<Trans> && ComplexNumber<T>) {
@@ -37,7 +46,8 @@ struct CopyFunctor {
     Trimmer trim{"Copy"};
     auto a = trim.whole("A", given);
     if (!is_vector(given) || !is_vector(copy)) a = as_tagged<Trans>(a);
-    const auto b = trim.matrix("B", copy, a.shape());
+    auto b = trim.matrix("B", copy, a.shape());
+    close_gaps(a, b);
     return each_place(trim, worker_of<Mode>(member...), b, [&](int i, int j) KOBALT_BODY {
       b(i, j) = static_cast<Entry<B>>(entry_as_tagged<Trans, Entry<A>>(a(i, j)));
     });
@@ -129,9 +139,19 @@ struct RowUpdateFunctor {
     const auto x = trim.whole("X", given);
     const auto y = trim.matrix("Y", result, x.shape());
     const auto alpha = trim.vector("alpha", alphas, x.rows);
-    return each_place(trim, worker_of<Mode>(member...), y, [&](int i, int j) KOBALT_BODY {
-      const auto factor = factor_for<Entry<Y>>(alpha[i]);
+    const auto worker = worker_of<Mode>(member...);
+    const auto update = [&](const auto& factor, int i, int j) KOBALT_BODY {
       y(i, j) = ScalesX ? y(i, j) + factor * x(i, j) : x(i, j) + factor * y(i, j);
+    };
+    if (TakesStrips<decltype(worker_of<Mode>(member...))> && trim.fits && y.col_stride == 1) {
+      worker.for_each(y.rows, [&](int i) KOBALT_BODY {
+        const auto factor = factor_for<Entry<Y>>(alpha[i]);  // No store can change this copy.
+        for (int j = 0; j < y.cols; ++j) update(factor, i, j);
+      });
+      return 0;
+    }
+    return each_place(trim, worker, y, [&](int i, int j) KOBALT_BODY {
+      update(factor_for<Entry<Y>>(alpha[i]), i, j);
     });
   }
 };
@@ -142,9 +162,10 @@ struct HadamardFunctor {
   KOBALT_INLINE static int invoke(const Member&... member, const X& left, const Y& right,
                                   const V& result) {
     Trimmer trim{"HadamardProduct"};
-    const auto x = trim.whole("X", left);
-    const auto y = trim.matrix("Y", right, x.shape());
-    const auto v = trim.matrix("V", result, x.shape());
+    auto x = trim.whole("X", left);
+    auto y = trim.matrix("Y", right, x.shape());
+    auto v = trim.matrix("V", result, x.shape());
+    close_gaps(x, y, v);
     return each_place(trim, worker_of<Mode>(member...), v,
                       [&](int i, int j) KOBALT_BODY { v(i, j) = x(i, j) * y(i, j); });
   }

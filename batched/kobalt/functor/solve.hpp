@@ -33,6 +33,13 @@ struct UnpivotedLu : Lu<T> {
   }
 
   using OnLanes = UnpivotedLuOnTile;
+
+  KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    const NumberKind& number = c.site.number;
+    if (!c.site.on_gpu && !number.is_custom && !number.is_complex)
+      consider_registers(c, {.common_from = 2, .common_to = 4});
+    Lu<T>::choose(c);
+  }
 };
 
 /// Upstream's blocked LU ignores `tiny`.

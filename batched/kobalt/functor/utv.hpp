@@ -96,19 +96,20 @@ struct SolveUtvFunctor {
     const auto steps = trim.vector(
         "p", p, larger(rank, smaller(rank + 1, smaller(smaller(m, n), columns_of(p).rows))));
     if (!trim.fits) return refused;
-    const auto all = worker_of<Mode>(member...);
     const auto multiply = [](const auto& worker, auto q, Matrix<const T> c, Matrix<T> result)
                               KOBALT_BODY {
                                 kobalt::gemm(worker, 1, as_input<0, 0, true>(q.transposed()),
                                              as_input<0, 0, false>(c), 0, Sliced<T, 2>{result});
                               };
-    multiply(all, u, b, y);
-    by_rank(all, [&](const auto& worker) KOBALT_BODY {
-      substitute_trimmed<0, B>(trim, worker, one_substitution<T>({!full}, 1), t, y);
-      full ? copy_matrix(worker, y.as_const(), x) : multiply(worker, v, y.as_const(), x);
+    return alone_if_one(worker_of<Mode>(member...), [&](const auto& all) KOBALT_BODY {
+      multiply(all, u, b, y);
+      by_rank(all, [&](const auto& worker) KOBALT_BODY {
+        substitute_trimmed<0, B>(trim, worker, one_substitution<T>({!full}, 1), t, y);
+        full ? copy_matrix(worker, y.as_const(), x) : multiply(worker, v, y.as_const(), x);
+      });
+      return exchange_listed("SolveUTV", all, x, steps.size, false,
+                             [&](int k) KOBALT_BODY { return k + static_cast<int>(steps[k]); });
     });
-    return exchange_listed("SolveUTV", all, x, steps.size, false,
-                           [&](int k) KOBALT_BODY { return k + static_cast<int>(steps[k]); });
   }
 };
 

@@ -55,7 +55,9 @@ KOBALT_INLINE Roots<R> cholesky_pivot(const R& pivot, Mask<R>& definite) {
     // A pack's next column waits only for the inverse, so that does not wait for the root.
     return Packed<R> ? Roots<R>{square_root(x), roots<Packed<R>>(x).inverse} : roots(x);
   };
-  if (Packed<R> && all(definite && pivot > R(safe_square<R>))) return roots_of(pivot);
+  if constexpr (branches_are_predicted) {
+    if (KOBALT_LIKELY(all(definite && pivot > R(safe_square<R>)))) return roots_of(pivot);
+  }
   definite = definite && pivot > R(0);
   const R lift =
       select(pivot < R(safe_square<R>), R(1 / epsilon<R>), R(1));  // above the subnormals

@@ -48,6 +48,9 @@ inline constexpr int widest_held_triangle = on_device && sizeof(T) <= 8 ? 16 : 4
 /// many rotations.
 inline constexpr int stage_width = on_device ? 1 : 3;
 
+/// Whether a branch that seldom turns keeps its condition out of a chain of dependent operations.
+inline constexpr bool branches_are_predicted = !on_device;
+
 /// Whether a thread gains by a second copy of a loop, for the sums that are short.
 inline constexpr bool splits_sums_by_length = !on_device;
 
