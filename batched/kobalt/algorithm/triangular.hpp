@@ -236,6 +236,20 @@ KOBALT_INLINE void substitute(const W& worker, Matrix<const T> a, TriangleOf for
   });
 }
 
+/// The same by a thread a column, with no barrier between the steps, where that leaves no thread
+/// too much to do alone.
+template <GpuTeam W, Number T>
+KOBALT_INLINE void substitute_by_team(const W& team, Matrix<const T> a, TriangleOf form,
+                                      Matrix<T> b) {
+  if (b.empty() || b.cols <= (b.rows - 1) / 8) return substitute(team, a, form, b);
+  if (form.transposed) a = a.transposed();
+  make_lower(form, a, b);
+  team.for_each(b.cols, [&](int j) KOBALT_BODY {
+    substitute_strips<WithDerivatives<T> ? 1 : 4, true, Divisor>(a, form, b.col(j));
+  });
+  team.sync();
+}
+
 /// With alpha = 0, b becomes zero whatever a and b hold. A pivot that is no row of b makes b NaN.
 template <Worker W, KernelScalar S, Number T, class P>
 KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan, Matrix<const T> a,
@@ -279,6 +293,8 @@ KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan,
       const TriangleOf form = pass == 0 ? plan.first : plan.second;
       if constexpr (Packed<T> && Sequential<W>) {
         substitute_packs<0>(a, form, b);
+      } else if constexpr (GpuTeam<W>) {
+        substitute_by_team(worker, a, form, b);
       } else {
         substitute(worker, a, form, b);
       }

@@ -19,16 +19,18 @@ KOBALT_INLINE int exchange_listed(const char* functor, const W& worker, Matrix<T
   for (int k = 0; k < count; ++k) last = larger(last, static_cast<unsigned>(place(k)));
   const bool fits = count == 0 || (last < static_cast<unsigned>(a.rows) && !lacks_data(a));
   if (!KOBALT_LIKELY(fits)) say_outside(functor, a.rows);
-  for_each_strip<strip_columns<T>>(worker, fits ? a.cols : 0, [&](int j, auto width) KOBALT_BODY {
-    using Row = Run<T, decltype(width)::value>;
-    for (int step = 0; step < count; ++step) {
-      const int k = forward ? step : count - 1 - step;
-      const int other = place(k);
-      const Row old = Row::load(&a(k, j), a.col_stride);
-      Row::load(&a(other, j), a.col_stride).store(&a(k, j), a.col_stride);
-      old.store(&a(other, j), a.col_stride);
-    }
-  });
+  // A GPU's threads exchange different rows, and its cache holds those of only one column.
+  for_each_strip<on_device ? 1 : strip_columns<T>>(
+      worker, fits ? a.cols : 0, [&](int j, auto width) KOBALT_BODY {
+        using Row = Run<T, decltype(width)::value>;
+        for (int step = 0; step < count; ++step) {
+          const int k = forward ? step : count - 1 - step;
+          const int other = place(k);
+          const Row old = Row::load(&a(k, j), a.col_stride);
+          Row::load(&a(other, j), a.col_stride).store(&a(k, j), a.col_stride);
+          old.store(&a(other, j), a.col_stride);
+        }
+      });
   worker.sync();
   return fits ? 0 : refused;
 }

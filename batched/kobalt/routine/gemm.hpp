@@ -71,7 +71,8 @@ KOBALT_INLINE constexpr void choose_gemm_in_kernel(Chooser& c) {
     takes_any = tile.cols == 32;
     const bool fits = c.fits(takes_any ? Bucket{size.rows, size.cols} : bucket);
     const bool countable = std::int64_t{size.rows} * size.cols < std::int64_t{1} << 31;
-    c.consider(Kernel::group_tiles, tile, fits && countable, size.cols > 1);
+    c.consider(Kernel::group_tiles, tile, fits && countable,
+               size.cols > 1 && (site.level == Level::lanes || size.rows > 4 || size.cols > 4));
   });
   c.otherwise(Kernel::thread_tiles);
 }

@@ -91,6 +91,11 @@ KOBALT_INLINE T conjugate_if(bool wanted, const T& x) {
 template <Worker W, Number T>
 KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conjugated,
                                   Vector<const T> y, Matrix<T> a) {
+  if constexpr (GpuTeam<W> && SharesBarriers<W>) {  // It has too few threads to leave any idle.
+    return for_each_entry(worker, a.shape(), [&](int i, int j) KOBALT_BODY {
+      a(i, j) = mul_add(T(-conjugate_if(conjugated, x[i])), T(y[j]), T(a(i, j)));
+    });
+  }
   // A team shares out the longer side, and a thread's strips run along memory. Transposing changes
   // a complex product's rounding, so no stride decides it: LayoutLeft's vary with the batch's
   // length.

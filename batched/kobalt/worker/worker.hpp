@@ -93,6 +93,11 @@ concept TakesStrips = Sequential<W> || W::on_host;
 template <class W>
 concept TakesColumns = W::takes_columns;
 
+/// A user's team on a GPU. Its operands may lie in device memory, where each store that another
+/// thread waits for costs hundreds of cycles.
+template <class W>
+concept GpuTeam = on_device && !W::on_host;
+
 /// A worker whose barriers take in other matrices, so that their number must not depend on the
 /// data.
 template <class W>
