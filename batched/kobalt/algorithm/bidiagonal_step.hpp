@@ -26,9 +26,9 @@ KOBALT_INLINE void first_direction(const Diagonals<R>& b, const Window<R>& w, R&
   g = select(w.singular, top_e, top_d * top_e);
 }
 
-template <RealNumber R>
-KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w,
-                               const RotationList<R>& left, const RotationList<R>& right) {
+template <RealNumber R, std::derived_from<RotationList<R>> List>
+KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w, const List& left,
+                               const List& right) {
   using I = Index<R>;
   constexpr bool packed = Packed<R>;
   R start_f;
@@ -47,6 +47,8 @@ KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w,
         givens(select(starts, start_f, above), select(starts, start_g, bulge), settled_e);
     if (i > w.first) b.e[i - 1] = select(starts, above, settled_e);
     of_columns.apply(d, e);
+    right.set(i, of_columns);
+    if (i > w.first) left.meanwhile(i - 1);
     const Rotation<R> of_rows = givens(d, of_columns.s * next_d, b.d[i]);
     above = e;
     d = of_columns.c * next_d;
@@ -55,8 +57,9 @@ KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w,
     bulge = select(goes_on, of_rows.s * next_e, R(0));
     e = select(goes_on, of_rows.c * next_e, next_e);
     left.set(i, of_rows);
-    right.set(i, of_columns);
+    right.meanwhile(i);
   }
+  left.meanwhile(w.last - 1);
   b.e[w.last - 1] = above;
   b.d[w.last] = d;
 }
@@ -65,9 +68,9 @@ KOBALT_INLINE void chase_bulge(const Diagonals<R>& b, const Window<R>& w,
 struct BidiagonalSteps {
   static constexpr bool signed_values = false;
 
-  template <RealNumber R>
-  KOBALT_INLINE static void step(const Diagonals<R>& b, const Window<R>& w,
-                                 const RotationList<R>& left, const RotationList<R>& right) {
+  template <RealNumber R, std::derived_from<RotationList<R>> List>
+  KOBALT_INLINE static void step(const Diagonals<R>& b, const Window<R>& w, const List& left,
+                                 const List& right) {
     chase_bulge(b, w, left, right);
   }
 };

@@ -101,10 +101,10 @@ KOBALT_INLINE Result<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& b
                                     std::int64_t max_steps) {
   Rotator<W, T> rotator{worker, left, right};
   const Result<T> outcome = for_each_window<T>(
-      worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) {
-        worker.once([&] { Method::step(b, window, left.wanted(), right.wanted()); });
-        worker.sync();
-        rotator.push(window.first, window.last);
+      worker, b, negligible, steps, max_steps, [&](const Window<Real<T>>& window) KOBALT_BODY {
+        rotator.take(window.first, window.last,
+                     [&](const auto& to_left, const auto& to_right)
+                         KOBALT_BODY { Method::step(b, window, to_left, to_right); });
         return true;
       });
   rotator.flush();

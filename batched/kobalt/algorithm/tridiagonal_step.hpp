@@ -11,10 +11,9 @@ namespace kobalt::impl::inline KOBALT_ABI {
 struct TridiagonalSteps {
   static constexpr bool signed_values = true;
 
-  template <RealNumber R>
-  KOBALT_INLINE static void step(const Diagonals<R>& t, const Window<R>& w,
-                                 const RotationList<R>& rotations,
-                                 const RotationList<R>& /*right*/) {
+  template <RealNumber R, std::derived_from<RotationList<R>> List>
+  KOBALT_INLINE static void step(const Diagonals<R>& t, const Window<R>& w, const List& rotations,
+                                 const List& /*right*/) {
     using I = Index<R>;
     const R start_f = shifted_top(t, w);
     const R start_g = pick(t.e, w.lo);
@@ -41,7 +40,9 @@ struct TridiagonalSteps {
       bulge = select(goes_on, rotation.s * next_e, R(0));
       e = select(goes_on, rotation.c * next_e, next_e);
       rotations.set(i, rotation);
+      if (i > w.first) rotations.meanwhile(i - 1);
     }
+    rotations.meanwhile(w.last - 1);
     t.e[w.last - 1] = above;
     t.d[w.last] = d;
   }

@@ -19,6 +19,8 @@ struct RotationList {
     c[i] = rotation.c;
     s[i] = rotation.s;
   }
+  /// A step calls this once for each rotation that it has set, while it waits for a later one.
+  KOBALT_INLINE static void meanwhile(int /*i*/) {}
 };
 
 /// The vectors of one side, as columns, and the rotations on their way to them.
@@ -29,6 +31,22 @@ struct VectorSide {
 
   KOBALT_INLINE RotationList<Real<T>> wanted() const {
     return vectors.empty() ? RotationList<Real<T>>{} : rotations;
+  }
+};
+
+/// A list whose rotations reach the vectors during the step itself. A CPU then does that arithmetic
+/// in the shadow of the step's square roots.
+template <Number T>
+struct EagerRotations : RotationList<Real<T>> {
+  Matrix<T> vectors;
+
+  KOBALT_INLINE explicit EagerRotations(const VectorSide<T>& side)
+      : RotationList<Real<T>>(side.wanted()), vectors(side.vectors) {}
+  KOBALT_INLINE void meanwhile(int i) const {
+    if (vectors.empty()) return;
+    const Rotation<Real<T>> rotation = (*this)[i];
+    for (int r = 0; KOBALT_MANY_TURNS(r < vectors.rows); ++r)
+      rotation.apply(vectors(r, i), vectors(r, i + 1));
   }
 };
 
@@ -87,7 +105,11 @@ struct Rotator {
   const VectorSide<T>& left;
   const VectorSide<T>& right;
 
-  KOBALT_INLINE void push(int first, int last) const {
+  /// `step(left, right)` fills the two lists from `first` to `last` - 1.
+  template <class Step>
+  KOBALT_INLINE void take(int first, int last, const Step& step) const {
+    worker.once([&] { step(left.wanted(), right.wanted()); });
+    worker.sync();
     rotate_vectors(worker, left, right, first, last);
   }
   KOBALT_INLINE void flush() const {}

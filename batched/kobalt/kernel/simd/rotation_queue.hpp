@@ -154,11 +154,13 @@ class QueuedRotator {
   QueuedRotator(const Thread& /*worker*/, const VectorSide<T>& left, const VectorSide<T>& right)
       : left_(left), right_(right), queues_{RotationQueue<T>(left), RotationQueue<T>(right)} {}
 
-  KOBALT_HOST_INLINE void push(int first, int last) {
+  template <class Step>
+  KOBALT_HOST_INLINE void take(int first, int last, const Step& step) {
     if constexpr (Packed<T>) {  // A short column would not repay the queue's division.
       if (larger(left_.vectors.rows, right_.vectors.rows) < (native::registers >= 32 ? 12 : 24))
-        return rotate_vectors(Thread{}, left_, right_, first, last);
+        return step(EagerRotations<T>(left_), EagerRotations<T>(right_));
     }
+    step(left_.wanted(), right_.wanted());
     for (RotationQueue<T>& queue : queues_) queue.push(first, last);
   }
   KOBALT_HOST_INLINE void flush() {
