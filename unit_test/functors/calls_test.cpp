@@ -53,7 +53,7 @@ void expect_references(bool upstream) {
   for (const Runner& runner : named("", true)) {
     if (runner.upstream != upstream) continue;
     int turn = 0;
-    for (const int n : {1, 2, 3, 7, 12, 35}) {
+    for (const int n : {1, 2, 3, 4, 7, 12, 35}) {
       if (runner.upstream && (n < 3 || n > 12)) continue;
       // Upstream's TeamDot stores from a thread's first lane only. An odd count gets one lane.
       const bool one_lane = runner.upstream && runner.name.starts_with("dot");

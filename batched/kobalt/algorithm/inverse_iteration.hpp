@@ -69,7 +69,8 @@ struct InverseIteration {
       const bool adjoint = step < n;
       const int i = adjoint ? step : 2 * n - 1 - step;
       C rest = own.get(i, 0);
-      for (int j = adjoint ? 0 : i + 1; j < (adjoint ? i : n); ++j) {
+      for (int t = 0; t < (adjoint ? step : step - n); ++t) {
+        const int j = adjoint ? t : i + 1 + t;
         const C entry = above_diagonal().get(smaller(i, j), larger(i, j));
         rest = rest - product(adjoint ? conjugate(entry) : entry, own.get(j, 0));
       }
