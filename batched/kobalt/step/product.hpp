@@ -130,8 +130,6 @@ struct Product {
     } else if constexpr (TakesStrips<W> && Rows > 0 && Cols > 0 &&
                          Rows * Cols * sizeof(T) <= register_bytes) {
       blocked<Rows, Cols>(worker);
-    } else if constexpr (Sequential<W> && Cols == 1 && !on_device) {
-      blocked<2 * side, 1>(worker);  // So many sums hide the latency of each.
     } else if constexpr (TakesStrips<W>) {
       blocked<side, block_aspect * side>(worker);
     } else if (entries < 128) {
