@@ -83,8 +83,9 @@ struct GemvFunctor {
     const auto stride = [&](int r)
                             KOBALT_BODY { return static_cast<std::int64_t>(all_a.stride(r)); };
     const int count = all_a.extent_int(0);
-    const auto first = as_tagged<Trans>(columns_of(kobalt::matrix(
-        all_a.data(), all_a.extent_int(1), all_a.extent_int(2), stride(1), stride(2))));
+    const auto given = kobalt::matrix(all_a.data(), all_a.extent_int(1), all_a.extent_int(2),
+                                      stride(1), stride(2));
+    const auto first = as_tagged<Trans>(columns_of(given));
     Trimmer trim{"Gemv"};
     const auto x = trim.matrix("x", all_x, {count, first.cols});
     const auto y = trim.matrix("y", all_y, {count, first.rows});
