@@ -124,6 +124,13 @@ if(Eigen3_FOUND AND TARGET perf_interleaved)
   set_source_files_properties(jobs_eigen.cpp PROPERTIES COMPILE_OPTIONS -w)
 endif()
 
+if(Eigen3_FOUND AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  add_executable(perf_peers EXCLUDE_FROM_ALL small_peers.cpp small_peers_eigen.cpp)
+  add_dependencies(benchmarks perf_peers)
+  kobalt_perf_jobs(perf_peers)
+  set_source_files_properties(small_peers_eigen.cpp PROPERTIES COMPILE_OPTIONS -w)
+endif()
+
 # The same rows with the flags of four builds. Only the first is part of every build, and of a GPU's.
 set(builds hand)
 if(NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)

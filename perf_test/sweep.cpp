@@ -185,8 +185,8 @@ void measure(benchmark::State& state, const Row& row, Kernel forced) {
 
 void add_rows(const Routine& routine, const Case& c, const Words& levels, const Words& kernels) {
   std::ostringstream name;
-  name << routine.name << '/' << c.job << '/' << name_of(c.kind) << '/' << c.m << 'x' << c.n << '/'
-       << std::filesystem::path(c.input).stem().string() << '/'
+  name << routine.name << (routine.name.empty() ? "" : "/") << c.job << '/' << name_of(c.kind)
+       << '/' << c.m << 'x' << c.n << '/' << std::filesystem::path(c.input).stem().string() << '/'
        << (c.layout_left ? "left" : "right") << '/'
        << (c.count > 0 ? std::to_string(c.count) : "full") << '/';
   for (const Row& row : routine.rows(c)) {

@@ -45,7 +45,7 @@ struct Row {
 
 /// What a routine's source gives the harness, once for each scalar type.
 struct Routine {
-  std::string name;
+  std::string name;               ///< or none, if each job starts with one and a slash
   std::vector<std::string> jobs;  ///< the first is the default
   std::function<std::vector<Row>(const Case&)> rows;
 };

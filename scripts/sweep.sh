@@ -89,9 +89,10 @@ for _ in $(seq "$passes"); do
   table solvers_direct "batch|$library|floor" --sizes=2,3,4,6:13,16,17,24,25,32,64 --jobs=lu,solve,cholesky
   table solvers_eigh "batch|$library" --sizes=2,3,4,6,8,16,32,64,128 --jobs=eigh
   table solvers_lstsq "batch|$library" --sizes=4,16,30x10,60x20 --jobs=lstsq
-  table solvers_others "batch|$library" --sizes=3,8,32 \
+  table solvers_others "batch|$library" --sizes=3,4,8,16,32 \
     --jobs=lu_solve,inverse,determinant,slogdet,rcond,cholesky_solve,trsm,pinv,polar,eigh_values
   table solvers_graded "batch|floor" --sizes=2,3,4,5,8,9,16,17,24,32 --jobs=svd_graded
+  [ "$library" = /cu ] || table peers . --sizes=3,4,8,16,32,64 --jobs=all
   table inside . --sizes=6,8,16,32,64 --jobs=all
   table solvers_where . --sizes=3,8,32 --jobs=masked_solve
   for program in "$build"/perf_test/perf_hand*; do
