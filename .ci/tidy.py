@@ -40,6 +40,7 @@ def main(build: Path) -> int:
     # GCC's omp.h serves, so that no OpenMP of Clang's need displace the machine's.
     of_gcc = subprocess.check_output(["g++", "-print-file-name=include"], text=True).strip()
     options = ["-quiet", "-j", jobs, "-p", str(folder), f"-extra-arg=-idirafter{of_gcc}"]
+    options.append("-extra-arg=-Wno-unused-command-line-argument")  # Some are for GCC alone.
     return subprocess.call(["run-clang-tidy-22", *options])
 
 
