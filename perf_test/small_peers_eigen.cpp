@@ -89,7 +89,14 @@ std::vector<Row> rows_of_order(const Case& c) {
     o.x = solver.eigenvectors();
   });
   if constexpr (N == 3 || N == 4) {  // Past these, it has no cofactors, and a slow SVD.
-    add("solve", true, [](One& o) { o.b = (o.a.inverse() * o.b).eval(); }, "eigen_cofactors");
+    // Entry by entry, or the product's vector loads would wait for the inverse's scalar stores.
+    const auto by_inverse = [](One& o) {
+      const Matrix inverse = o.a.inverse();
+      std::array<double, N> x{};
+      for (int t = 0; t < N * N; ++t) x.at(t % N) += inverse(t % N, t / N) * o.b[t / N];
+      std::ranges::copy(x, o.b.data());
+    };
+    add("solve", true, by_inverse, "eigen_cofactors");
     add("svd", false, [](One& o) {
       const Eigen::JacobiSVD<Matrix> svd(o.a, Eigen::ComputeFullU | Eigen::ComputeFullV);
       o.x = svd.matrixU();
