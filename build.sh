@@ -8,6 +8,7 @@ usage() {
 usage: ./build.sh demo [FILE.npy [--write PREFIX]]   build and run the demo
        ./build.sh test [NAME [CTEST OPTION...]]      build, and run the quick tests, or those of -L LABEL
        ./build.sh bench [NAME [FILE.npy...]]         build, run the standard benchmarks, print tables
+       ./build.sh survey [NAME [SEED [OPTION...]]]   time random calls beside the peers, the worst first
        ./build.sh docs                               build the manual as a site, in build/site
        ./build.sh install PREFIX                     install, with Kokkos, for find_package(kobalt)
        ./build.sh package                            the same as a tarball, for a portable CPU
@@ -83,13 +84,21 @@ case ${1:-} in
     [[ " ${*:3}" != *" -L"* ]] || labels=()
     exec ctest --test-dir "$root/build/$preset" --output-on-failure --no-tests=error "${labels[@]}" "${@:3}"
     ;;
-  bench)
+  bench | survey)
     preset=${2:-openmp}
     [[ $preset =~ ^(openmp|avx2|cuda)$ ]] || { usage >&2 && exit 2; }
     peers=(libbenchmark-dev liblapacke-dev libopenblas-dev python3)
     [ "$preset" = cuda ] || [ "$(uname -m)" != x86_64 ] || peers+=(libxsmm-dev)
     [ "$preset" = cuda ] || peers+=(libeigen3-dev)
     get_dependencies "$preset" "${peers[@]}" >&2
+    if [ "$1" = survey ]; then
+      seed=${3:-$((RANDOM + 1))} build=$root/build/$preset linked=$root/build/$preset/perf_test/survey/perf_survey
+      [[ $seed =~ ^[1-9][0-9]*$ ]] || { echo "build.sh: the seed '$seed' is not a positive whole number" >&2 && exit 2; }
+      build "$preset" perf_survey -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
+      source "$root/scripts/peers.sh"
+      printf '%s, seed %s\n\n' "$machine" "$seed"
+      exec "$linked" --seed="$seed" "${@:4}"
+    fi
     build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
     "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"
     [ "$preset" != avx2 ] || section=" --name=avx2"

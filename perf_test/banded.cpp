@@ -273,7 +273,7 @@ std::vector<Row> rows(const Case& c) {
 #endif
   if (c.job.starts_with("cholesky"))
     add("kokkos_kernels_serial", By::kokkos_kernels, on_gpu ? Order::left : Order::columns);
-  all.push_back(floor_row(c, static_cast<double>(Systems::length(c)) * c.m * c.n,
+  all.push_back(floor_row(c.length(static_cast<double>(Systems::length(c)) * c.m * c.n),
                           static_cast<std::size_t>(8 * c.m * moved_a_row(c))));
   return all;
 }

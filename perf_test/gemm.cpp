@@ -180,8 +180,7 @@ Trial cublas_gemm(const Case& c, cudaDataType in, cudaDataType out, cublasComput
 template <class In>
 Trial cublas_gemm(const Case& c) {
   if constexpr (kobalt::Scalar<In>) {
-    constexpr cudaDataType type = by_scalar<In>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
-    return cublas_gemm<In>(c, type, type,
+    return cublas_gemm<In>(c, data_type<In>, data_type<In>,
                            is_single(c.kind) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F);
   } else if constexpr (std::is_integral_v<In>) {
     return cublas_gemm<In>(c, CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I);
@@ -222,8 +221,8 @@ std::vector<Row> rows_for(const Case& c) {
     all.push_back({"cublas", "peer", [=] { return cublas_gemm<In>(c); }});
   }
 #endif
-  all.push_back(
-      floor_row(c, entries, sizeof(In) * (c.m + c.n) * c.n + sizeof(Accumulator<In>) * c.m * c.n));
+  all.push_back(floor_row(c.length(entries),
+                          sizeof(In) * (c.m + c.n) * c.n + sizeof(Accumulator<In>) * c.m * c.n));
   return all;
 }
 

@@ -53,9 +53,8 @@ Trial with_extents(const Case& c, const F& f) {
 }
 
 /// A plain copy that moves as many bytes, read and written together, as the routine must.
-inline Row floor_row(const Case& c, double entries, std::size_t bytes_a_matrix) {
+inline Row floor_row(std::int64_t count, std::size_t bytes_a_matrix) {
   return {"floor", "floor", [=] {
-            const std::int64_t count = c.length(entries);
             const Kokkos::View<char*> from("from", count * bytes_a_matrix / 2);
             const Kokkos::View<char*> to("to", from.size());
             Kokkos::deep_copy(from, 1);

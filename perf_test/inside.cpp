@@ -15,7 +15,7 @@ std::vector<Row> rows(const Case& c) {
   if (c.m != c.n) return {};
   std::vector<Row> all = jobs.at(c.job)(c);
   if (const std::size_t bytes = solvers::floor_bytes(c); bytes > 0)
-    all.push_back(floor_row(c, solvers::entries, bytes));
+    all.push_back(floor_row(c.length(solvers::entries), bytes));
   return all;
 }
 

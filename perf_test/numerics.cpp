@@ -31,7 +31,7 @@ Trial kobalt_batch(const Case& c) {
 template <class T>
 std::vector<Row> rows_of(const Case& c) {
   return {{"kobalt_batch", "batch", [=] { return kobalt_batch<T>(c); }},
-          floor_row(c, bytes / sizeof(T), sizeof(T) * c.m * c.n)};
+          floor_row(c.length(bytes / sizeof(T)), sizeof(T) * c.m * c.n)};
 }
 
 std::vector<Row> rows(const Case& c) {

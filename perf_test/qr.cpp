@@ -217,7 +217,7 @@ std::vector<Row> rows(const Case& c) {
 #ifdef KOKKOS_ENABLE_CUDA
   all.push_back({"cublas", "peer", [=] { return cublas_geqrf<T>(c); }});
 #endif
-  all.push_back(floor_row(c, entries, sizeof(T) * (2 * c.m * c.n + std::min(c.m, c.n))));
+  all.push_back(floor_row(c.length(entries), sizeof(T) * (2 * c.m * c.n + std::min(c.m, c.n))));
   return all;
 }
 

@@ -104,15 +104,6 @@ const std::multimap<std::string, std::pair<const char*, Lapack>> lapack_peers{
     {"eigh_values", {"lapacke", syev<'N'>}}};
 
 #ifdef KOKKOS_ENABLE_CUDA
-Kokkos::View<std::uintptr_t*> pointers_to(const Operand<double>& operand) {
-  const auto view = operand.view();
-  const Kokkos::View<std::uintptr_t*> pointers("pointers", view.extent(0));
-  Kokkos::parallel_for(
-      "pointers", pointers.size(),
-      KOKKOS_LAMBDA(int i) { pointers(i) = reinterpret_cast<std::uintptr_t>(&view(i, 0, 0)); });
-  return pointers;
-}
-
 Trial vendor_direct(const Case& c) {
   auto p = peer_problem<Space>(c, entries / (c.job == "lstsq" ? 4 : 1));
   p.in_place = !p.is("inverse");
@@ -151,39 +142,20 @@ Trial vendor_direct(const Case& c) {
 
 Trial cusolver_eigh(const Case& c, bool jacobi) {
   const auto p = peer_problem<Space>(c, std::min(16384.0 * c.n * c.n, 0x1p24));
+  if (!jacobi) return p.trial(cusolver_xsyev(p.a, p.w, p.is("eigh")));
   const int count = static_cast<int>(p.count);
   const Kokkos::View<int*> infos("info", count);
-  const cusolverEigMode_t job =
-      p.is("eigh") ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-  if (jacobi) {
-    syevjInfo_t made = nullptr;
-    vendor_check(cusolverDnCreateSyevjInfo(&made));
-    const std::shared_ptr<syevjInfo> settings(made, cusolverDnDestroySyevjInfo);
-    const auto call = [=](auto routine, auto... rest) {
-      vendor_check(routine(cusolver(), job, CUBLAS_FILL_MODE_LOWER, c.n, p.a.data(), c.n,
-                           p.w.data(), rest..., settings.get(), count));
-    };
-    int size = 0;
-    call(cusolverDnDsyevjBatched_bufferSize, &size);
-    const Kokkos::View<double*> work("work", size);
-    return p.trial([=] { call(cusolverDnDsyevjBatched, work.data(), size, infos.data()); });
-  }
-  cusolverDnParams_t made = nullptr;
-  vendor_check(cusolverDnCreateParams(&made));
-  const std::shared_ptr<cusolverDnParams> settings(made, cusolverDnDestroyParams);
+  syevjInfo_t made = nullptr;
+  vendor_check(cusolverDnCreateSyevjInfo(&made));
+  const std::shared_ptr<syevjInfo> settings(made, cusolverDnDestroySyevjInfo);
   const auto call = [=](auto routine, auto... rest) {
-    vendor_check(routine(cusolver(), settings.get(), job, CUBLAS_FILL_MODE_LOWER, c.n, CUDA_R_64F,
-                         p.a.data(), c.n, CUDA_R_64F, p.w.data(), CUDA_R_64F, rest..., count));
+    vendor_check(routine(cusolver(), cusolver_job(p.is("eigh")), CUBLAS_FILL_MODE_LOWER, c.n,
+                         p.a.data(), c.n, p.w.data(), rest..., settings.get(), count));
   };
-  std::size_t device_bytes = 0;
-  std::size_t host_bytes = 0;
-  call(cusolverDnXsyevBatched_bufferSize, &device_bytes, &host_bytes);
-  const Kokkos::View<char*> work("work", device_bytes);
-  const Kokkos::View<char*, Kokkos::HostSpace> host_work("work", host_bytes);
-  return p.trial([=] {
-    call(cusolverDnXsyevBatched, work.data(), device_bytes, host_work.data(), host_bytes,
-         infos.data());
-  });
+  int size = 0;
+  call(cusolverDnDsyevjBatched_bufferSize, &size);
+  const Kokkos::View<double*> work("work", size);
+  return p.trial([=] { call(cusolverDnDsyevjBatched, work.data(), size, infos.data()); });
 }
 #endif
 

@@ -77,7 +77,7 @@ std::vector<Row> rows(const Case& c) {
   if (plain.input != c.input || plain.job != c.job) {
     all.push_back({"floor", "floor", [=] { return kobalt_batch(plain); }});
   } else if (const std::size_t bytes = floor_bytes(c); bytes > 0) {
-    all.push_back(floor_row(c, entries, bytes));
+    all.push_back(floor_row(c.length(entries), bytes));
   }
   return all;
 }

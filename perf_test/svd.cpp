@@ -3,7 +3,6 @@
 //
 #include <KokkosBatched_SVD_Decl.hpp>
 #include <kobalt/svd.hpp>
-#include <memory>
 
 #include "in_kernel.hpp"
 #include "kobalt_scalar.hpp"
@@ -187,37 +186,7 @@ Trial cusolver_trial(const Case& c, bool approximate) {
   Problem<T> p(c, std::min((approximate ? 32768.0 : 8192.0) * c.m * c.n, 0x1p24), Order::columns,
                !approximate);
   p.holds_v = true;
-  const cusolverEigMode_t job = p.vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-  const int count = static_cast<int>(p.count);
-  const Kokkos::View<int*> info("info", count);
-  gesvdjInfo_t made = nullptr;
-  vendor_check(cusolverDnCreateGesvdjInfo(&made));
-  const std::shared_ptr<gesvdjInfo> settings(made, cusolverDnDestroyGesvdjInfo);
-  const auto jacobi = [=](auto routine, auto... rest) {
-    vendor_check(routine(cusolver(), job, c.m, c.n, Raw{p.a.data()}, c.m, Raw{p.s.data()},
-                         Raw{p.u.data()}, c.m, Raw{p.vh.data()}, c.n, rest..., settings.get(),
-                         count));
-  };
-  const auto strided = [=](auto routine, auto... rest) {
-    vendor_check(routine(cusolver(), job, c.n, c.m, c.n, Raw{p.a.data()}, c.m, c.m * c.n,
-                         Raw{p.s.data()}, c.n, Raw{p.u.data()}, c.m, c.m * c.n, Raw{p.vh.data()},
-                         c.n, c.n * c.n, rest..., count));
-  };
-  int size = 0;
-  if (approximate) {
-    strided(KOBALT_CUSOLVER(T, gesvdaStridedBatched_bufferSize), &size);
-  } else {
-    jacobi(KOBALT_CUSOLVER(T, gesvdjBatched_bufferSize), &size);
-  }
-  const Kokkos::View<T*> work("work", size);
-  return p.trial([=] {
-    if (approximate) {
-      strided(KOBALT_CUSOLVER(T, gesvdaStridedBatched), Raw{work.data()}, size, info.data(),
-              nullptr);
-    } else {
-      jacobi(KOBALT_CUSOLVER(T, gesvdjBatched), Raw{work.data()}, size, info.data());
-    }
-  });
+  return p.trial(cusolver_svd(p.a, p.u, p.s, p.vh, p.vectors, approximate));
 }
 #endif
 

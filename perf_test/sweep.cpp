@@ -2,12 +2,10 @@
 #include "sweep.hpp"
 
 #include <benchmark/benchmark.h>
-#include <getopt.h>
 #include <unistd.h>
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
@@ -15,6 +13,7 @@
 #include <optional>
 #include <sstream>
 
+#include "options.hpp"
 #include "src/kernel_probe.hpp"
 #include "support/families.hpp"
 #include "support/kernel_names.hpp"
@@ -26,7 +25,6 @@ namespace {
 
 using kobalt::impl::Kernel;
 using support::ScalarKind;
-using Words = std::vector<std::string>;
 
 constexpr const char* usage = R"(Each option takes a list, separated by commas:
   --sizes=3,8:32:8,30x10    n, a range first:last[:step], or rows x columns
@@ -50,23 +48,6 @@ std::map<ScalarKind, Routine>& routines() {
   return offered;
 }
 
-Words split(const std::string& text, char separator) {
-  Words words;
-  std::istringstream stream(text);
-  for (std::string word; std::getline(stream, word, separator);) words.push_back(word);
-  return words;
-}
-
-template <class I>
-I positive(const std::string& word) {
-  I value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc{} || end != word.data() + word.size() || value <= 0) {
-    throw std::invalid_argument("'" + word + "' is not a positive whole number");
-  }
-  return value;
-}
-
 std::optional<support::Family> family_named(const std::string& name) {
   for (int number = 1; number < support::family_count; ++number) {
     if (const auto family = static_cast<support::Family>(number); name == name_of(family))
@@ -85,62 +66,6 @@ support::Dense draw_input(const Case& c, support::Sampler& sampler, bool hermiti
                      : draw(*family, sampler, c.m, c.n);
   return c.input == "graded" ? sampler.graded(c.m, c.n, 1e6) : sampler.random(c.m, c.n);
 }
-
-std::vector<std::pair<int, int>> parse_sizes(const Words& words) {
-  std::vector<std::pair<int, int>> sizes;
-  for (const std::string& word : words) {
-    const Words sides = split(word, 'x');
-    const Words range = split(word, ':');
-    if (sides.size() == 2) {
-      sizes.emplace_back(positive<int>(sides[0]), positive<int>(sides[1]));
-    } else if (!range.empty() && range.size() <= 3) {
-      const int last = positive<int>(range[range.size() > 1 ? 1 : 0]);
-      const int step = range.size() > 2 ? positive<int>(range[2]) : 1;
-      for (std::int64_t n = positive<int>(range[0]); n <= last; n += step) sizes.emplace_back(n, n);
-    } else {
-      throw std::invalid_argument("'" + word + "' is not a size");
-    }
-  }
-  return sizes;
-}
-
-class Options {
- public:
-  Options(int argc, char** argv) {
-    std::vector<option> known;
-    for (const auto& entry : lists_)
-      known.push_back({entry.first.c_str(), required_argument, nullptr, 0});
-    known.push_back({});
-    int index = 0;
-    for (int found = 0; (found = getopt_long(argc, argv, "", known.data(), &index)) != -1;) {
-      if (found != 0) throw std::invalid_argument("see --help");
-      lists_[known[index].name] = optarg;
-    }
-    if (optind < argc)
-      throw std::invalid_argument(std::string("unexpected '") + argv[optind] + "'");
-  }
-
-  [[nodiscard]] Words list(const std::string& name) const { return split(lists_.at(name), ','); }
-
-  /// A list whose words must be among `allowed`. An empty one stands for the first of those.
-  [[nodiscard]] Words choice(const std::string& name, const Words& allowed) const {
-    Words words = list(name);
-    if (words.empty()) return {allowed.front()};
-    if (words == Words{"all"}) return allowed;
-    for (const std::string& word : words) {
-      if (std::ranges::count(allowed, word) > 0) continue;
-      std::string message = "--" + name + " has '" + word + "', which is not one of: all";
-      for (const std::string& other : allowed) message += ", " + other;
-      throw std::invalid_argument(message);
-    }
-    return words;
-  }
-
- private:
-  std::map<std::string, std::string> lists_{
-      {"sizes", "3,4,8,16,32"}, {"counts", ""},    {"types", "float64"}, {"inputs", "random"},
-      {"layouts", ""},          {"levels", "all"}, {"jobs", ""},         {"kernels", ""}};
-};
 
 /// One warm-up, then the median of the timed runs.
 void time_row(benchmark::State& state, const Row& row, Kernel forced) {
@@ -238,7 +163,15 @@ void add_cases(const Routine& routine, ScalarKind kind, const Options& options) 
 int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, [] { std::cout << usage; });
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const Options options(argc, argv);
+  const Options options(argc, argv,
+                        {{"sizes", "3,4,8,16,32"},
+                         {"counts", ""},
+                         {"types", "float64"},
+                         {"inputs", "random"},
+                         {"layouts", ""},
+                         {"levels", "all"},
+                         {"jobs", ""},
+                         {"kernels", ""}});
   Words names;
   for (const ScalarKind kind : support::all_kinds) names.emplace_back(name_of(kind));
   const Words types = options.choice("types", names);

@@ -12,35 +12,10 @@ build=$1 out=$2 passes=${KOBALT_BENCH_PASSES:-1}
 for file in "${@:3}"; do [ -r "$file" ] || { echo "sweep.sh: $file cannot be read" >&2 && exit 1; }; done
 mkdir -p "$out"
 rm -f "$out"/[0-9][0-9]*_*.json
-# One core each.
-export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1} OMP_PROC_BIND=false OPENBLAS_NUM_THREADS=1
-unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE LIBXSMM_TARGET KOBALT_CHECK_NUMERICS
-
-openblas_kernels() {
-  OPENBLAS_VERBOSE=2 "$build/perf_test/perf_gemm" --help 2>&1 | sed -n 's/^Core: //p'
-}
-# The peers get the build's instruction set. On a CPU that it does not know, OpenBLAS would pick a
-# narrower one.
-match_peers() {
-  case $1 in
-    AVX-512) [[ $(openblas_kernels) =~ SkylakeX|Cooperlake|Sapphire ]] || export OPENBLAS_CORETYPE=SkylakeX ;;
-    AVX2)
-      [[ $(openblas_kernels) =~ Haswell|Zen ]] || export OPENBLAS_CORETYPE=Haswell
-      export LIBXSMM_TARGET=hsw
-      ;;
-  esac
-  echo "OpenBLAS' kernels: $(openblas_kernels)" >&2
-}
-
-if grep -q '^KOBALT_REQUIRE_BACKEND.*=CUDA' "$build/CMakeCache.txt"; then
-  library='/cu' band_layouts=right,left machine=$(nvidia-smi --id=0 --query-gpu=name --format=csv,noheader)
-else
-  library='lapacke|blas|xsmm' band_layouts=right
-  simd=$(lscpu | grep -ow -e avx2 -e avx512vl | sed 's/avx2/AVX2/; s/avx512vl/AVX-512/' | tail -1 || true)
-  ! grep -q '^KOBALT_CPU_ARCH.*=x86-64-v3$' "$build/CMakeCache.txt" || simd=AVX2
-  match_peers "$simd"
-  machine="$(lscpu | sed -n 's/^Model name: *//p' | tr -d ,)${simd:+ with $simd} ($OMP_NUM_THREADS thread)"
-fi
+linked=$build/perf_test/perf_gemm
+source "$(dirname "$0")/peers.sh"
+library='lapacke|blas|xsmm' band_layouts=right
+! $on_gpu || library='/cu' band_layouts=right,left
 
 status=0 step=0 threads=
 begin() {
