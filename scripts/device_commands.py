@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 # One is wrong on purpose, and the others hold none of the library's device code.
 NEVER = re.compile(r"/misuse\.cpp|/alone/|moving_before|functors_upstream")
-ONLY_IN_ALL = re.compile(r"/scalar_[scz] |KOBALT_FOR_CPU|kobalt_host_any|/declined\.cpp")
+ONLY_IN_ALL = re.compile(r"/scalar_[scz] |KOBALT_FOR_CPU|kobalt_host_|/declined\.cpp")
 DEVICE_CODE = re.compile(r"KOKKOS_|KOBALT_(SCALAR|BUILD)\b|(launch|run_as|simd_test)\.hpp")
 
 

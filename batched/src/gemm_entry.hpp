@@ -35,10 +35,7 @@ GemmBatch<In> normalised(GemmBatch<In> batch) {
   a.cols = b.rows = Blend<Accumulator<In>>{alpha, beta}.terms(shape_of(a).cols);
   const bool by_columns =
       c.cols > 1 ? c.rows > 1 && c.row_stride < c.col_stride : a.row_stride < a.col_stride;
-  if (!by_columns) return batch;
-  // C^T = B^T A^T
-  return {transpose_each(b), transpose_each(a), transpose_each(c), alpha, beta,
-          conjugate_b,       conjugate_a};
+  return by_columns ? transposed_products(batch) : batch;
 }
 
 /// The products of one shape, on copies of the factors that C overlaps.

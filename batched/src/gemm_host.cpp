@@ -6,14 +6,15 @@
 #include "gemm_entry.hpp"
 #include "src/cpu/gemm_mixed.hpp"
 #include "src/cpu/gemm_packs.hpp"
-#include "src/cpu/restride.hpp"
-#include "src/cpu/row_product.hpp"
+#include "src/cpu/gemm_vector.hpp"
+#include "src/cpu/separate.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
 template <std::floating_point R>
-void multiply_rows(R alpha, Matrix<R> a, Matrix<R> b, R beta, Matrix<R> c) {
+void multiply_rows(R alpha, bool times_i, Matrix<const R> a, Matrix<const R> b, R beta,
+                   Matrix<R> c) {
   Prefetcher idle{{a.data, b.data, c.data}, 0};
   constexpr int most = 192;  // A square of A then stays in the second cache.
   const EvenShares down(c.rows, most);
@@ -22,14 +23,16 @@ void multiply_rows(R alpha, Matrix<R> a, Matrix<R> b, R beta, Matrix<R> c) {
     const TilePlan<R> plan(down.size(i), c.cols);
     for (int t = 0, k = 0; t < along.count; k += along.size(t++)) {
       plan.run({smaller(along.size(t), a.cols), a.row_stride, a.col_stride, b.row_stride,
-                c.row_stride, alpha, t == 0 ? beta : R(1)},
+                c.row_stride, alpha, t == 0 ? beta : R(1), times_i},
                a.from(top, k).data, b.row(k).data, c.row(top).data, idle);
     }
   }
 }
 
-template void multiply_rows(float, Matrix<float>, Matrix<float>, float, Matrix<float>);
-template void multiply_rows(double, Matrix<double>, Matrix<double>, double, Matrix<double>);
+template void multiply_rows(float, bool, Matrix<const float>, Matrix<const float>, float,
+                            Matrix<float>);
+template void multiply_rows(double, bool, Matrix<const double>, Matrix<const double>, double,
+                            Matrix<double>);
 
 }  // namespace KOBALT_ABI
 
@@ -46,7 +49,16 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
     } else if constexpr (C::kernel == Kernel::pack || C::kernel == Kernel::registers) {
       launch_restrided(label, space, batch.c.count,
                        PackedGemmKernel<In, C::Size::rows, C::Size::cols>{batch});
+    } else if constexpr (C::kernel == Kernel::gemm_vector) {
+      launch_separated<In>(label, space, batch.c.count, OnAnyStrides<GemvKernel<In>, In>{batch});
     } else if constexpr (C::kernel == Kernel::gemm_rows) {
+      if constexpr (Scalar<In>) {
+        if (task.interleaved && !task.ragged) {
+          launch_separated<In>(label, space, batch.c.count,
+                               OnAnyStrides<GemmKernel<In>, In>{batch});
+          return true;
+        }
+      }
       for (const GemmBatch<In>& group : groups)
         launch_on_host(label, space, group.c.count, GemmKernel<In>(group));
     } else {

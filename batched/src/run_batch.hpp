@@ -13,6 +13,13 @@ template <class Space, class R>
 void run_apart(const Call& call, const Space& space, const Job<R>& job) {
   using T = typename R::Value;
   const R& routine = job.routine;
+  bool writes = R::reports;
+  routine.each(
+      [&](const auto& use, const Layout& x) {
+        writes = writes || (use.written && x.rows > 0 && x.cols > 0);
+      },
+      job.x);
+  if (!writes) return;
   Job<R> part = job;
   const auto run = [&] {
     run_job(routine.name, space, Job<R>{routine, routine.oriented(part.x), part.info});

@@ -12,6 +12,9 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Worker W, Number T>
 KOBALT_INLINE void factor_band_columns(const W& worker, Matrix<T> a, int width, int first, int last,
                                        Mask<T>& definite) {
+  if constexpr (TakesBlocks<W>) {
+    if (try_wide_band_cholesky(worker, a, width, definite)) return;
+  }
   for (int j = first; j < last; ++j) {
     Real<T> squares(0);
     for (int k = larger(j - width, 0); k < j; ++k) squares = add_abs2<T>(a(j, k), squares);

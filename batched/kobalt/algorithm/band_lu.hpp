@@ -78,6 +78,9 @@ struct BandElimination {
       for (int i = larger(j - width, 0); i < smaller(j - band.upper, a.rows); ++i) a(i, j) = T(0);
     });
     worker.sync();
+    if constexpr (TakesBlocks<W>) {
+      if (try_wide_band_lu(worker, a, band, pivots, regular)) return;
+    }
     for (int k = first; k < last; ++k) {
       const int height = smaller(band.lower + 1, a.rows - k);
       const Vector<T> l = a.col(k).from(k).first(height);

@@ -32,7 +32,7 @@ template <Worker W, Number T>
 KOBALT_INLINE void substitute_by_strips(const W& worker, Matrix<T> l, TriangleOf form, Matrix<T> b,
                                         bool upper_only) {
   if constexpr (Sequential<W>) {
-    constexpr int width = 8;
+    constexpr int width = TakesBlocks<W> ? 64 : 8;
     const int strips = b.empty() ? 0 : (b.cols - 1) / width + 1;
     in_order<(bound_of<W> > 0 ? 1 : 0)>(strips, [&](int strip) KOBALT_BODY {
       const int first = strip * width;

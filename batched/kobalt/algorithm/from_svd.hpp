@@ -76,6 +76,16 @@ KOBALT_INLINE Mask<T> is_tame_product(const W& worker, Matrix<const T> a, Matrix
   return above == R(0);
 }
 
+/// c = I - a b.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE void identity_minus(const W& worker, Matrix<T> a, Matrix<const T> b, Matrix<T> c) {
+  for_each_entry(worker, c.shape(), [&](int i, int j) {
+    T rest(i == j ? 1 : 0);
+    for (int t = 0; t < b.rows; ++t) rest = mul_add(T(-a(i, t)), b(t, j), rest);
+    c(i, j) = rest;
+  });
+}
+
 /// An SVD leaves each entry of X an error relative to the largest. One step of Newton's iteration,
 /// X + (I - X A) X, brings that down to epsilon |X| |A| |X|, entry by entry. It is taken only where
 /// that adds no more to the residual I - A X than the SVD left there, which is the `condition`
@@ -98,11 +108,7 @@ KOBALT_INLINE void refine_pseudo_inverse(const W& worker, Matrix<const T> a, Mat
     const Mask<T> tame = wanted && is_tame_product(worker, tall, flat.as_const(), most, step.row(0),
                                                    residual.row(0));
     if (!any(tame)) continue;
-    for_each_entry(worker, residual.shape(), [&](int i, int j) {
-      T rest(i == j ? 1 : 0);
-      for (int t = 0; t < tall.rows; ++t) rest = mul_add(T(-flat(i, t)), tall(t, j), rest);
-      residual(i, j) = rest;
-    });
+    identity_minus(worker, flat, tall, residual);
     worker.sync();
     multiply(worker, T(1), residual, flat, T(0), step);
     for_each_entry(worker, flat.shape(), [&](int i, int j) {
@@ -137,6 +143,13 @@ KOBALT_INLINE Index<T> numerical_rank(const W& worker, const ThinSvd<T>& svd, Ma
   return rank;
 }
 
+/// c is the product of the conjugates of a and b.
+template <Worker W, KernelScalar T>
+KOBALT_INLINE void multiply_conjugates(const W& worker, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
+  Product<T, true, true>{a.as_const(), b.as_const(), c, {Lane<T>(1), Lane<T>(0)}}
+      .template run<0, 0>(worker);
+}
+
 /// x must not be a. With `scale_columns`, the SVD is that of a with its columns so scaled.
 template <Worker W, KernelScalar T>
 KOBALT_FLATTEN Result<T> pinv_from(const W& worker, const ThinSvd<T>& svd, Matrix<const T> a,
@@ -160,8 +173,7 @@ KOBALT_FLATTEN Result<T> pinv_from(const W& worker, const ThinSvd<T>& svd, Matri
   });
   worker.sync();
   const Matrix<T> v = svd.vh.block(0, 0, rank, svd.vh.cols).transposed();
-  Product<T, true, true>{v.as_const(), u.transposed().as_const(), x, {Lane<T>(1), Lane<T>(0)}}
-      .template run<0, 0>(worker);
+  multiply_conjugates(worker, v, u.transposed(), x);
   if (rank > 1 && rank == svd.s.size && !options.scale_columns) {
     const R condition = svd.s[0] / svd.s[rank - 1];
     // Beyond that, or with columns of any size, X A might overflow.

@@ -41,6 +41,12 @@ struct WholeRows {
   }
 };
 
+/// That of one thread.
+template <Sequential W>
+KOBALT_INLINE WholeRows share_of(const W& /*worker*/) {
+  return {};
+}
+
 /// The inner product of rows p and q, in two chains.
 template <Number T, class Share = WholeRows>
 KOBALT_INLINE T overlap_of(Matrix<T> x, int p, int q, const Share& share = {}) {
@@ -102,9 +108,10 @@ KOBALT_INLINE void rotate_each_pair([[maybe_unused]] const W& worker,
       };
       each([&](int k, int p, int q) KOBALT_BODY { weights[k] = rows.weights_of(p, q); });
       each([&](int k, int p, int q) KOBALT_BODY {
-        found[k] = find_rotation(rows, p, q, weights[k], active, thresholds);
+        found[k] = find_rotation(rows, p, q, weights[k], active, thresholds, share_of(worker));
       });
-      each([&](int k, int p, int q) KOBALT_BODY { rotate_rows(rows, p, q, found[k]); });
+      each([&](int k, int p, int q)
+               KOBALT_BODY { rotate_rows(rows, p, q, found[k], share_of(worker)); });
     });
   } else {
     in_order(worker, n, [&](int round) KOBALT_BODY {

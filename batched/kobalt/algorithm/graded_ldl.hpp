@@ -11,6 +11,24 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Step k, whose pivot has that `inverse`. It notes the largest entry that is left in each row.
+template <Worker W, Number T>
+KOBALT_INLINE void eliminate_graded(const W& worker, Matrix<T> a, int k, const Real<T>& inverse,
+                                    Vector<Real<T>> sizes) {
+  const Vector<T> pivot_row = a.row(k).from(k + 1);
+  worker.for_each(pivot_row.size, [&](int i) KOBALT_BODY {
+    const T multiplier = -(inverse * conjugate(pivot_row[i]));
+    const Vector<T> row = a.row(k + 1 + i).from(k + 1);
+    Real<T> most(0);
+    for (int j = 0; j < row.size; ++j) {
+      const T entry = mul_add(multiplier, pivot_row[j], row[j]);
+      row[j] = ComplexNumber<T> && j == i ? T(re(entry)) : entry;
+      most = larger(pivot_size(row[j]), most);
+    }
+    sizes[k + 1 + i] = most;
+  });
+}
+
 /// It works in place on both triangles, and leaves U in the upper one.
 template <Number T>
 class GradedLdl {
@@ -33,7 +51,8 @@ class GradedLdl {
     worker.sync();
     for (int k = 0; k + 1 < a_.rows; ++k) {
       choose_pivot(worker, k);
-      eliminate(worker, k);
+      eliminate_graded(worker, a_, k, reciprocal(re(a_(k, k))), sizes_);
+      worker.sync();
     }
   }
 
@@ -89,24 +108,6 @@ class GradedLdl {
       places(1).set(k, partner);
       sine_of(k) = sine;
     });
-  }
-
-  template <Worker W>
-  KOBALT_INLINE void eliminate(const W& worker, int k) const {
-    const R inverse = reciprocal(re(a_(k, k)));
-    const Vector<T> pivot_row = a_.row(k).from(k + 1);
-    worker.for_each(pivot_row.size, [&](int i) KOBALT_BODY {
-      const T multiplier = -(inverse * conjugate(pivot_row[i]));
-      const Vector<T> row = a_.row(k + 1 + i).from(k + 1);
-      R most(0);
-      for (int j = 0; j < row.size; ++j) {
-        const T entry = mul_add(multiplier, pivot_row[j], row[j]);
-        row[j] = ComplexNumber<T> && j == i ? T(re(entry)) : entry;
-        most = larger(pivot_size(row[j]), most);
-      }
-      sizes_[k + 1 + i] = most;
-    });
-    worker.sync();
   }
 
   /// Exchanges two unknowns in step k.

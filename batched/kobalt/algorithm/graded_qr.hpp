@@ -17,6 +17,48 @@ KOBALT_INLINE int graded_headroom(int m) {
   return bits;
 }
 
+/// What a reflector adds to the entries of one column below its `top`: `factor` times the tail,
+/// which has not been scaled. `down` goes to whichever can bear it, since either may be tiny.
+template <Number T>
+struct GradedUpdate {
+  Mask<T> bears;  ///< the factor has `down` in it
+  T factor;
+
+  /// `sum` is the product of those entries with `down` times the tail. It updates `top`.
+  template <class Top>
+  KOBALT_INLINE GradedUpdate(const Reflector<T>& h, const Real<T>& down, const T& sum, Top&& top) {
+    const T w = product(-conjugate(h.tau), mul_add(conjugate(h.scale), sum, top));
+    top = top + w;
+    const T weight = product(h.scale, w);
+    bears = pivot_size(down * weight) > Real<T>(safe_square<T>);
+    factor = select(bears, down * weight, weight);
+  }
+};
+
+/// Applies the reflector of `down` times column k to the later ones, and notes the largest entry
+/// that is left in each.
+template <Worker W, Number T>
+KOBALT_INLINE void reflect_graded(const W& worker, Matrix<T> a, int k, const Reflector<T>& h,
+                                  const Real<T>& down, Vector<Real<T>> sizes) {
+  using R = Real<T>;
+  const Vector<T> tail = a.col(k).from(k + 1);
+  for_each_from(worker, k + 1, a.cols, [&](int j) KOBALT_BODY {
+    const Vector<T> below = a.col(j).from(k + 1);
+    const T sum = long_sum < T,
+            bound_of<W> == 0 > (Thread{}, tail.size, [&](int i, T& part) KOBALT_BODY {
+                             part = mul_add(conjugate(down * tail[i]), below[i], part);
+                           });
+    const GradedUpdate<T> update(h, down, sum, a(k, j));
+    const R on_tail = select(update.bears, R(1), down);
+    R most(0);
+    for (int i = 0; i < tail.size; ++i) {
+      below[i] = mul_add(T(on_tail * tail[i]), update.factor, below[i]);
+      most = larger(pivot_size(below[i]), most);
+    }
+    sizes[j] = most;
+  });
+}
+
 /// P a P' = Q R in place, for a that is at least as tall as it is wide. Each reflector has its tau
 /// on the diagonal.
 template <Number T>
@@ -64,25 +106,7 @@ struct GradedQr {
     // A tail too small to be squared still matters to its own rows.
     const Reflector<T> h =
         make_reflector(down * a(k, k), tail2 + select(is_zero(a(k, k)), R(0), R(safe_square<T>)));
-    for_each_from(worker, k + 1, a.cols, [&](int j) KOBALT_BODY {
-      const Vector<T> below = a.col(j).from(k + 1);
-      const T sum = long_sum<T, may_be_long>(Thread{}, tail.size, [&](int i, T& part) KOBALT_BODY {
-        part = mul_add(conjugate(down * tail[i]), below[i], part);
-      });
-      const T w = product(-conjugate(h.tau), mul_add(conjugate(h.scale), sum, a(k, j)));
-      a(k, j) = a(k, j) + w;
-      // `down` goes to the factor that can bear it: the tail may be tiny, or this column.
-      const T weight = product(h.scale, w);
-      const Mask<T> bears = pivot_size(down * weight) > R(safe_square<T>);
-      const R on_tail = select(bears, R(1), down);
-      const T factor = select(bears, down * weight, weight);
-      R most(0);
-      for (int i = 0; i < tail.size; ++i) {
-        below[i] = mul_add(T(on_tail * tail[i]), factor, below[i]);
-        most = larger(pivot_size(below[i]), most);
-      }
-      sizes[j] = most;
-    });
+    reflect_graded(worker, a, k, h, down, sizes);
     worker.sync();
     worker.for_each(tail.size,
                     [&](int i) KOBALT_BODY { tail[i] = product(h.scale, T(down * tail[i])); });

@@ -95,6 +95,17 @@ KOBALT_INLINE Mask<R> in_domain(const F& f, [[maybe_unused]] const Frame<R>& fra
   }
 }
 
+/// c = a b^T for square matrices, where that is Hermitian but for rounding. It is exactly so.
+template <Worker W, Number T>
+KOBALT_INLINE void hermitian_product(const W& worker, Matrix<T> a, Matrix<T> b, Matrix<T> c) {
+  for_each_entry(worker, c.shape(), Entries::lower, [&](int i, int j) KOBALT_BODY {
+    T sum(0);
+    in_order(worker, c.rows, [&](int k) KOBALT_BODY { sum = mul_add(a(i, k), b(j, k), sum); });
+    c(j, i) = conjugate(sum);
+    c(i, j) = i == j ? T(re(sum)) : sum;
+  });
+}
+
 /// x from the eigenvalues and vectors in the frame. `spare` is as large as v. The caller
 /// synchronises afterwards.
 template <Worker W, Number T, class F>
@@ -107,12 +118,7 @@ KOBALT_INLINE Result<T> function_from(const W& worker, const F& f, const Frame<R
     in_order(worker, v.rows, [&](int i) KOBALT_BODY { spare(i, k) = value * conjugate(v(i, k)); });
   });
   worker.sync();
-  for_each_entry(worker, x.shape(), Entries::lower, [&](int i, int j) KOBALT_BODY {
-    T sum(0);
-    in_order(worker, w.size, [&](int k) KOBALT_BODY { sum = mul_add(v(i, k), spare(j, k), sum); });
-    x(j, i) = conjugate(sum);
-    x(i, j) = i == j ? T(re(sum)) : sum;
-  });
+  hermitian_product(worker, v, spare, x);
   worker.sync();
   const Mask<T> x_finite = is_finite(worker, x, Entries::lower);
   const Mask<T> defined =

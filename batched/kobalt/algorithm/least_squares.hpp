@@ -29,10 +29,11 @@ struct LstsqWorkspace {
            2 * (static_cast<std::size_t>(k) + a.cols);
   }
 
+  template <Worker W = Thread>
   KOBALT_INLINE static LstsqWorkspace take(Arena<T> arena, Shape a, int nrhs) {
     const int k = smaller(a.rows, a.cols);
-    return {arena.matrix(a.rows, a.cols),
-            arena.matrix(larger(a.rows, a.cols), nrhs),
+    return {matrix_for<W>(arena, a),
+            matrix_for<W>(arena, {larger(a.rows, a.cols), nrhs}),
             arena.matrix(k, nrhs),
             arena.vector(k),
             {arena.vector(k)},

@@ -85,6 +85,14 @@ struct TryVectors {
   Vector<Real<T>> sizes;
 };
 
+/// A worker with fast products overloads this, to refine at once all columns of x that one step
+/// settles. It returns which those are.
+template <Worker W, Number T>
+KOBALT_INLINE auto settle_columns(const W& /*worker*/, const System<T>& /*given*/, Matrix<T> /*x*/,
+                                  Matrix<const T> /*lu*/, const TryVectors<T>& /*work*/) {
+  return [](int /*j*/) { return false; };
+}
+
 template <KnownSides Sides, Worker W, Number T, class Original>
 KOBALT_INLINE Result<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x,
                                       const TryVectors<T>& work, const Original& original) {
@@ -139,7 +147,9 @@ KOBALT_INLINE Result<T> try_system_in(const W& worker, Matrix<T> a, Matrix<T> x,
         solve_with_factors(worker, a.as_const(), work.pivots, r);
       }
     };
+    const auto is_settled = settle_columns(worker, given, x, a.as_const(), work);
     for (int j = 0; j < x.cols; ++j) {
+      if (j > 0 && is_settled(j)) continue;  // The first may have to be probed.
       const Mask<T> own =
           refine(worker, given.a, given.b.col(j), x.col(j), {work.spare, work.sizes},
                  looks && suspect && Mask<T>(j == 0), looks && !fails, 1, solve);

@@ -46,25 +46,38 @@ KOBALT_INLINE Index<T> largest_while_storing(const W& worker, int n, const F& f)
   return most;
 }
 
-/// Leaves the residual in r, and returns the bits by which the backward error exceeds epsilon. A
-/// row whose terms lie at an end of the range does not count.
+/// The bits by which a row's residual exceeds epsilon times the `sizes` of its terms. If those lie
+/// at an end of the range, the row does not count, and its residual becomes zero.
+template <Number T>
+KOBALT_INLINE Index<T> weigh_residual(T& rest, const Real<T>& sizes) {
+  using I = Index<T>;
+  using F = Format<Float<T>>;
+  const I field = exponent_field(sizes);
+  const Mask<T> counts = field > I(F::fraction_bits) && field < I(F::special - 1);
+  const I excess = larger(exponent_field(rest) + I(F::fraction_bits) - field, I(0));
+  rest = select(counts, rest, T(0));
+  return select(counts, excess, I(0));
+}
+
+/// So many of those bits call for no step of refinement,
+inline constexpr int unrefined_excess = 1;
+/// and a step from so many needs no confirming.
+inline constexpr int unconfirmed_excess = 6;
+
+/// Leaves the residual in r, and returns the bits by which the backward error exceeds epsilon.
 template <Worker W, Number T>
 KOBALT_INLINE Index<T> find_residual(const W& worker, Matrix<const T> a, Vector<const T> b,
                                      Vector<T> x, Vector<T> r) {
-  using R = Real<T>;
-  using I = Index<T>;
-  using F = Format<Float<T>>;
   return largest_while_storing<T>(worker, r.size, [&](int i, bool stores) KOBALT_BODY {
     T rest = b[i];
-    R sizes = pivot_size(rest);
+    Real<T> sizes = pivot_size(rest);
     in_order(worker, r.size, [&](int j) KOBALT_BODY {
       rest = mul_add(T(-a(i, j)), T(x[j]), rest);
       sizes = mul_add(pivot_size(a(i, j)), pivot_size(x[j]), sizes);
     });
-    const I field = exponent_field(sizes);
-    const Mask<T> counts = field > I(F::fraction_bits) && field < I(F::special - 1);
-    if (stores) r[i] = select(counts, rest, T(0));
-    return select(counts, larger(exponent_field(rest) + I(F::fraction_bits) - field, I(0)), I(0));
+    const Index<T> excess = weigh_residual(rest, sizes);
+    if (stores) r[i] = rest;
+    return excess;
   });
 }
 
@@ -112,7 +125,7 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
       make_probe(worker, a, b, w, (step == -2 ? 1 : 4) * probe_size<T>, r);
     } else {
       excess = find_residual(worker, a, b, x, r);
-      open = open && excess > I(step == 0 ? 1 : 3);
+      open = open && excess > I(step == 0 ? unrefined_excess : 3);
       if (step == steps || !any_at_work(worker, open)) break;
     }
     solve(r);
@@ -131,7 +144,7 @@ KOBALT_INLINE Mask<T> refine(const W& worker, Matrix<const T> a, Vector<const T>
     } else {
       worker.for_each(r.size,
                       [&](int i) KOBALT_BODY { x[i] = select(open, T(x[i] + r[i]), T(x[i])); });
-      open = open && excess > I(6);  // A step from so small an error needs no confirming.
+      open = open && excess > I(unconfirmed_excess);
     }
     worker.sync();
   }

@@ -229,22 +229,33 @@ KOBALT_INLINE constexpr void consider_unstaged(Chooser& c, Kernel kernel, const 
 /// Packs gain nothing once they take more of a CPU's cache than this.
 inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
 
-/// Whether SIMD along a real matrix's columns beats packs: past `order`, where a pack outgrows the
-/// second cache, or where a column fills the registers by itself. Interleaved matrices suit packs.
-KOBALT_INLINE constexpr bool suits_columns(const Chooser& c, int order = 96) {
+/// Where a CPU's batch level leaves packs for a kernel that takes a matrix at a time. A short batch
+/// pays for a whole pack, and its length must not decide. So that kernel starts as soon as it beats
+/// LAPACK, even where whole packs would be somewhat faster.
+struct OneAtATime {
+  Kernel kernel = Kernel::along_columns;
+  int beyond = 64;      ///< the largest order for packs
+  bool sooner = false;  ///< it suits this task at any order
+};
+
+/// Whether a real matrix's columns fill the registers by themselves. Interleaved ones suit packs.
+KOBALT_INLINE constexpr bool has_long_columns(const Chooser& c) {
   const auto [m, n] = c.task.a;
-  const bool long_columns =
-      std::int64_t{m} * c.site.number.bytes >= 1024 && n >= c.site.lanes / 2 && !c.task.interleaved;
-  return !c.site.number.is_complex && (long_columns || smaller(m, n) > order);
+  return std::int64_t{m} * c.site.number.bytes >= 1024 && n >= c.site.lanes / 2 &&
+         !c.task.interleaved;
 }
+
+/// For the routines on an LU.
+inline constexpr OneAtATime blocked_elimination{Kernel::along_rows, 32};
 
 /// The routine's `general` algorithm, as each level runs it.
 KOBALT_INLINE constexpr void otherwise_general(Chooser& c, Kernel on_gpu = Kernel::block,
-                                               bool prefers_columns = false) {
+                                               OneAtATime single = {}) {
   if (c.site.level == Level::cpu_batch) {
     const bool in_cache = c.task.staged <= packed_bytes / (c.site.lanes * c.site.number.bytes);
-    c.consider(Kernel::pack, {}, true, in_cache && !prefers_columns);
-    c.otherwise(Kernel::along_columns);
+    const bool large = single.sooner || smaller(c.task.a.rows, c.task.a.cols) > single.beyond;
+    c.consider(Kernel::pack, {}, true, in_cache && !large);
+    c.otherwise(single.kernel);
   } else {
     c.otherwise(c.site.level == Level::gpu_batch ? on_gpu : Kernel::general);
   }

@@ -30,6 +30,7 @@ enum class Kernel : unsigned char {
   // The batch level on a CPU.
   pack,            ///< the algorithm, on a matrix in each SIMD lane
   along_columns,   ///< the algorithm on one matrix, with SIMD along its columns
+  along_rows,      ///< the same along its rows, in blocks whose updates are products
   shared_factors,  ///< packs of right-hand sides, against one factorisation that serves them all
   windows,         ///< a window slides along each band, and on a GPU through shared memory
 
@@ -55,6 +56,7 @@ enum class Kernel : unsigned char {
   // The batch level's GEMM.
   gemm_tiny,       ///< small square matrices without gaps, unrolled
   gemm_rows,       ///< a row of C at a time, on a CPU with SIMD along it
+  gemm_vector,     ///< a matrix times a vector, with SIMD along the matrix
   gemm_ragged,     ///< the same for all shapes of a ragged batch, in the order of memory
   gemm_direct,     ///< on a GPU, a thread for each entry of C
   gemm_tiled,      ///< tiles in shared memory, and tensor cores where the type has them

@@ -74,12 +74,13 @@ KOBALT_INLINE constexpr void consider_windows(Chooser& c, bool preferred_on_cpu 
   c.consider(Kernel::windows, {}, true, preferred_on_cpu && pays);
 }
 
-/// The `general` of a routine with one pass, in chunks that stay in a thread's cache.
+/// The `general` of a routine with one pass, in chunks that stay in a thread's cache. A worker
+/// that `TakesBlocks` always gets all steps at once.
 template <Number X, class R, Worker W, class Operands>
 KOBALT_INLINE Result<X> sweep_once(const R& routine, const W& worker, const Operands& x) {
   typename R::template Carried<X> carried;
   for (int first = 0, last = 0; first < x.a.cols; first = last) {
-    last = Sequential<W> ? first + smaller(8, x.a.cols - first) : x.a.cols;
+    last = Sequential<W> && !TakesBlocks<W> ? first + smaller(8, x.a.cols - first) : x.a.cols;
     routine.sweep(0, worker, x, carried, first, last);
   }
   return carried.outcome();

@@ -135,8 +135,8 @@ KOBALT_INLINE Bytes bytes_of(Vector<T> x) {
 template <class T>
 class Arena {
  public:
-  /// With `lanes`, each row of 64 entries or more ends on a whole SIMD register of that many, and
-  /// matrices take up to twice their `matrix_size`.
+  /// With `lanes`, each row of a few times that length ends on a whole SIMD register of that many,
+  /// and matrices take up to twice their `matrix_size`.
   KOBALT_INLINE explicit Arena(Pointer<T> data, std::int64_t stride = 1, int lanes = 0)
       : next_(data), stride_(stride), lanes_(lanes) {}
 
@@ -147,7 +147,7 @@ class Arena {
   }
 
   KOBALT_INLINE Matrix<T> matrix(int rows, int cols) {
-    if (lanes_ > 0 && rows > 0 && cols >= 64) {
+    if (lanes_ > 0 && rows > 0 && cols >= (rows > 2 ? 2 : 4) * lanes_) {
       const std::size_t pitch = static_cast<std::size_t>(((cols - 1) / lanes_ + 1) | 1) * lanes_;
       if constexpr (std::is_pointer_v<Pointer<T>>)
         take(-(reinterpret_cast<std::uintptr_t>(next_) / sizeof(T) + cols) % lanes_);

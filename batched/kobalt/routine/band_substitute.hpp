@@ -73,11 +73,17 @@ struct BandSubstitute : Routine {
     const int wide = width(x.a.shape());
     const auto a = unbanded(x.a, of_lu ? wide : 0, x.a.cols);
     const bool adjoint = !of_lu && pass == 1;
+    const TriangleOf form{pass == 0, false, adjoint, adjoint};
+    if constexpr (TakesBlocks<W>) {
+      if (of_lu && pass == 0 ? try_wide_band_l(worker, a, band.lower, x.pivots.col(0), x.b)
+                             : try_wide_band_triangle(worker, a, form, wide, x.b))
+        return;
+    }
     worker.for_each(x.b.cols, [&](int j) KOBALT_BODY {
       if (of_lu && pass == 0) {
         apply_band_l(a, band.lower, x.pivots.col(0), x.b.col(j), first, last);
       } else {
-        substitute_band(a, {pass == 0, false, adjoint, adjoint}, wide, x.b.col(j), first, last);
+        substitute_band(a, form, wide, x.b.col(j), first, last);
       }
     });
   }

@@ -75,7 +75,7 @@ struct Cholesky : Routine {
     for_each_lane_bucket(c.site, [&](const Bucket& bucket) {
       if (tile_shape(bytes, bucket).cols > 0) c.consider(Kernel::tile, bucket, c.fits(bucket));
     });
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, {.beyond = 32});
   }
 };
 

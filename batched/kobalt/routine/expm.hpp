@@ -61,10 +61,7 @@ struct Expm : Routine {
   template <Worker W, Number X>
   KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
                                          Work<X> work) {
-    // The exponential of the transpose is the transpose of the exponential.
-    constexpr bool turned = ColumnOriented<W>;
-    return Exponential<W, X>(worker, x.a.rows, work.arena)
-        .run(turned ? x.a.transposed() : x.a, turned ? x.x.transposed() : x.x);
+    return Exponential<W, X>(worker, x.a.rows, work.arena).run(x.a, x.x);
   }
 
   using Registers = ExpmInRegisters;
@@ -78,7 +75,7 @@ struct Expm : Routine {
     consider_unstaged(c, Kernel::unstaged_lanes,
                       {.rows = 16, .cols = 16, .lanes = 16, .blocks = 8});
     // Seven matrices of packs soon leave the nearest cache.
-    otherwise_general(c, Kernel::unstaged_block, suits_columns(c, 23));
+    otherwise_general(c, Kernel::unstaged_block, {Kernel::along_rows, 23});
   }
 };
 

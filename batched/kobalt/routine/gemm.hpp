@@ -101,8 +101,11 @@ KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
     // Rows gain where they are contiguous and fill much of a register, even after a transposition.
     const int most = c.task.gathers_b ? 432 : (smaller(m, n) == 1 ? 168 : 108);
     c.consider(Kernel::pack, {}, !c.task.ragged && entries <= 1 << 16,
-               c.task.interleaved || entries <= most);
+               entries <= (c.task.interleaved ? 3 * 32 * 32 : most));
   }
+  if (c.site.number.is_built_in)
+    c.consider(Kernel::gemm_vector, {},
+               !c.task.ragged && smaller(c.task.size.rows, c.task.size.cols) == 1);
   c.otherwise(Kernel::gemm_rows);
 }
 
@@ -199,6 +202,21 @@ struct GemmBatch {
   bool conjugate_a;
   bool conjugate_b;
 };
+
+/// f(use, batch) for A, B and C.
+template <class In, class F>
+void each_gemm_operand(GemmBatch<In>& batch, const F& f) {
+  f(input("A"), batch.a);
+  f(input("B"), batch.b);
+  f(Use<Form::matrix>{"C", batch.beta != Accumulator<In>(0), true}, batch.c);
+}
+
+/// C^T = B^T A^T.
+template <class In>
+GemmBatch<In> transposed_products(const GemmBatch<In>& x) {
+  return {transpose_each(x.b), transpose_each(x.a), transpose_each(x.c), x.alpha, x.beta,
+          x.conjugate_b,       x.conjugate_a};
+}
 
 /// Compiled into the library for each input type and execution space. It fills in x's operands.
 template <class Space, class In>

@@ -81,7 +81,7 @@ struct Inverse : SquareRoutine<T> {
         {.in_kernel = thread_order(c.site), .cpu_batch = 3, .gpu_batch = 3, .live = 4, .packs = 4});
     consider_staged_lanes(c, elimination_needs(c.site));
     consider_system_tiles(c);
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, blocked_elimination);
   }
 };
 

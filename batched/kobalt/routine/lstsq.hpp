@@ -56,7 +56,7 @@ struct Lstsq : Routine {
   template <Worker W, Number X>
   KOBALT_INLINE static Operands<Matrix, X> stage(const W& /*worker*/, Arena<X>& arena,
                                                  const Operands<Batch>& x) {
-    const auto own = LstsqWorkspace<X>::take(arena, shape_of(x.a), shape_of(x.b).cols);
+    const auto own = LstsqWorkspace<X>::template take<W>(arena, shape_of(x.a), shape_of(x.b).cols);
     return {own.a.as_const(), own.b().as_const(), own.x()};
   }
   KOBALT_INLINE static std::size_t staged_size(const Operands<Batch>& x) {
@@ -67,7 +67,7 @@ struct Lstsq : Routine {
   KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
                                   Work<X> work) const {
     const bool copies = work.of_a != Ownership::staged;
-    const auto own = LstsqWorkspace<X>::take(work.arena, x.a.shape(), x.b.cols);
+    const auto own = LstsqWorkspace<X>::template take<W>(work.arena, x.a.shape(), x.b.cols);
     if (copies) copy_matrix(worker, x.b, own.b());
     const Result<X> outcome = least_squares(worker, copies ? x.a : own.a.as_const(), own, options);
     if (copies) copy_matrix(worker, own.x().as_const(), x.x);

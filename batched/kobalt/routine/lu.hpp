@@ -75,7 +75,7 @@ struct Lu : Routine {
       if (tile_shape(c.site.number.bytes, bucket, lu_across(bucket)).cols > 0)
         c.consider(Kernel::tile, bucket, c.fits(bucket));
     });
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, blocked_elimination);
   }
 };
 

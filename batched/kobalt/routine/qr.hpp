@@ -50,7 +50,7 @@ KOBALT_INLINE constexpr void otherwise_long_reflectors(Chooser& c) {
     strips({.rows = rows, .cols = 2, .lanes = 32});
     strips({.rows = 2 * rows, .cols = 1, .lanes = 32});
   }
-  otherwise_general(c, Kernel::block, suits_columns(c));
+  otherwise_general(c, Kernel::block, {.sooner = has_long_columns(c)});
 }
 
 }  // namespace KOBALT_ABI

@@ -65,7 +65,7 @@ struct QrPivoted : Routine {
 
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     consider_staged_lanes(c, {});
-    otherwise_general(c, Kernel::block, suits_columns(c));
+    otherwise_general(c, Kernel::block, {.sooner = has_long_columns(c)});
   }
 };
 

@@ -72,7 +72,7 @@ struct Rcond : SquareRoutine<T> {
 
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     consider_staged_lanes(c, elimination_needs(c.site));
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, blocked_elimination);
   }
 
  private:

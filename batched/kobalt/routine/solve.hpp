@@ -281,7 +281,7 @@ struct Solve : SquareRoutine<T> {
           one);
     }
     consider_system_tiles(c);
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, blocked_elimination);
   }
 };
 

@@ -156,7 +156,7 @@ struct Substitute : Routine {
       if (held <= bucket.bytes / 4 && bucket.rows <= 64)
         c.consider(Kernel::lane_rows, bucket, one && c.fits(bucket));
     });
-    otherwise_general(c);
+    otherwise_general(c, Kernel::block, {Kernel::general, 32});
   }
 };
 

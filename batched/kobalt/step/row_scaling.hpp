@@ -50,6 +50,18 @@ struct RowScaling {
   Mask<T> uniform;  ///< they were, or would be with the columns scaled, and all have one factor
 };
 
+/// The sum of the sizes of a line's entries, each times `scale` and then times its weight.
+template <Worker W, Number T>
+KOBALT_INLINE Real<T> weighted_size(const W& worker, Vector<const T> line, const Real<T>& scale,
+                                    Vector<Real<T>> weights) {
+  using R = Real<T>;
+  R sum(0);
+  in_order(worker, line.size, [&](int t) KOBALT_BODY {
+    sum = mul_add(R(scale * pivot_size(line[t])), R(weights[t]), sum);
+  });
+  return sum;
+}
+
 /// Fills `factors`. Rows that differ are scaled by their largest entries, and then by their sums
 /// once the columns' sums are even: that takes out most of what a large column did to the first
 /// step. `weights` is workspace, with an entry a column.
@@ -64,10 +76,7 @@ KOBALT_INLINE RowScaling<T> choose_row_factors(const W& worker, Matrix<const T> 
   };
   const auto down = [](const Index<T>& field) KOBALT_BODY { return Scaling<T>(field).down(); };
   const auto weighted_field = [&](Vector<const T> line, Vector<R> by) KOBALT_BODY {
-    R sum(0);
-    in_order(worker, n,
-             [&](int t) KOBALT_BODY { sum = mul_add(pivot_size(line[t]), R(by[t]), sum); });
-    return exponent_field(sum);
+    return exponent_field(weighted_size(worker, line, R(1), by));
   };
   const auto row_field = [&](int i) KOBALT_BODY { return weighted_field(a.row(i), weights); };
 
@@ -97,10 +106,7 @@ KOBALT_INLINE RowScaling<T> choose_row_factors(const W& worker, Matrix<const T> 
   each([&](int j) KOBALT_BODY { weights[j] = down(weighted_field(a.col(j), factors)); });
   each([&](int i) KOBALT_BODY {
     const Index<T> top = Index<T>(2 * Format<Float<T>>::bias) - exponent_field(R(factors[i]));
-    R sum(0);
-    in_order(worker, n, [&](int j) KOBALT_BODY {
-      sum = mul_add(R(factors[i] * pivot_size(a(i, j))), R(weights[j]), sum);
-    });
+    const R sum = weighted_size(worker, a.row(i), R(factors[i]), weights);
     factors[i] = select(found.uniform, common,
                         lift_for<T>(top + exponent_field(sum) - Index<T>(Format<Float<T>>::bias)));
   });

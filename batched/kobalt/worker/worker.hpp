@@ -85,6 +85,10 @@ KOBALT_INLINE auto once_for_all(const W& /*worker*/, const F& f) {
 template <class W>
 concept ColumnOriented = W::column_oriented;
 
+/// A thread that has fast products, for which a step should take as much of a matrix as it can.
+template <class W>
+concept TakesBlocks = W::takes_blocks;
+
 /// A worker whose threads are few and strong, so that each should take several rows or columns.
 template <class W>
 concept TakesStrips = Sequential<W> || W::on_host;

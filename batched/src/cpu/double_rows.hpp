@@ -17,17 +17,14 @@ void double_rows(Kokkos::complex<E> alpha, bool conjugated, Matrix<const E> b, M
     for (int lane = 0; lane < Lanes; ++lane) v[lane] = lane % 2 == 0 ? even : odd;
     return v;
   };
-  const auto times_i = [sign = pairs(-1, 1)](V x) {
-    return sign * native::crossed<1>(x, std::make_integer_sequence<int, Lanes>{});
-  };
   const V conjugator = pairs(1, conjugated ? -1 : 1);
   const int last = b.cols / Lanes * Lanes;
   for (int i = 0; i < b.rows && first < last; ++i) {
     for (int j = first; j < last; j += Lanes) {
       const V x = conjugator * native::load<V>(b.row(i).data + j);
-      const V scaled = alpha.real() * x + alpha.imag() * times_i(x);
+      const V scaled = alpha.real() * x + alpha.imag() * native::times_i<E>(x);
       native::store(to.row(2 * i).data + j, scaled);
-      native::store(to.row(2 * i + 1).data + j, times_i(scaled));
+      native::store(to.row(2 * i + 1).data + j, native::times_i<E>(scaled));
     }
   }
   if constexpr (Lanes > 2) {

@@ -5,7 +5,7 @@
 #include <array>
 #include <memory>
 
-#include "kobalt/kernel/simd/column_worker.hpp"
+#include "src/cpu/single/workers.hpp"
 #include "src/cpu/tile.hpp"
 #include "src/job.hpp"
 
@@ -50,7 +50,8 @@ class Gathered {
   };
 
  public:
-  explicit Gathered(const Job<R>& job) : job_(job) {}
+  /// The careful method runs `on_packs` only behind a kernel that does.
+  Gathered(const Job<R>& job, bool on_packs) : job_(job), on_packs_(on_packs) {}
 
   KOBALT_HOST_INLINE void add(std::int64_t b) {
     waiting_.add(b);
@@ -66,14 +67,15 @@ class Gathered {
     const Body part{waiting_.take(job_)};
     const std::size_t size = part.staged_size();
     if constexpr (takes_packs) {
-      if (size <= packed_bytes / sizeof(P)) {
+      if (on_packs_ && size <= packed_bytes / sizeof(P)) {
         part.solve(PackWorker{}, PackMover{{0, count}}, Arena<P>(workspace<P>(size)));
         return;
       }
     }
-    const ColumnWorker worker;
+    using W = std::conditional_t<takes_packs, ColumnWorker, BlockedWorker>;
+    const W worker;
     const Arena<T> arena(workspace<T>(2 * size), 1, native::bytes / sizeof(T));
-    for (int t = 0; t < count; ++t) part.solve(worker, CopyMover<ColumnWorker>{worker, t}, arena);
+    for (int t = 0; t < count; ++t) part.solve(worker, CopyMover<W>{worker, t}, arena);
   }
 
   template <class E>
@@ -84,6 +86,7 @@ class Gathered {
   }
 
   const Job<R>& job_;
+  bool on_packs_;
   Selection<P::width> waiting_;
   std::unique_ptr<P[]> workspace_;
 };
@@ -93,7 +96,7 @@ template <class R>
   requires(!R::has_fallback)
 class Gathered<R> {
  public:
-  explicit Gathered(const Job<R>& /*job*/) {}
+  Gathered(const Job<R>& /*job*/, bool /*on_packs*/) {}
   static void add(std::int64_t /*b*/) {}
   static void finish() {}
 };

@@ -19,9 +19,7 @@ struct PackedGemmKernel {
 
   template <class F>
   void each_operand(const F& f) {
-    f(input("A"), batch.a);
-    f(input("B"), batch.b);
-    f(Use<Form::matrix>{"C", batch.beta != 0, true}, batch.c);
+    each_gemm_operand(batch, f);
   }
   std::size_t workspace_bytes() const {
     return sizeof(P) * (batch.a.rows * batch.a.cols + (batch.b.rows + batch.c.rows) * batch.c.cols);

@@ -42,7 +42,7 @@ void launch_on_host(const char* label, const Space& space, std::int64_t count, c
   const auto run = [](const void* data, std::int64_t first, std::int64_t last, void* workspace) {
     static_cast<const Body*>(data)->run(first, last, workspace);
   };
-  run_on_host(label, space, count, {Body::width, body.workspace_bytes(), &body, run});
+  run_on_host(label, space, count, {body.width, body.workspace_bytes(), &body, run});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -1,34 +1,61 @@
 // The CPU's ways to run a job: a matrix a SIMD lane, or a matrix a thread.
 #pragma once
 
-#include "kobalt/kernel/simd/column_worker.hpp"
-#include "src/cpu/blocked_lu.hpp"
 #include "src/cpu/closed_form.hpp"
 #include "src/cpu/each.hpp"
 #include "src/cpu/fallback.hpp"
 #include "src/cpu/restride.hpp"
-#include "src/cpu/row_product.hpp"
+#include "src/cpu/separate.hpp"
 #include "src/cpu/shared_eigen.hpp"
 #include "src/cpu/tile.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
 
-template <Scalar T, class Body>
-struct ScalarKernel {
-  static constexpr int width = 1;
-  Body body;
+/// f(use, batch) for a job's operands and its `info`.
+template <class R, class F>
+void each_with_info(Job<R>& job, const F& f) {
+  job.routine.each(f, job.x);
+  f(output<Form::number>("info"), job.info);
+}
 
+/// A matrix at a time, on copies that lie as the worker W likes them.
+template <class R, Worker W, class T = typename R::Value>
+struct SingleKernel {
+  static constexpr int width = 1;
+  Staged<R> body;
+
+  template <class F>
+  void each_operand(const F& f) {
+    each_with_info(body, f);
+  }
   std::size_t workspace_bytes() const { return 2 * sizeof(T) * body.staged_size(); }
 
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* workspace) const {
-    const ColumnWorker worker;
+    const W worker;
     const Arena<T> arena(static_cast<T*>(workspace), 1, native::bytes / sizeof(T));
-    Gathered<decltype(body.routine)> left(body);
+    Gathered<R> left(body, false);
     for (std::int64_t b = first; b < last; ++b) {
-      if (body.solve(worker, CopyMover<ColumnWorker>{worker, b}, arena)) left.add(b);
+      if (body.solve(worker, CopyMover<W>{worker, b}, arena)) left.add(b);
     }
     left.finish();
+  }
+};
+
+/// The same on the operands where they lie, for a routine with no workspace and no `Info`.
+template <class R>
+struct UnstagedKernel {
+  static constexpr int width = 1;
+  Job<R> job;
+
+  template <class F>
+  void each_operand(const F& f) {
+    job.routine.each(f, job.x);
+  }
+  static std::size_t workspace_bytes() { return 0; }
+
+  KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last, void* /*workspace*/) const {
+    for (; first < last; ++first) job.routine.general(BlockedWorker{}, problem_at(job, first), {});
   }
 };
 
@@ -40,8 +67,7 @@ struct PackedKernel {
 
   template <class F>
   void each_operand(const F& f) {
-    body.routine.each(f, body.x);
-    f(output<Form::number>("info"), body.info);
+    each_with_info(body, f);
   }
   std::size_t workspace_bytes() const {
     if constexpr (Small) {
@@ -54,7 +80,7 @@ struct PackedKernel {
   KOBALT_HOST_KERNEL void run(std::int64_t first, std::int64_t last,
                               [[maybe_unused]] void* workspace) const {
     const Body own = body;  // No store to a tile can change a local copy, so it stays in registers.
-    Gathered<decltype(body.routine)> left(body);
+    Gathered<decltype(body.routine)> left(body, true);
     for (; first < last; first += width) {
       const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
       Mask<P> doubted(false);
@@ -91,7 +117,11 @@ void launch_on_cpu(const char* label, const Space& space, const Job<R>& job) {
   } else if constexpr (K == Kernel::pack) {
     launch_restrided(label, space, count_of(job), OnPacks<K, B, R>{{job}});
   } else if constexpr (K == Kernel::along_columns) {
-    launch_on_host(label, space, count_of(job), ScalarKernel<T, Staged<R>>{{job}});
+    launch_separated<T>(label, space, count_of(job), SingleKernel<R, ColumnWorker>{{job}});
+  } else if constexpr (K == Kernel::along_rows) {
+    launch_separated<T>(label, space, count_of(job), SingleKernel<R, BlockedWorker>{{job}});
+  } else if constexpr (K == Kernel::general) {
+    launch_separated<T>(label, space, count_of(job), UnstagedKernel<R>{job});
   } else if constexpr (K == Kernel::after_svd) {
     launch_after_svd(label, space, job);
   } else if constexpr (K == Kernel::after_eigh) {

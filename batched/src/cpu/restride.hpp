@@ -11,16 +11,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The matrices of one copy: eight cache lines of each entry in double.
-inline constexpr int restrided_matrices = 64;
-
-template <class E>
-bool collides(const Batch<E>& x) {
-  const std::int64_t step = x.rows > 1 ? x.row_stride : x.col_stride;
-  return is_spaced_by(x, 1) && x.rows * x.cols >= 24 && x.rows * x.cols <= 1024 &&
-         step * sizeof(E) % 2048 == 0;
-}
-
 /// `bytes` of each entry, from one interleaved batch to another.
 KOBALT_HOST_KERNEL inline void copy_entries(const Batch<const char>& from, const Batch<char>& to,
                                             std::size_t bytes, Entries which) {
@@ -30,23 +20,61 @@ KOBALT_HOST_KERNEL inline void copy_entries(const Batch<const char>& from, const
   });
 }
 
-/// Runs `Inner`, which has `each_operand(f)` for f(use, batch) on its operands and its `info`.
-template <class Inner>
-struct Restrided {
-  static constexpr int width = restrided_matrices;
-  Inner inner;
+struct RestridedCopies {
+  /// Eight cache lines of each entry in double.
+  static constexpr int width = 64;
 
-  static bool helps(Inner inner) {
-    bool any = false;
-    inner.each_operand([&](const auto& /*use*/, const auto& x) { any = any || collides(x); });
-    return any;
+  template <class E>
+  static bool wanted(const Batch<E>& x) {
+    const std::int64_t step = x.rows > 1 ? x.row_stride : x.col_stride;
+    return is_spaced_by(x, 1) && x.rows * x.cols >= 24 && x.rows * x.cols <= 1024 &&
+           step * sizeof(E) % 2048 == 0;
+  }
+  template <class E>
+  static std::size_t bytes(const Batch<E>& x) {
+    return x.rows * x.cols * pitch<E> * sizeof(E);
+  }
+  template <class E>
+  static Batch<E> laid_out(Batch<E> x) {
+    x.col_stride = pitch<E>;
+    x.row_stride = pitch<E> * x.cols;
+    return x;
+  }
+  template <class E, Form F>
+  static void copy(const Batch<E>& from, const Batch<E>& to, const Use<F>& use, bool /*in*/) {
+    copy_entries(as_bytes<const char>(from), as_bytes<char>(to), to.count * sizeof(E), use.moved);
   }
 
-  std::size_t workspace_bytes() const {
-    std::size_t bytes = own_bytes();
-    Inner(inner).each_operand([&](const auto& /*use*/, const auto& x) { bytes += bytes_of(x); });
+ private:
+  /// An odd number of cache lines.
+  template <class E>
+  static constexpr std::int64_t pitch = width + 64 / sizeof(E);
+
+  template <class Byte, class E>
+  static Batch<Byte> as_bytes(Batch<E> x) {
+    x.row_stride *= sizeof(E);
+    x.col_stride *= sizeof(E);
+    return {x, reinterpret_cast<Byte*>(const_cast<std::remove_const_t<E>*>(x.data))};
+  }
+};
+
+/// Runs `Inner`, which has `each_operand(f)` for f(use, batch) on its operands and its `info`.
+/// `Copies` says which are `wanted` as copies of `width` matrices, and makes those.
+template <class Inner, class Copies>
+struct OnCopies {
+  Inner inner;
+  Copies copies{};
+  int width = copies.width;
+
+  bool helps() const { return copies_bytes() > 0; }
+  std::size_t copies_bytes() const {
+    std::size_t bytes = 0;
+    Inner(inner).each_operand([&](const auto& /*use*/, const auto& x) {
+      bytes += copies.wanted(x) ? copies.bytes(x) : 0;
+    });
     return bytes;
   }
+  std::size_t workspace_bytes() const { return own_bytes() + copies_bytes(); }
 
   void run(std::int64_t first, std::int64_t last, void* workspace) const {
     for (; first < last; first += width) {
@@ -56,16 +84,11 @@ struct Restrided {
         char* next = static_cast<char*>(workspace) + own_bytes();
         part.each_operand([&]<class E>(const auto& use, Batch<E>& x) {
           x = range_of(x, first, count);
-          if (!collides(x)) return;
-          Batch<E> copy = x;
-          copy.data = reinterpret_cast<E*>(std::exchange(next, next + bytes_of(x)));
-          copy.col_stride = pitch<E>;
-          copy.row_stride = pitch<E> * x.cols;
-          const std::size_t bytes = count * sizeof(E);
-          if (in && use.read)
-            copy_entries(as_bytes<const char>(x), as_bytes<char>(copy), bytes, use.moved);
-          if (!in && use.written)
-            copy_entries(as_bytes<const char>(copy), as_bytes<char>(x), bytes, use.moved);
+          if (!copies.wanted(x)) return;
+          Batch<E> copy = copies.laid_out(x);
+          copy.data = reinterpret_cast<E*>(std::exchange(next, next + copies.bytes(x)));
+          if (in && use.read) copies.copy(x, copy, use, true);
+          if (!in && use.written) copies.copy(copy, x, use, false);
           x = copy;
         });
         return part;
@@ -76,29 +99,16 @@ struct Restrided {
   }
 
  private:
-  /// An odd number of cache lines.
-  template <class E>
-  static constexpr std::int64_t pitch = width + 64 / sizeof(E);
-
   std::size_t own_bytes() const { return (inner.workspace_bytes() + 63) / 64 * 64; }
-  template <class E>
-  static std::size_t bytes_of(const Batch<E>& x) {
-    return collides(x) ? x.rows * x.cols * pitch<E> * sizeof(E) : 0;
-  }
-  template <class Byte, class E>
-  static Batch<Byte> as_bytes(Batch<E> x) {
-    x.row_stride *= sizeof(E);
-    x.col_stride *= sizeof(E);
-    return {x, reinterpret_cast<Byte*>(const_cast<std::remove_const_t<E>*>(x.data))};
-  }
 };
 
-/// `launch_on_host`, on such copies if they help.
+/// `launch_on_host`, on restrided copies if they help.
 template <ExecutionSpace Space, class Inner>
 void launch_restrided(const char* label, const Space& space, std::int64_t count,
                       const Inner& inner) {
-  Restrided<Inner>::helps(inner) ? launch_on_host(label, space, count, Restrided<Inner>{inner})
-                                 : launch_on_host(label, space, count, inner);
+  const OnCopies<Inner, RestridedCopies> kernel{inner};
+  kernel.helps() ? launch_on_host(label, space, count, kernel)
+                 : launch_on_host(label, space, count, inner);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

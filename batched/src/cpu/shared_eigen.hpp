@@ -3,8 +3,7 @@
 #pragma once
 
 #include "kobalt/algorithm/hermitian_eigen.hpp"
-#include "kobalt/kernel/simd/column_worker.hpp"
-#include "kobalt/kernel/simd/pack_worker.hpp"
+#include "src/cpu/single/workers.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 

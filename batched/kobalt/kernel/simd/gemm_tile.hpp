@@ -18,6 +18,7 @@ struct RowProduct {
   std::int64_t a_row, a_col, b_row, c_row;  ///< strides
   E alpha;
   E beta;
+  bool times_i = false;  ///< the rows hold complex numbers, and alpha is imaginary
 };
 
 /// Runs over a later product's three operands, a step for each term of each tile. Requests that
@@ -164,6 +165,9 @@ KOBALT_HOST_INLINE void tile_product(const RowProduct<E>& given, const E* a, con
     tile.add(p, rows, b);
   }
   ahead.pass(p.terms);
+  if constexpr (!Static && Lanes > 1) {
+    if (p.times_i) tile.each(p, c, [](V& sum, E*) KOBALT_BODY { sum = native::times_i<E>(sum); });
+  }
   if (p.alpha != E(1)) tile.each(p, c, [&](V& sum, E*) KOBALT_BODY { sum *= p.alpha; });
   // All of C is read before any is written, since a row's last two vectors may overlap.
   if (p.beta != E(0))

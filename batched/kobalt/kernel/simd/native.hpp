@@ -173,6 +173,16 @@ KOBALT_HOST_INLINE V crossed(V x, std::integer_sequence<int, L...> /*lanes*/) {
   return shuffled<(L ^ Bit)...>(x, x);
 }
 
+/// For complex numbers whose parts lie side by side.
+template <class E, class V>
+KOBALT_HOST_INLINE V times_i(V x) {
+  constexpr int count = sizeof(V) / sizeof(E);
+  V signs{};
+  KOBALT_UNROLL
+  for (int lane = 0; lane < count; ++lane) signs[lane] = lane % 2 == 0 ? -1 : 1;
+  return signs * crossed<1>(x, std::make_integer_sequence<int, count>{});
+}
+
 /// Exchanges x's odd blocks of lanes with y's even ones.
 template <int Block, class V, int... L>
 KOBALT_HOST_INLINE void exchange_blocks(V& x, V& y, std::integer_sequence<int, L...> /*lanes*/) {
