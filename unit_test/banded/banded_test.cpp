@@ -4,6 +4,7 @@
 #include "harness/each_kernel.hpp"
 #include "harness/replay.hpp"
 #include "harness/verdict.hpp"
+#include "src/kernel_probe.hpp"
 #include "support/lapack.hpp"
 
 namespace test::banded {
@@ -156,6 +157,28 @@ TEST_P(BandShapes, LongSystemsOfTheirOwn) {
   }
 }
 
+// A CPU takes these one at a time, in panels that reach outside the band.
+TEST_P(BandShapes, WideBands) {
+  if (GetParam().level != cpu_batch_level()) return;
+  const kobalt::impl::KernelProbe probe(kobalt::impl::Kernel::along_columns);
+  int turn = 0;
+  for (const int n : {5, 30, 43, 101}) {
+    for (const kobalt::Band band :
+         {kobalt::Band{8, 8}, {8, 0}, {9, 1}, {2, 17}, {21, 21}, {37, 37}, {50, 12}}) {
+      for (const Method method : {Method::lu, Method::cholesky}) {
+        if (method == Method::cholesky && band.lower != band.upper) continue;
+        const Config config = GetParam().varied(++turn);
+        const Bands a = systems(config.kind, method, n, band, 4);
+        const Matrices b = random_matrices(config.kind, n, turn % 2 == 0 ? 6 : 1, 4, 1);
+        const Results out = run(config, method, a, b);
+        expect_solved(config, a, b, out);
+        expect_lapacks_format(config, method, a[0], out);
+        EXPECT_TRUE(same_bits(out.x[3], run(config, method, {a[3]}, {b[3]}).x[0]));
+      }
+    }
+  }
+}
+
 using Banded = WithConfig;
 
 TEST_P(Banded, ReportedProblems) {
@@ -181,8 +204,9 @@ TEST_P(Banded, ReportedProblems) {
 TEST_P(Banded, EachFailureIsReportedAndStaysInItsMatrix) {
   const Config config = GetParam();
   for (const Method method : methods) {
-    for (const int n : {1, 7, config.is_batch() ? 200 : 20}) {
-      const int width = method < Method::lu ? 1 : 2;
+    for (const int n : {1, 7, config.is_batch() ? 200 : 20, 70}) {
+      if (n == 70 && !config.is_batch()) continue;
+      const int width = method < Method::lu ? 1 : (n == 70 ? 50 : 2);
       const Bands sound = systems(config.kind, method, n, {width, width}, 9);
       const Matrices b = random_matrices(config.kind, n, 1, 9, 1);
       Bands a = sound;

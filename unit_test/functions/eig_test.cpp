@@ -244,7 +244,7 @@ TEST(EigBatch, BackwardErrorsAreLikeLapacks) {
 TEST(EigBatch, EachKernelForced) {
   for (const Config& config : configs(batch_levels)) {
     with_each_kernel([&] {
-      for (const int n : {1, 3, 10})
+      for (const int n : {1, 3, 10, 16, 17, 31})
         expect_decomposed(config.varied(n), random_matrices(config.kind, n, n, 3, n));
     });
   }

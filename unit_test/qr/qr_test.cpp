@@ -303,6 +303,14 @@ TEST_P(QrQ, EachKernelPast32) {
   }
 }
 
+// Blocks of reflectors meet a tau of zero, and columns at both ends of the range.
+TEST_P(QrQ, HardMatricesInBlocks) {
+  if (GetParam().level != cpu_batch_level()) return;
+  const int n = is_complex(GetParam().kind) ? 67 : 131;
+  const Matrices hard = hard_matrices(GetParam().kind, n + 2, n, 1);
+  expect_qr(GetParam(), {hard[11], hard[12], hard[15], hard[17], hard[24], hard[27]});
+}
+
 // At this size the layout picks the CPU's kernel, and the batch's length must not.
 TEST_P(QrQ, LongColumnsDoNotDependOnTheLength) {
   for (const Layout layout : {Layout::right, Layout::left}) {

@@ -219,6 +219,26 @@ struct ShortReflector {
   }
 };
 
+/// What a chase's reflectors reach of h: the rows from `top` on, and the columns to `right`. The
+/// chase reads only what is near the diagonal, so a worker may specialise this to let the rest
+/// wait, and all of q. Here nothing does.
+template <class W, class T>
+struct ChaseUpdates {
+  Matrix<T> h;
+  Matrix<T> q;
+  int top;
+  int right;
+
+  /// The last column that the reflector of row k must reach at once, and then the first row.
+  KOBALT_INLINE int last_near(int /*k*/) const { return right; }
+  KOBALT_INLINE int first_near() const { return top; }
+  /// Sees to all else, for a reflector whose tail has been conjugated.
+  KOBALT_INLINE void take(const W& worker, const ShortReflector<T>& reflector) const {
+    if (!q.empty()) reflector.apply(worker, q.transposed(), 0, q.rows - 1);
+  }
+  KOBALT_INLINE void flush() const {}
+};
+
 /// Chases the bulge down each matrix's own block, from its row `from`. Without `whole`, only the
 /// blocks on h's diagonal are kept right, which is enough for the eigenvalues.
 template <Worker W, Number T>
@@ -229,6 +249,7 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
   constexpr int length = shifts_of<T> + 1;
   const int last = highest(block.hi);
   const int first = -highest(-select(block.found(), block.lo, I(last)));
+  ChaseUpdates<W, T> updates{h, q, whole ? 0 : first, whole ? h.cols - 1 : last};
   for (int k = first; any_at_work(worker, k < last); ++k) {
     const Mask<T> inside = !(I(k) < from) && I(k) < block.hi;
     const Mask<T> goes_on = inside && from < I(k);
@@ -241,9 +262,9 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
         x.at[t] = select(goes_on, chased, select(inside, start.at[t], T(0)));
       });
       beta = reflector.aim(x);
-      reflector.apply(worker, h, k, whole ? h.cols - 1 : last);
+      reflector.apply(worker, h, k, updates.last_near(k));
       for (T& entry : reflector.tail) entry = conjugate(entry);  // for the transposes
-      if (!q.empty()) reflector.apply(worker, q.transposed(), 0, q.rows - 1);
+      updates.take(worker, reflector);
     }
     worker.sync();
     if constexpr (ComplexNumber<T>) {
@@ -261,7 +282,7 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
       }
     }
     if (k < last) {
-      reflector.apply(worker, h.transposed(), whole ? 0 : first, smaller(k + length, last));
+      reflector.apply(worker, h.transposed(), updates.first_near(), smaller(k + length, last));
       worker.once([&]() KOBALT_BODY {
         in_order<length>(k > first ? last - k + 1 : 0, [&](int t) KOBALT_BODY {
           const T old = h(k + t, k - 1);  // NOLINT(performance-unnecessary-copy-initialization)
@@ -273,6 +294,7 @@ KOBALT_INLINE void francis_step(const W& worker, Matrix<T> h, Matrix<T> q, bool 
     }
     worker.sync();
   }
+  updates.flush();
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -55,12 +55,16 @@ KOBALT_INLINE void vectors_from_schur(const W& worker, Matrix<T> t, Matrix<T> q,
   constexpr int spread = 2 / parts<T>;
   const Matrix<T> x{reinterpret_cast<T*>(v.data), v.rows, v.cols, spread * v.row_stride,
                     spread * v.col_stride};
+  // The substitutions run along t's rows.
+  Matrix<T> rows = t;
+  if constexpr (ColumnOriented<W>) rows = transpose_in_place(worker, t);
+  const std::conditional_t<Sequential<W>, decltype(worker.inner()), Thread> thread{};
   worker.for_each(t.rows, [&](int j) {
     const R height = values.imaginary[j];
     const R rounding = R(epsilon<T>) * larger(norm, magnitude(values.real[j]) + magnitude(height));
     const GapDivisor<C> divide{rounding, R(2) * root * rounding};
-    schur_vector(t, j, C(values.real[j], RealNumber<T> ? magnitude(height) : height), divide,
-                 v.col(j));
+    schur_vector(thread, rows, j, C(values.real[j], RealNumber<T> ? magnitude(height) : height),
+                 divide, v.col(j));
     if constexpr (RealNumber<T>) {
       for (int i = 0; i <= j; ++i) x(i, j) = select(height < R(0), im(v(i, j)), re(v(i, j)));
     }

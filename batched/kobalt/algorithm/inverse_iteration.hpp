@@ -97,20 +97,14 @@ struct InverseIteration {
   }
 };
 
-/// Mends each column of v whose residual is large, in the matrices that are `wanted`. `work` and
-/// `residuals` are workspace.
+/// The squared length of `down` (A v - w v), for each column of v.
 template <Worker W, Number T>
-KOBALT_INLINE void mend_eigenvectors(const W& worker, Matrix<const T> a, Vector<ComplexOf<T>> w,
-                                     Matrix<ComplexOf<T>> v, const Mask<T>& wanted,
-                                     InverseIteration<T> work, Vector<Real<T>> residuals) {
+KOBALT_INLINE void find_eigen_residuals(const W& worker, Matrix<const T> a, const Real<T>& down,
+                                        Vector<ComplexOf<T>> w, Matrix<ComplexOf<T>> v,
+                                        Vector<Real<T>> residuals) {
   using R = Real<T>;
   using C = ComplexOf<T>;
   const int n = a.rows;
-  const R down = Scaling<T>(largest_exponent(worker, a)).down();
-  const R norm2 = sum_for_all<R>(worker, n, [&](int i, R& sum) KOBALT_BODY {
-    for (int j = 0; j < n; ++j) sum = add_abs2(down * a(i, j), sum);
-  });
-  const R rounding2 = R(epsilon<T> * epsilon<T>) * larger(norm2, R(Scaling<T>::least_norm));
   worker.for_each(n, [&](int k) KOBALT_BODY {
     R sum(0);
     for (int i = 0; i < n; ++i) {
@@ -120,6 +114,22 @@ KOBALT_INLINE void mend_eigenvectors(const W& worker, Matrix<const T> a, Vector<
     }
     residuals[k] = sum;
   });
+}
+
+/// Mends each column of v whose residual is large, in the matrices that are `wanted`. `work` and
+/// `residuals` are workspace.
+template <Worker W, Number T>
+KOBALT_INLINE void mend_eigenvectors(const W& worker, Matrix<const T> a, Vector<ComplexOf<T>> w,
+                                     Matrix<ComplexOf<T>> v, const Mask<T>& wanted,
+                                     InverseIteration<T> work, Vector<Real<T>> residuals) {
+  using R = Real<T>;
+  const int n = a.rows;
+  const R down = Scaling<T>(largest_exponent(worker, a)).down();
+  const R norm2 = sum_for_all<R>(worker, n, [&](int i, R& sum) KOBALT_BODY {
+    for (int j = 0; j < n; ++j) sum = add_abs2(down * a(i, j), sum);
+  });
+  const R rounding2 = R(epsilon<T> * epsilon<T>) * larger(norm2, R(Scaling<T>::least_norm));
+  find_eigen_residuals(worker, a, down, w, v, residuals);
   worker.sync();
   const auto is_poor = [&](int k) KOBALT_BODY {
     return wanted && residuals[k] > R(abs2(Float<T>(5) * n)) * rounding2;

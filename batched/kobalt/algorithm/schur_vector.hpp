@@ -45,9 +45,9 @@ KOBALT_INLINE Mask<T> ends_pair(Matrix<T> t, int k) {
 
 /// The vector of t's j-th eigenvalue, at any length. Both of a pair get that of `value`, which is
 /// the one above the real axis.
-template <Number T, ComplexNumber C>
-KOBALT_INLINE void schur_vector(Matrix<T> t, int j, const C& value, const GapDivisor<C>& divide,
-                                Vector<C> x) {
+template <Sequential W, Number T, ComplexNumber C>
+KOBALT_INLINE void schur_vector(const W& thread, Matrix<T> t, int j, const C& value,
+                                const GapDivisor<C>& divide, Vector<C> x) {
   using R = Real<T>;
   const int last = smaller(j + (RealNumber<T> ? 1 : 0), t.rows - 1);
   for (int i = 0; i < x.size; ++i) x[i] = i == j ? C(1) : C(0);
@@ -62,8 +62,9 @@ KOBALT_INLINE void schur_vector(Matrix<T> t, int j, const C& value, const GapDiv
   R size(1);
   C waiting(0);  // the right side of a pair's second row
   for (int i = j - 1; i >= 0; --i) {
-    C side(0);
-    for (int k = i + 1; k <= last; ++k) side = mul_add(-t(i, k), x[k], side);
+    const C side = thread.template sum<C>(last - i, [&](int k, C& sum) KOBALT_BODY {
+      sum = mul_add(-t(i, i + 1 + k), x[i + 1 + k], sum);
+    });
     const C gap = C(t(i, i)) - value;
     C found = divide(side, gap, size);
     if constexpr (RealNumber<T>) {

@@ -72,8 +72,7 @@ struct BandCholesky : Routine {
 
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     consider_interleaved(c, c.task.a.rows <= widest_cholesky(c.site.number.bytes) + 1);
-    consider_windows(c);
-    otherwise_general(c);
+    otherwise_band(c, 48);
   }
 };
 

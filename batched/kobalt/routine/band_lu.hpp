@@ -77,10 +77,7 @@ struct BandLu : Routine {
     describe_windows(*this, x, task);
   }
 
-  KOBALT_INLINE static constexpr void choose(Chooser& c) {
-    consider_windows(c);
-    otherwise_general(c);
-  }
+  KOBALT_INLINE static constexpr void choose(Chooser& c) { otherwise_band(c, 96); }
 };
 
 }  // namespace kobalt::impl

@@ -105,10 +105,9 @@ struct BandSubstitute : Routine {
     const bool one_a = c.task.shared_a;
     consider_interleaved(c);
     consider_whole_bands(c, !one_a);
-    consider_windows(c, !one_a);
     if (c.site.level == Level::cpu_batch)
       c.consider(Kernel::shared_factors, {}, c.task.shared_factors);
-    otherwise_general(c);
+    otherwise_band(c, 128, !one_a);
   }
 };
 

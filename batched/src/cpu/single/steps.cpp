@@ -6,6 +6,7 @@
 #include "src/cpu/single/cholesky.hpp"
 #include "src/cpu/single/graded.hpp"
 #include "src/cpu/single/lu.hpp"
+#include "src/cpu/single/nonsymmetric.hpp"
 #include "src/cpu/single/refinement.hpp"
 #include "src/cpu/single/reflectors.hpp"
 #include "src/cpu/single/substitution.hpp"

@@ -3,8 +3,10 @@
 // scalar type, from the headers beside it.
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "kobalt/algorithm/francis_step.hpp"
 #include "kobalt/algorithm/graded_jacobi.hpp"
 #include "kobalt/algorithm/hermitian_eigen.hpp"
 #include "kobalt/algorithm/linear_system.hpp"
@@ -51,6 +53,12 @@ struct Steps {
 
   // tridiagonalise.hpp
   static void tridiagonalise(Matrix<T> a, const Diagonals<R>& t);
+
+  // nonsymmetric.hpp
+  /// Applies a stretch of a chase to all columns of a.
+  static void reflect_short(std::span<const ShortReflector<T>> chase, Matrix<T> a, bool conjugated);
+  static void find_eigen_residuals(Matrix<const T> a, R down, Vector<ComplexOf<T>> w,
+                                   Matrix<ComplexOf<T>> v, Vector<R> residuals);
 
   // graded.hpp. The first two take contiguous vectors.
   static T overlap(const T* x, const T* y, int n);

@@ -53,6 +53,15 @@ void substitute_rows(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   }
 }
 
+/// The hardware would not foresee so many short rows.
+template <Scalar T>
+KOBALT_HOST_INLINE void prefetch(Matrix<const T> rows) {
+  for (int i = 0; i < rows.rows; ++i) {
+    for (int j = 0; j < smaller<int>(rows.cols, 512 / sizeof(T)); j += 64 / sizeof(T))
+      __builtin_prefetch(&rows(i, j));
+  }
+}
+
 /// For one contiguous x. The triangle is read along its memory: a block's rows before it is solved,
 /// or its columns afterwards.
 template <Scalar T>
@@ -65,6 +74,10 @@ KOBALT_HOST_KERNEL void substitute_vector(Matrix<const T> a, TriangleOf form, T*
     const int k = form.lower ? done : rest;
     const int known = form.lower ? 0 : k + size;
     const int later = form.lower ? k + size : 0;
+    const int ahead = form.lower ? k + size : k - smaller(rest, block_rows);
+    if (by_rows && rest > 0)
+      prefetch(a.block(ahead, form.lower ? 0 : ahead, smaller(rest, block_rows),
+                       done + size + smaller(rest, block_rows)));
     if (by_rows)
       Blas<T>::gemv(-1, {a.block(k, known, size, done), form.conjugated}, x + known, x + k);
     substitute_column<4, Reciprocal>(a.from(k, k), form, Vector<T>{x + k, size});

@@ -184,6 +184,50 @@ struct Rotator<ColumnWorker, T> : QueuedRotator<T> {
   using QueuedRotator<T>::QueuedRotator;
 };
 
+// The nonsymmetric eigenvalue problem.
+
+/// A stretch of the chase stays within a window on the diagonal, and then goes to the rest at once.
+template <Scalar T>
+struct ChaseUpdates<ColumnWorker, T> {
+  ChaseUpdates(Matrix<T> h, Matrix<T> q, int top, int right)
+      : h_(h), q_(q), top_(top), right_(right) {}
+
+  int last_near(int k) {
+    if (count_ == stretch) flush();
+    if (count_ == 0) start_ = k;
+    return smaller(start_ + stretch + 1, right_);
+  }
+  int first_near() const { return start_; }
+  void take(const ColumnWorker& /*worker*/, const ShortReflector<T>& reflector) {
+    waiting_[count_++] = reflector;
+  }
+  void flush() {
+    if (count_ == 0) return;
+    const std::span<const ShortReflector<T>> chase(&waiting_[0], std::exchange(count_, 0));
+    const int far = smaller(start_ + stretch + 1, right_) + 1;
+    Steps<T>::reflect_short(chase, h_.block(0, far, h_.rows, right_ + 1 - far), true);
+    Steps<T>::reflect_short(chase, h_.block(top_, 0, start_ - top_, h_.cols).transposed(), false);
+    if (!q_.empty()) Steps<T>::reflect_short(chase, q_.transposed(), false);
+  }
+
+ private:
+  static constexpr int stretch = 14;  // They reach 16 rows.
+  Matrix<T> h_;
+  Matrix<T> q_;
+  int top_;
+  int right_;
+  int start_ = 0;
+  int count_ = 0;
+  ShortReflector<T> waiting_[stretch];
+};
+
+template <Scalar T>
+void find_eigen_residuals(const ColumnWorker& /*worker*/, Matrix<const T> a, const Real<T>& down,
+                          Vector<ComplexOf<T>> w, Matrix<ComplexOf<T>> v,
+                          Vector<Real<T>> residuals) {
+  Steps<T>::find_eigen_residuals(a, down, w, v, residuals);
+}
+
 // The careful SVD and `eigh`.
 
 /// The share of a thread that has whole rows, and those contiguous, as are the columns of u.
