@@ -79,7 +79,7 @@ void fit_shape(Cell& c) {
 std::int64_t full_length(const Cell& c) {
   const bool iterates = c.routine >= Routine::svd && c.routine <= Routine::schur;
   const int entries = c.m * ((c.form == Form::band ? 3 : 1) * c.n + (c.has_sides ? c.sides : 0));
-  if (on_gpu) return (iterates ? 1 << 22 : 1 << 24) / entries;
+  if (on_gpu) return iterates ? (1 << 22) / entries : std::max((1 << 24) / entries, 512);
   return entries > 1 << 16 ? 2
                            : ((iterates ? 1 << 17 : 1 << 19) / entries / 32 + 1) * 32 /
                                  (iterates && entries > 1 << 14 ? 4 : 1);

@@ -106,6 +106,7 @@ TEST(ExpmBatch, EmptyAndLarge) {
   for (const Config& config : configs(batch_levels)) {
     EXPECT_EQ(run(config, {Method::expm}, {Dense(0, 0)})[0].info.status, Status::success);
     expect_exponentials(config, random_matrices(config.kind, 75, 75, 1, 1));
+    expect_exponentials(config, random_matrices(config.kind, 99, 99, 1, 1));
   }
 }
 

@@ -73,6 +73,8 @@ std::vector<Config> configs(const std::vector<Level>& levels);
 /// The variants that have static extents.
 std::vector<Config> static_configs();
 inline const std::vector<Level> batch_levels{Level::batch, Level::host_batch};
+/// Whichever of those runs on the CPU.
+Level cpu_batch_level();
 inline const std::vector<Level> kernel_levels{Level::serial, Level::team, Level::lanes,
                                               Level::packs};
 inline const std::vector<Level> own_levels{Level::batch, Level::host_batch, Level::serial,

@@ -63,6 +63,11 @@ std::vector<Config> static_configs() {
   return all;
 }
 
+Level cpu_batch_level() {
+  using Host = Kokkos::DefaultHostExecutionSpace;
+  return std::same_as<Kokkos::DefaultExecutionSpace, Host> ? Level::batch : Level::host_batch;
+}
+
 Kokkos::View<char*> lease_device_bytes(std::size_t size) {
   static std::map<std::size_t, std::vector<Kokkos::View<char*>>> pool;
   if (pool.empty()) Kokkos::push_finalize_hook([] { pool.clear(); });

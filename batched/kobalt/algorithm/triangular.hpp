@@ -250,10 +250,10 @@ KOBALT_INLINE void substitute_by_team(const W& team, Matrix<const T> a, Triangle
   team.sync();
 }
 
-/// With alpha = 0, b becomes zero whatever a and b hold. A pivot that is no row of b makes b NaN.
-template <Worker W, KernelScalar S, Number T, class P>
-KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan, Matrix<const T> a,
-                                  Vector<const P> pivots, Matrix<T> b) {
+/// Exchanges rows k and `pivots[k]` for each k in turn, and says whether all those are rows of b.
+template <Worker W, Number T, class P>
+KOBALT_INLINE Mask<T> exchange_in_turn(const W& worker, Vector<const P> pivots, bool backwards,
+                                       Matrix<T> b) {
   using I = Index<T>;
   Mask<T> valid(true);
   const auto exchange = [&](int k) KOBALT_BODY {
@@ -278,12 +278,24 @@ KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan,
     exchange_rows(worker, b, k, select(valid, place, I(k)));
     worker.sync();
   };
-  for (int k = 0; !plan.exchanges_last && k < pivots.size; ++k) exchange(k);
+  for (int k = 0; k < pivots.size; ++k) exchange(backwards ? pivots.size - 1 - k : k);
+  return valid;
+}
+
+template <Worker W, Number T>
+KOBALT_INLINE void scale_sides(const W& worker, const T& factor, Matrix<T> b) {
+  for_each_entry(worker, b.shape(),
+                 [&](int i, int j) KOBALT_BODY { b(i, j) = product(factor, b(i, j)); });
+}
+
+/// With alpha = 0, b becomes zero whatever a and b hold. A pivot that is no row of b makes b NaN.
+template <Worker W, KernelScalar S, Number T, class P>
+KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan, Matrix<const T> a,
+                                  Vector<const P> pivots, Matrix<T> b) {
+  Mask<T> valid(true);
+  if (!plan.exchanges_last) valid = exchange_in_turn(worker, pivots, false, b);
   // Matrices that share barriers may each have their own alpha, so no barrier depends on it.
-  const T factor = broadcast<T>(plan.alpha);
-  if (!is_just(plan.alpha, 1))
-    for_each_entry(worker, b.shape(),
-                   [&](int i, int j) KOBALT_BODY { b(i, j) = product(factor, b(i, j)); });
+  if (!is_just(plan.alpha, 1)) scale_sides(worker, broadcast<T>(plan.alpha), b);
   worker.sync();
   if constexpr (requires { W::height; }) {  // Each of these knows its form at compile time.
     substitute(worker, a, plan.first, b);
@@ -300,7 +312,7 @@ KOBALT_INLINE void substitute_all(const W& worker, const Substitutions<S>& plan,
       }
     }
   }
-  for (int k = pivots.size - 1; plan.exchanges_last && k >= 0; --k) exchange(k);
+  if (plan.exchanges_last) valid = exchange_in_turn(worker, pivots, true, b);
   if (const Mask<S> zero = where_just(plan.alpha, 0); any(zero)) {
     for_each_entry(worker, b.shape(), [&](int i, int j) KOBALT_BODY {
       b(i, j) = select(Mask<T>(zero), T(0), T(b(i, j)));

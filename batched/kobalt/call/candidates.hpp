@@ -226,27 +226,45 @@ KOBALT_INLINE constexpr void consider_unstaged(Chooser& c, Kernel kernel, const 
     c.consider(kernel, bucket, able && stages_within(c, bucket, c.task.workspace, 100), preferred);
 }
 
+/// A GPU's block that works in panels needs no copy of operands that lie well.
+KOBALT_INLINE constexpr void consider_unstaged_panels(Chooser& c, bool preferred) {
+  if (c.site.level == Level::gpu_batch) c.consider(Kernel::unstaged_panels, {}, true, preferred);
+}
+
+/// Panels do not repay their steps in a small square system, unless it has many right-hand sides.
+KOBALT_INLINE constexpr void consider_unblocked_system(Chooser& c, int sides) {
+  if (c.site.level != Level::gpu_batch) return;
+  const bool small = c.task.staged * c.site.number.bytes <= std::size_t{44} * 1024;
+  c.consider(Kernel::block, {}, true,
+             small && (sides <= 8 || larger(c.task.size.rows, sides) <= 40));
+}
+
 /// Packs gain nothing once they take more of a CPU's cache than this.
 inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
 
 /// Where a CPU's batch level leaves packs for a kernel that takes a matrix at a time. A short batch
-/// pays for a whole pack, and its length must not decide. So that kernel starts as soon as it beats
-/// LAPACK, even where whole packs would be somewhat faster.
+/// pays for a whole pack, and its length must not decide. To 64 x 64, whole packs are several times
+/// as fast as that kernel, which outweighs the short batch's loss.
 struct OneAtATime {
   Kernel kernel = Kernel::along_columns;
   int beyond = 64;      ///< the largest order for packs
   bool sooner = false;  ///< it suits this task at any order
 };
 
+/// For an order that is no limit to packs.
+inline constexpr int any_order = std::numeric_limits<int>::max();
+
 /// Whether a real matrix's columns fill the registers by themselves. Interleaved ones suit packs.
 KOBALT_INLINE constexpr bool has_long_columns(const Chooser& c) {
   const auto [m, n] = c.task.a;
-  return std::int64_t{m} * c.site.number.bytes >= 1024 && n >= c.site.lanes / 2 &&
-         !c.task.interleaved;
+  return !c.site.number.is_complex && std::int64_t{m} * c.site.number.bytes >= 1024 &&
+         n >= c.site.lanes / 2 && !c.task.interleaved;
 }
 
-/// For the routines on an LU.
-inline constexpr OneAtATime blocked_elimination{Kernel::along_rows, 32};
+/// For LU and substitution. With many right-hand sides, products repay a kernel in blocks sooner.
+KOBALT_INLINE constexpr OneAtATime in_blocks(int sides, Kernel kernel = Kernel::along_rows) {
+  return {kernel, sides >= 24 ? 48 : 64};
+}
 
 /// The routine's `general` algorithm, as each level runs it.
 KOBALT_INLINE constexpr void otherwise_general(Chooser& c, Kernel on_gpu = Kernel::block,

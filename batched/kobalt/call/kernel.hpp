@@ -45,6 +45,8 @@ enum class Kernel : unsigned char {
   unstaged_block,      ///< the same on a block
   block,               ///< the algorithm on a block, staged if shared memory holds the problem
   global_block,        ///< the same, always in device memory
+  panels,              ///< a block on a copy, in panels whose updates are products
+  unstaged_panels,     ///< the same on operands where they lie
   around_lane_jacobi,  ///< `around_eigh` in one launch, around `lane_jacobi`
   tridiagonal_qr,      ///< a launch each for LAPACK's hetrd, ungtr and steqr
   bidiagonal_qr,       ///< a launch each for gebrd, ungbr and bdsqr
@@ -56,7 +58,7 @@ enum class Kernel : unsigned char {
   // The batch level's GEMM.
   gemm_tiny,       ///< small square matrices without gaps, unrolled
   gemm_rows,       ///< a row of C at a time, on a CPU with SIMD along it
-  gemm_vector,     ///< a matrix times a vector, with SIMD along the matrix
+  gemm_vector,     ///< a matrix times a vector, with SIMD or a GPU's lanes along the matrix
   gemm_ragged,     ///< the same for all shapes of a ragged batch, in the order of memory
   gemm_direct,     ///< on a GPU, a thread for each entry of C
   gemm_tiled,      ///< tiles in shared memory, and tensor cores where the type has them

@@ -19,6 +19,10 @@
 //   OnAllGroups  run<B>(worker, routine, x, work), by all of the worker's groups
 //   OnAnyWorker  run<K>(worker, routine, x, work), as the last resort in place of `general`
 //
+// The kernels that work in panels on a GPU ask for these, if it has them.
+//   panel_breadth(x)  the threads that suit them in a long batch, in place of its `breadth`
+//   refined_rows(x)   the rows of the solutions that it refines a panel at a time
+//
 // It crosses into the compiled library, so it stands outside the inline namespace.
 #pragma once
 

@@ -74,6 +74,15 @@ KOBALT_INLINE constexpr void consider_windows(Chooser& c, bool preferred_on_cpu 
   c.consider(Kernel::windows, {}, true, preferred_on_cpu && pays);
 }
 
+/// `consider_windows`, and then the last resorts. A CPU takes a band whose storage has more than
+/// so many rows one at a time.
+KOBALT_INLINE constexpr void otherwise_band(Chooser& c, int widest_packed,
+                                            bool prefers_windows = true) {
+  const bool wide = c.task.a.rows > widest_packed;
+  consider_windows(c, prefers_windows && !wide);
+  otherwise_general(c, Kernel::block, {.beyond = any_order, .sooner = wide});
+}
+
 /// The `general` of a routine with one pass, in chunks that stay in a thread's cache. A worker
 /// that `TakesBlocks` always gets all steps at once.
 template <Number X, class R, Worker W, class Operands>

@@ -40,6 +40,11 @@ struct Cholesky : Routine {
     return square_error("A", shape_of(x.a));
   }
 
+  template <class X>
+  static std::int64_t panel_breadth(const X& x) {
+    return x.a.rows <= 48 ? 32 : smaller<std::int64_t>(x.a.rows, 128);
+  }
+
   template <Worker W, Number X>
   KOBALT_INLINE static Result<X> general(const W& worker, const Operands<Matrix, X>& x,
                                          Work<X> /*work*/) {
@@ -75,7 +80,8 @@ struct Cholesky : Routine {
     for_each_lane_bucket(c.site, [&](const Bucket& bucket) {
       if (tile_shape(bytes, bucket).cols > 0) c.consider(Kernel::tile, bucket, c.fits(bucket));
     });
-    otherwise_general(c, Kernel::block, {.beyond = 32});
+    consider_unstaged_panels(c, !c.task.interleaved);
+    otherwise_general(c, Kernel::panels);
   }
 };
 

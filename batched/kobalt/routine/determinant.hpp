@@ -95,7 +95,8 @@ struct Determinant : SquareRoutine<T> {
         c, {.in_kernel = thread_order(c.site), .cpu_batch = 3, .gpu_batch = 3, .packs = 4});
     consider_staged_rows(c);
     consider_system_tiles(c);
-    otherwise_general(c, Kernel::block, blocked_elimination);
+    consider_unblocked_system(c, 0);
+    otherwise_general(c, Kernel::panels, in_blocks(0));
   }
 
  private:

@@ -74,6 +74,8 @@ struct Expm : Routine {
     consider_unstaged(c, Kernel::unstaged_lanes, {.rows = 8, .cols = 8, .lanes = 4, .blocks = 8});
     consider_unstaged(c, Kernel::unstaged_lanes,
                       {.rows = 16, .cols = 16, .lanes = 16, .blocks = 8});
+    consider_unstaged_panels(c,
+                             c.task.size.rows > (number.is_complex && number.bytes == 8 ? 60 : 88));
     // Seven matrices of packs soon leave the nearest cache.
     otherwise_general(c, Kernel::unstaged_block, {Kernel::along_rows, 23});
   }

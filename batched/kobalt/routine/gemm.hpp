@@ -101,7 +101,7 @@ KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
     // Rows gain where they are contiguous and fill much of a register, even after a transposition.
     const int most = c.task.gathers_b ? 432 : (smaller(m, n) == 1 ? 168 : 108);
     c.consider(Kernel::pack, {}, !c.task.ragged && entries <= 1 << 16,
-               entries <= (c.task.interleaved ? 3 * 32 * 32 : most));
+               c.task.interleaved ? smaller(m, n) <= 32 : entries <= most);
   }
   if (c.site.number.is_built_in)
     c.consider(Kernel::gemm_vector, {},
@@ -117,6 +117,8 @@ KOBALT_INLINE constexpr void choose_gemm_on_gpu(Chooser& c) {
     return std::int64_t{divide_up(size.rows, side)} * divide_up(size.cols, side) * side * side;
   };
   consider_tiny_products(c, 8);
+  c.consider(Kernel::gemm_vector, {}, smaller(size.rows, size.cols) == 1,
+             !c.task.interleaved && entries >= (bytes < 8 ? 200 : 64) / larger(c.task.a.cols, 1));
   const int most_direct = c.task.interleaved ? 2400 / smaller(bytes, 8) : 40;
   c.consider(Kernel::gemm_direct, {32, 32}, entries <= 1024, entries <= most_direct);
   if (bytes <= 8) {

@@ -81,7 +81,8 @@ struct Inverse : SquareRoutine<T> {
         {.in_kernel = thread_order(c.site), .cpu_batch = 3, .gpu_batch = 3, .live = 4, .packs = 4});
     consider_staged_lanes(c, elimination_needs(c.site));
     consider_system_tiles(c);
-    otherwise_general(c, Kernel::block, blocked_elimination);
+    consider_unblocked_system(c, c.task.size.cols);
+    otherwise_general(c, Kernel::panels, in_blocks(c.task.size.cols));
   }
 };
 

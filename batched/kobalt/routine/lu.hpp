@@ -75,7 +75,8 @@ struct Lu : Routine {
       if (tile_shape(c.site.number.bytes, bucket, lu_across(bucket)).cols > 0)
         c.consider(Kernel::tile, bucket, c.fits(bucket));
     });
-    otherwise_general(c, Kernel::block, blocked_elimination);
+    consider_unstaged_panels(c, c.task.contiguous_rows);
+    otherwise_general(c, Kernel::panels, in_blocks(0));
   }
 };
 

@@ -72,7 +72,8 @@ struct Rcond : SquareRoutine<T> {
 
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     consider_staged_lanes(c, elimination_needs(c.site));
-    otherwise_general(c, Kernel::block, blocked_elimination);
+    consider_unblocked_system(c, c.task.size.cols);
+    otherwise_general(c, Kernel::panels, in_blocks(c.task.size.cols));
   }
 
  private:

@@ -191,6 +191,10 @@ struct Solve : SquareRoutine<T> {
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
     return larger(x.a.rows, x.x.cols);
   }
+  template <class X>
+  static std::int64_t refined_rows(const X& x) {
+    return x.x.cols > 1 ? x.x.rows : 0;
+  }
 
   /// B is staged where X will be.
   template <Worker W, Number X>
@@ -281,7 +285,8 @@ struct Solve : SquareRoutine<T> {
           one);
     }
     consider_system_tiles(c);
-    otherwise_general(c, Kernel::block, blocked_elimination);
+    consider_unblocked_system(c, c.task.sides);
+    otherwise_general(c, Kernel::panels, in_blocks(c.task.sides));
   }
 };
 

@@ -120,6 +120,10 @@ struct Substitute : Routine {
   KOBALT_INLINE static std::int64_t breadth(const X& x) {
     return larger(x.b.rows, x.b.cols);
   }
+  template <class X>
+  static std::int64_t panel_breadth(const X& x) {
+    return larger<std::int64_t>(x.b.rows / 4, x.b.cols);
+  }
 
   template <Worker W, Number X>
   KOBALT_INLINE Result<X> general(const W& worker, const Operands<Matrix, X>& x,
@@ -156,7 +160,12 @@ struct Substitute : Routine {
       if (held <= bucket.bytes / 4 && bucket.rows <= 64)
         c.consider(Kernel::lane_rows, bucket, one && c.fits(bucket));
     });
-    otherwise_general(c, Kernel::block, {Kernel::general, 32});
+    // With few sides, to take interleaved triangles apart would cost more than to solve with them.
+    const bool stays_packed = c.task.interleaved && c.task.sides <= 2;
+    consider_unstaged_panels(c, !c.task.interleaved || c.task.sides <= 8);
+    otherwise_general(c, Kernel::panels,
+                      stays_packed ? OneAtATime{Kernel::general, any_order}
+                                   : in_blocks(c.task.sides, Kernel::general));
   }
 };
 

@@ -7,6 +7,7 @@
 #include "src/gpu/gemm_direct.hpp"
 #include "src/gpu/gemm_tiled.hpp"
 #include "src/gpu/gemm_tiny.hpp"
+#include "src/gpu/gemm_vector.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -27,6 +28,8 @@ bool launch_gemm(const char* label, const Space& space, const GemmBatch<In>& bat
   const auto run = [&](const auto& kernel) { launch(label, space, kernel.grid(), kernel); };
   if constexpr (K == Kernel::gemm_tiny) {
     run(TinyGemmKernel<In, N>{batch});
+  } else if constexpr (K == Kernel::gemm_vector) {
+    run(VectorGemmKernel<In>(batch));
   } else if constexpr (K == Kernel::gemm_direct) {
     static_assert(N * N == DirectGemmKernel<In>::most_entries);
     run(DirectGemmKernel<In>(batch));

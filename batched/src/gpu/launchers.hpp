@@ -6,6 +6,7 @@
 #include "src/gpu/fallback.hpp"
 #include "src/gpu/graded_block.hpp"
 #include "src/gpu/lane_launch.hpp"
+#include "src/gpu/panels/launch.hpp"
 #include "src/gpu/unstaged.hpp"
 #include "src/gpu/warp_tile.hpp"
 
@@ -34,6 +35,10 @@ bool launch_on_gpu(const char* label, const gpu::Space& space, const Job<R>& job
     gpu::launch_blocks<T>(label, space, count_of(job), gpu::WhereItLies<R>{job});
   } else if constexpr (K == Kernel::global_block) {
     gpu::launch_off_chip<T>(label, space, count_of(job), Staged<R>{job});
+  } else if constexpr (K == Kernel::panels) {
+    gpu::launch_panels<T>(label, space, count_of(job), Staged<R>{job});
+  } else if constexpr (K == Kernel::unstaged_panels) {
+    gpu::launch_panels<T>(label, space, count_of(job), gpu::WhereItLies<R>{job});
   } else if constexpr (K == Kernel::staged_rows) {
     return launch_staged_rows(B{}, label, space, job);
   } else if constexpr (K == Kernel::staged_columns) {

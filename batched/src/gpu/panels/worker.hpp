@@ -1,0 +1,169 @@
+// A block on one large matrix, which it takes in panels: the worker, its shared memory, and its
+// loops. The matrix may lie in device memory, so each loop keeps several loads in flight.
+#pragma once
+
+#include <array>
+
+#include "kobalt/step/elimination.hpp"
+#include "kobalt/worker/block.hpp"
+
+// A large step, which a kernel compiles once.
+#define KOBALT_PANEL_STEP __device__ __attribute__((noinline))
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// The columns of a panel. A thread keeps one of its rows in registers.
+template <Scalar T>
+inline constexpr int panel_width = ComplexNumber<T> ? 16 : 32;
+
+inline constexpr int most_panel_threads = 512;
+inline constexpr int most_panel_warps = most_panel_threads / warp_size;
+
+KOBALT_INLINE int own_warp() { return vector_lane() / warp_size; }
+
+/// The block's one object of a type, which is never constructed.
+template <class Room>
+__device__ __forceinline__ Room& shared_room() {
+  alignas(16) __shared__ char bytes[sizeof(Room)];
+  return reinterpret_cast<Room&>(bytes);
+}
+
+/// The same for those steps on a panel of T that need much, and so take turns in one room.
+template <Scalar T, class Room>
+__device__ __forceinline__ Room& panel_room() {
+  using Bytes = std::array<char, sizeof(T) * 32 * panel_width<T> + 1024>;
+  static_assert(sizeof(Room) <= sizeof(Bytes));
+  return reinterpret_cast<Room&>(shared_room<Bytes>());
+}
+
+/// A thread's share of a matrix's entries, in which neighbouring threads have neighbours in a row.
+class EntryWalk {
+ public:
+  int i = 0;
+  int j = 0;
+  std::int64_t left = 0;
+
+  KOBALT_INLINE explicit EntryWalk(Shape shape) : cols_(larger(shape.cols, 1)) {
+    const int threads = vector_length();
+    i = vector_lane() / cols_;
+    j = vector_lane() % cols_;
+    down_ = threads / cols_;
+    along_ = threads % cols_;
+    left = (std::int64_t{shape.rows} * shape.cols - vector_lane() + threads - 1) / threads;
+  }
+  KOBALT_INLINE void advance() {
+    const bool wraps = j >= cols_ - along_;
+    i += wraps ? down_ + 1 : down_;
+    j += wraps ? along_ - cols_ : along_;
+    --left;
+  }
+
+ private:
+  int cols_;
+  int down_ = 0;
+  int along_ = 0;
+};
+
+struct PanelWorker : Block {
+  void* spare = nullptr;  ///< a panel with the routine's `refined_rows`, if it has any
+
+  template <class F>
+  __device__ __forceinline__ void each_entry(Shape shape, const F& f) const {
+    const auto visit = [&](EntryWalk& walk) {
+      f(walk.i, walk.j);
+      walk.advance();
+    };
+    EntryWalk walk(shape);
+    KOBALT_NO_UNROLL
+    while (walk.left >= 4) unrolled<4>([&](int /*turn*/) { visit(walk); });
+    KOBALT_NO_UNROLL
+    while (walk.left > 0) visit(walk);
+  }
+
+  /// The largest of the threads' values.
+  template <class X>
+  __device__ __forceinline__ X largest(X own) const {
+    auto& of_warp = shared_room<X[most_panel_warps]>();
+    own = largest_across<1, warp_size>(LaneGroup<warp_size>{}, own);
+    if (vector_lane() % warp_size == 0) of_warp[own_warp()] = own;
+    sync();
+    own = of_warp[0];
+    for (int warp = 1; warp < vector_length() / warp_size; ++warp) own = larger(own, of_warp[warp]);
+    sync();
+    return own;
+  }
+  __device__ __forceinline__ int largest_field(int own) const { return largest(own); }
+  /// Whether `condition` holds on any thread. It is a barrier too.
+  __device__ __forceinline__ static bool any(bool condition) {
+    return __syncthreads_or(condition ? 1 : 0) != 0;
+  }
+};
+
+template <class X, class F>
+__device__ __forceinline__ X largest_for_all(const PanelWorker& worker, int n, const F& raise) {
+  X own(0);
+  worker.for_each(n, [&](int i) { raise(i, own); });
+  return worker.largest(own);
+}
+
+template <class T>
+KOBALT_INLINE bool lies_in_rows(Matrix<T> a) {
+  return larger(a.col_stride, -a.col_stride) <= larger(a.row_stride, -a.row_stride);
+}
+
+/// to(i, j) = value(i, j), `by_rows` or by columns, with the loads of several entries before their
+/// stores.
+template <class T, class Value>
+__device__ __forceinline__ void assign_entries(Matrix<T> to, Entries which, bool by_rows,
+                                               const Value& value) {
+  constexpr int at_once = 8;
+  KOBALT_NO_UNROLL
+  for (EntryWalk walk(by_rows ? to.shape() : to.transposed().shape()); walk.left > 0;) {
+    T values[at_once] = {};
+    T* places[at_once] = {};
+    unrolled<at_once>([&](int t) {
+      const int i = by_rows ? walk.i : walk.j;
+      const int j = by_rows ? walk.j : walk.i;
+      // An entry that is not wanted has a stand-in, so that no load waits for a branch.
+      const bool wanted = walk.left > 0 && (which == Entries::all || j <= i);
+      values[t] = value(wanted ? i : 0, wanted ? j : 0);
+      places[t] = wanted ? &to(i, j) : nullptr;
+      walk.advance();
+    });
+    unrolled<at_once>([&](int t) {
+      if (places[t] != nullptr) *places[t] = values[t];
+    });
+  }
+}
+
+template <class T>
+KOBALT_PANEL_STEP void copy_matrix(const PanelWorker& /*worker*/, Matrix<const T> from,
+                                   Matrix<T> to, Entries which = Entries::all) {
+  assign_entries(to, which, lies_in_rows(to), [&](int i, int j) { return from(i, j); });
+}
+
+/// A row of a panel, or a column beside one, in a thread's registers. Each step of elimination
+/// takes its first entry and moves the others up, so one rolled loop serves all steps.
+template <Scalar T>
+struct PanelLine {
+  T x[panel_width<T>] = {};
+
+  __device__ __forceinline__ void load(Vector<T> from) {
+    in_order<panel_width<T>>(from.size, [&](int i) { x[i] = from[i]; });
+  }
+  /// Subtracts `factor` times y from the first `Live` entries, and drops the first.
+  template <int Live>
+  __device__ __forceinline__ void eliminate(const T& factor, const T* y) {
+    unrolled<Live - 1>([&](int i) { x[i] = mul_add(T(-factor), y[i + 1], x[i + 1]); });
+  }
+};
+
+/// step(t, fixed<Live>) for 0 <= t < steps, where `Live` is at least `steps` - t.
+template <int Live, class Step>
+__device__ __forceinline__ void in_narrowing_steps(int steps, const Step& step, int t = 0) {
+  KOBALT_NO_UNROLL
+  for (; steps - t > Live - 8; ++t) step(t, std::integral_constant<int, Live>{});
+  if constexpr (Live > 8) in_narrowing_steps<Live - 8>(steps, step, t);
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
