@@ -18,7 +18,7 @@ KOBALT_PANEL_STEP void factor_square(Matrix<T> a) {
   bool definite = true;
   PanelLine<T> line;
   if (i < a.rows) line.load(a.row(i).first(i + 1));
-  in_narrowing_steps<panel_width<T>>(a.rows, [&](int t, auto live) {
+  in_narrowing_steps<panel_columns<T>>(a.rows, [&](int t, auto live) {
     const Roots<Real<T>> pivot = cholesky_pivot(warp.from(t, re(line.x[0])), definite);
     const T entry = i == t ? T(pivot.root) : pivot.inverse * line.x[0];
     if (i >= t && i < a.rows) {
@@ -39,7 +39,7 @@ template <Scalar T>
 __device__ __forceinline__ bool factor_columns(const PanelWorker& worker, Matrix<T> a) {
   const Matrix<const T> known = a.as_const();
   for (int k = 0, steps = 0; k < a.rows; k += steps) {
-    steps = smaller(panel_width<T>, a.rows - k);
+    steps = smaller(panel_columns<T>, a.rows - k);
     const int end = k + steps;
     apply<T>({.a = known.block(k, 0, a.rows - k, k),
               .b = known.block(k, 0, steps, k).transposed(),

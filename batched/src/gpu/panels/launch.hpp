@@ -48,7 +48,7 @@ template <class T, class Body>
 void launch_panels(const char* label, const Space& space, std::int64_t count, const Body& body) {
   PanelKernel<T, Body> kernel{body, count, body.staged_size()};
   if constexpr (requires { body.routine.refined_rows(body.x); })
-    kernel.size += std::size_t{panel_width<T>} * body.routine.refined_rows(body.x);
+    kernel.size += std::size_t{panel_columns<T>} * body.routine.refined_rows(body.x);
   const std::size_t bytes = sizeof(T) * kernel.size;
   const int threads = panel_threads(space, count, body);
   // The registers allow so many blocks on a multiprocessor. Shared memory is worth a quarter of

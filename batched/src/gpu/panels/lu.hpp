@@ -32,14 +32,14 @@ struct PivotClaim {
 /// Each warp's best row. Steps take the two sets in turn, so each needs only one barrier.
 template <Scalar T>
 struct PivotOffers {
-  T rows[2][most_panel_warps][panel_width<T>];
+  T rows[2][most_panel_warps][panel_columns<T>];
   PivotClaim<T> claims[2][most_panel_warps];
   int owners[2][most_panel_warps];
 };
 
 template <Scalar T>
 struct PanelPivots {
-  int places[panel_width<T>];
+  int places[panel_columns<T>];
 };
 
 /// Factors a panel by a thread a row, and says whether no pivot was zero. It leaves the exchanges
@@ -59,7 +59,7 @@ KOBALT_PANEL_STEP bool factor_in_registers(Matrix<T> a, Real<T> favour, bool on_
   int place = own;
   PanelLine<T> line;
   if (open) line.load(a.row(own));
-  in_narrowing_steps<panel_width<T>>(a.cols, [&](int t, auto live) {
+  in_narrowing_steps<panel_columns<T>>(a.cols, [&](int t, auto live) {
     constexpr int entries = decltype(live)::value;
     const int set = t % 2;
     if (at_work) {
@@ -116,7 +116,7 @@ KOBALT_PANEL_STEP Elimination<T> eliminate(const PanelWorker& worker, Matrix<T> 
   if (b.empty()) b = {};
   worker.sync();
   for (int k = 0, steps = 0; k < order; k += steps) {
-    steps = smaller(panel_width<T>, order - k);
+    steps = smaller(panel_columns<T>, order - k);
     const Matrix<T> columns = a.block(k, k, a.rows - k, steps);
     apply<T>({known.block(k, 0, columns.rows, k), known.block(0, k, k, steps), columns});
     worker.sync();

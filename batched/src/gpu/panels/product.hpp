@@ -24,7 +24,7 @@ struct Update {
 template <Scalar T, int Across>
 class UpdateTile {
   using Sum = std::conditional_t<mma::takes<mma::Factor<T>>, mma::Factor<T>, T>;
-  static constexpr int down = panel_width<T> / 16;
+  static constexpr int down = panel_columns<T> / 16;
 
  public:
   __device__ __forceinline__ UpdateTile(const Update<T>& update, int top, int left)
@@ -110,7 +110,7 @@ class UpdateTile {
 /// The caller synchronises afterwards.
 template <Scalar T>
 KOBALT_PANEL_STEP void apply(const Update<T> update) {
-  constexpr int side = panel_width<T>;
+  constexpr int side = panel_columns<T>;
   if (update.c.empty() || (update.a.cols == 0 && !update.from_zero)) return;
   const int across = (update.c.cols - 1) / side + 1;
   KOBALT_NO_UNROLL

@@ -11,8 +11,8 @@ namespace kobalt::impl::inline KOBALT_ABI {
 /// A lower triangle of one panel, in shared memory.
 template <Scalar T>
 struct PanelTriangle {
-  T columns[panel_width<T>][panel_width<T>];  ///< each from its diagonal down
-  Reciprocal<T> over[panel_width<T>];         ///< the diagonal
+  T columns[panel_columns<T>][panel_columns<T>];  ///< each from its diagonal down
+  Reciprocal<T> over[panel_columns<T>];           ///< the diagonal
 };
 
 /// b = l^-1 b for that triangle, by a thread a column. It synchronises before and afterwards.
@@ -25,7 +25,7 @@ KOBALT_PANEL_STEP void substitute_with_shared(bool unit, Matrix<T> b) {
     const Vector<T> column = b.col(j);
     PanelLine<T> line;
     line.load(column);
-    in_narrowing_steps<panel_width<T>>(b.rows, [&](int t, auto live) {
+    in_narrowing_steps<panel_columns<T>>(b.rows, [&](int t, auto live) {
       const T found = unit ? line.x[0] : l.over[t](line.x[0]);
       column[t] = found;
       line.template eliminate<decltype(live)::value>(found, &l.columns[t][0]);
@@ -37,7 +37,7 @@ KOBALT_PANEL_STEP void substitute_with_shared(bool unit, Matrix<T> b) {
 /// Loads a triangle of one panel for that.
 template <Scalar T>
 KOBALT_PANEL_STEP void share_triangle(Matrix<const T> a, TriangleOf form) {
-  constexpr int width = panel_width<T>;
+  constexpr int width = panel_columns<T>;
   auto& l = panel_room<T, PanelTriangle<T>>();
   const Matrix<T> columns{&l.columns[0][0], a.rows, a.rows, 1, width - 1};
   assign_entries(columns, Entries::lower, lies_in_rows(a),
@@ -56,8 +56,8 @@ KOBALT_PANEL_STEP void substitute(const PanelWorker& worker, Matrix<const T> a, 
   make_lower(form, a, b);
   const bool narrow = b.cols < b.rows / 2;
   for (int k = 0, height = 0; k < b.rows; k += height) {
-    height = smaller(panel_width<T>, b.rows - k);
-    const int first = narrow ? larger(k - panel_width<T>, 0) : 0;
+    height = smaller(panel_columns<T>, b.rows - k);
+    const int first = narrow ? larger(k - panel_columns<T>, 0) : 0;
     const int reached = narrow ? b.rows - k : height;
     share_triangle(a.block(k, k, height, height), form);
     apply<T>({a.block(k, first, reached, k - first),
@@ -76,7 +76,7 @@ KOBALT_PANEL_STEP void scale_sides(const PanelWorker& /*worker*/, const T factor
 /// The rows that a run of exchanges touches, and where each one's new entries come from.
 template <Scalar T>
 struct RowMoves {
-  static constexpr int steps = panel_width<T> / 2;
+  static constexpr int steps = panel_columns<T> / 2;
   int to[2 * steps];
   int from[2 * steps];
 };

@@ -33,7 +33,7 @@ template <Scalar T>
 struct ColumnVerdicts {
   static constexpr int needs_a_step = 1;
   static constexpr int unsettled = 2;
-  int of[panel_width<T>];
+  int of[panel_columns<T>];
 };
 
 /// Leaves in r the residuals of a panel x, in the scaled equations, and fills in the verdicts.
@@ -74,10 +74,10 @@ __device__ __forceinline__ auto settle_columns(const PanelWorker& worker, const 
                                                const TryVectors<T>& work) {
   return [&worker, &given, &work, all, lu](int column) {
     using Verdicts = ColumnVerdicts<T>;
-    const int own = (column - 1) % panel_width<T>;
+    const int own = (column - 1) % panel_columns<T>;
     Verdicts& verdicts = shared_room<Verdicts>();
     if (own == 0) {
-      const int cols = smaller(panel_width<T>, all.cols - column);
+      const int cols = smaller(panel_columns<T>, all.cols - column);
       const Matrix<T> x = all.block(0, column, all.rows, cols);
       const Matrix<T> r{static_cast<T*>(worker.spare), x.rows, cols, cols, 1};
       worker.sync();

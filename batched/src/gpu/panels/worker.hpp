@@ -14,7 +14,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The columns of a panel. A thread keeps one of its rows in registers.
 template <Scalar T>
-inline constexpr int panel_width = ComplexNumber<T> ? 16 : 32;
+inline constexpr int panel_columns = ComplexNumber<T> ? 16 : 32;
 
 inline constexpr int most_panel_threads = 512;
 inline constexpr int most_panel_warps = most_panel_threads / warp_size;
@@ -31,7 +31,7 @@ __device__ __forceinline__ Room& shared_room() {
 /// The same for those steps on a panel of T that need much, and so take turns in one room.
 template <Scalar T, class Room>
 __device__ __forceinline__ Room& panel_room() {
-  using Bytes = std::array<char, sizeof(T) * 32 * panel_width<T> + 1024>;
+  using Bytes = std::array<char, sizeof(T) * 32 * panel_columns<T> + 1024>;
   static_assert(sizeof(Room) <= sizeof(Bytes));
   return reinterpret_cast<Room&>(shared_room<Bytes>());
 }
@@ -146,10 +146,10 @@ KOBALT_PANEL_STEP void copy_matrix(const PanelWorker& /*worker*/, Matrix<const T
 /// takes its first entry and moves the others up, so one rolled loop serves all steps.
 template <Scalar T>
 struct PanelLine {
-  T x[panel_width<T>] = {};
+  T x[panel_columns<T>] = {};
 
   __device__ __forceinline__ void load(Vector<T> from) {
-    in_order<panel_width<T>>(from.size, [&](int i) { x[i] = from[i]; });
+    in_order<panel_columns<T>>(from.size, [&](int i) { x[i] = from[i]; });
   }
   /// Subtracts `factor` times y from the first `Live` entries, and drops the first.
   template <int Live>
