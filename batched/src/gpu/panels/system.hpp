@@ -42,7 +42,7 @@ KOBALT_PANEL_STEP void find_residuals(Matrix<const T> a, Matrix<const T> b, Matr
                                       Vector<Real<T>> factors, Matrix<T> r) {
   using Verdicts = ColumnVerdicts<T>;
   constexpr int height = 4;
-  for_each_entry(Block{}, {divide_up(x.rows, height), x.cols}, [&](int strip, int j) {
+  for_each_entry(Block{}, {(x.rows + height - 1) / height, x.cols}, [&](int strip, int j) {
     const auto row = [&](int t) { return smaller(strip * height + t, x.rows - 1); };
     T rest[height];
     Real<T> sizes[height];
