@@ -50,7 +50,9 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
       launch_restrided(label, space, batch.c.count,
                        PackedGemmKernel<In, C::Size::rows, C::Size::cols>{batch});
     } else if constexpr (C::kernel == Kernel::gemm_vector) {
-      launch_separated<In>(label, space, batch.c.count, OnAnyStrides<GemvKernel<In>, In>{batch});
+      static_assert(C::kernel != Kernel::gemm_vector || Scalar<In>);
+      if constexpr (Scalar<In>)  // Clang checks this branch for the narrow types too.
+        launch_separated<In>(label, space, batch.c.count, OnAnyStrides<GemvKernel<In>, In>{batch});
     } else if constexpr (C::kernel == Kernel::gemm_rows) {
       if constexpr (Scalar<In>) {
         if (task.interleaved && !task.ragged) {

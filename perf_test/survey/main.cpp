@@ -220,7 +220,7 @@ int run(int argc, char** argv) {
   if (findings.empty()) throw std::invalid_argument("no peer takes any of these cells");
 
   std::vector<Finding> ranked = findings;
-  std::ranges::stable_sort(ranked, {}, &Finding::ratio);
+  std::ranges::sort(ranked, {}, &Finding::ratio);
   std::cout << "| speed-up | cell | Kobalt's ns, and its kernel | the fastest peer's | the floor "
                "|\n|---|---|---|---|---|\n";
   for (const Finding& found : in_turn ? findings : ranked) print(found);

@@ -60,7 +60,6 @@ struct Problem {
     return {c.count, restore, run, error};
   }
 
- private:
   template <class E>
   [[nodiscard]] Operand<E> made(Dense Operands::* which) const {
     std::vector<Dense> all;

@@ -137,7 +137,7 @@ struct PartSpan {
 
  private:
   KOBALT_HOST_INLINE auto mask() const {
-    const int words = count * static_cast<int>(sizeof(T) / sizeof(float));
+    const int words = count * static_cast<int>(sizeof(T)) / 4;
 #if KOBALT_X86_BYTES == 32
     return (__m256i)(native::Integers<float>{0, 1, 2, 3, 4, 5, 6, 7} < words);
 #else

@@ -92,6 +92,7 @@ struct PanelWorker : Block {
     sync();
     return own;
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): never called as a Block
   __device__ __forceinline__ int largest_field(int own) const { return largest(own); }
   /// Whether `condition` holds on any thread. It is a barrier too.
   __device__ __forceinline__ static bool any(bool condition) {
