@@ -16,7 +16,9 @@ namespace kobalt::impl::inline KOBALT_ABI {
 template <Scalar T>
 inline constexpr int panel_columns = ComplexNumber<T> ? 16 : 32;
 
-inline constexpr int most_panel_threads = 512;
+/// With AMD's wavefronts of 64, a step that is not inlined may take all the registers of a SIMD
+/// unit. So a block has one wavefront for each of the four.
+inline constexpr int most_panel_threads = warp_size == 64 ? 4 * warp_size : 512;
 inline constexpr int most_panel_warps = most_panel_threads / warp_size;
 
 KOBALT_INLINE int own_warp() { return vector_lane() / warp_size; }
