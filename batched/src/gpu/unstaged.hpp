@@ -32,7 +32,9 @@ struct WhereItLies : Job<R> {
   template <Worker W, class Mover, Scalar T>
   KOBALT_INLINE void solve(const W& worker, const Mover& mover, Arena<T> arena) const {
     const Problem<R> one = problem_at<R>(*this, mover.b);
-    mover.report(Method::run(worker, this->routine, one, Work<T>{arena}), this->info);
+    [[maybe_unused]] const Result<> outcome =
+        Method::run(worker, this->routine, one, Work<T>{arena});
+    if constexpr (R::reports) mover.report(outcome, this->info);
   }
 };
 
