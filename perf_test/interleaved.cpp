@@ -1,5 +1,5 @@
 // `gemm`, `trsm` and `cholesky` on Views of packs with run-time extents, beside Kokkos Kernels'
-// functors on the same memory as `Vector<SIMD>`. Its LU without pivoting stands in for Cholesky.
+// functors on `Vector<SIMD>` of its own length. Its LU without pivoting stands in for Cholesky.
 #include "job_peers.hpp"
 //
 #include <kobalt/cholesky.hpp>
@@ -15,21 +15,27 @@ namespace perf {
 namespace {
 
 using Scalar = KOBALT_SCALAR;
-using P = kobalt::Pack<Scalar, Kokkos::DefaultHostExecutionSpace>;
-using Packs = Kokkos::View<P***, Kokkos::LayoutRight, Kokkos::HostSpace>;
 using support::Dense;
+
+/// `Algo` is void for Kobalt.
+template <class Algo>
+using PackFor = std::conditional_t<std::is_void_v<Algo>,
+                                   kobalt::Pack<Scalar, Kokkos::DefaultHostExecutionSpace>,
+                                   peers::KernelsPack<Scalar>>;
+template <class P>
+using Packs = Kokkos::View<P***, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
 enum class Job : std::uint8_t { gemm, trsm, cholesky };
 
-template <class T>
-auto matrix_of(const Packs& all, std::int64_t k) {
+template <class T, class P>
+auto matrix_of(const Packs<P>& all, std::int64_t k) {
   using Matrix = Kokkos::View<T**, Kokkos::LayoutRight, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
   return Matrix(reinterpret_cast<T*>(&all(k, 0, 0)), all.extent(1), all.extent(2));
 }
 
-/// C = A B, C = tril(A)^-1 C, or the factors of C. `Algo` is void for Kobalt.
-template <Job Which, class Algo>
-void call(const Packs& all_a, const Packs& all_b, const Packs& all_c, std::int64_t k) {
+/// C = A B, C = tril(A)^-1 C, or the factors of C.
+template <Job Which, class Algo, class P>
+void call(const Packs<P>& all_a, const Packs<P>& all_b, const Packs<P>& all_c, std::int64_t k) {
   using T = std::conditional_t<std::is_void_v<Algo>, P, peers::KernelsVector<P>>;
   const auto a = matrix_of<T>(all_a, k);
   const auto b = matrix_of<T>(all_b, k);
@@ -61,6 +67,7 @@ Dense unit_lower(const Dense& lu) {
 
 template <Job Which, class Algo>
 Row row_for(const Case& c, const char* name) {
+  using P = PackFor<Algo>;
   const auto prepare = [=] {
     const int n = c.n;
     const std::int64_t packs = (c.length(1 << 15) + P::width - 1) / P::width;
@@ -69,12 +76,12 @@ Row row_for(const Case& c, const char* name) {
       for (int j = 0; j < i; ++j) a(j, i) = a(i, j);
       a(i, i) = n + 4;
     }
-    const auto fill = [=](const Packs& all) {
+    const auto fill = [=](const Packs<P>& all) {
       for (std::size_t t = 0; t < all.size(); ++t) all.data()[t] = a.entries[t % (n * n)].real();
     };
-    const Packs all_a("A", packs, n, n);
-    const Packs all_b("B", packs, n, n);
-    const Packs all_c("C", packs, n, n);
+    const Packs<P> all_a("A", packs, n, n);
+    const Packs<P> all_b("B", packs, n, n);
+    const Packs<P> all_c("C", packs, n, n);
     fill(all_a);
     fill(all_b);
     const auto run = [=] {

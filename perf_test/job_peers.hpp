@@ -90,6 +90,11 @@ struct ByHand {
   }
 };
 
+/// A pack of Kokkos Kernels' own length, which is one register. It has intrinsics for no other.
+template <class T>
+using KernelsPack =
+    kobalt::impl::PackOfWidth<T, KokkosBatched::DefaultVectorLength<T, Kokkos::HostSpace>::value>;
+
 template <class P>
 using KernelsVector = KokkosBatched::Vector<KokkosBatched::SIMD<typename P::value_type>, P::width>;
 

@@ -106,7 +106,6 @@ struct Analysis {
 namespace {
 
 using Scalar = KOBALT_SCALAR;
-using P = kobalt::Pack<Scalar>;
 constexpr int distinct = 61;
 
 template <class Array>
@@ -123,7 +122,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto batch_for(const JobData<T>& data, int which) {
                                                                    data.count);
 }
 
-template <template <class> class Job, class By>
+template <template <class> class Job, class By, class P = kobalt::Pack<Scalar>>
 void on_packs(const JobData<Scalar>& data, const Kokkos::View<kobalt::Info*>& info) {
   kobalt::for_each_pack<P>(
       "packs", Space{}, data.count, KOKKOS_LAMBDA(const kobalt::PackRange<P>& these) {
@@ -259,10 +258,11 @@ std::vector<Row> rows_for(const Case& c,
     rows.push_back(row_for<Job>(c, "by_hand_simd", "peer", on_packs<Job, peers::ByHand>));
   if constexpr (!on_gpu && order == 6) {
     using Algo = KokkosBatched::Algo::Level3;
+    using P = peers::KernelsPack<Scalar>;
     rows.push_back(row_for<Job>(c, "kokkos_kernels_simd", "peer",
-                                on_packs<Job, peers::ByKokkosKernels<Algo::Unblocked>>));
+                                on_packs<Job, peers::ByKokkosKernels<Algo::Unblocked>, P>));
     rows.push_back(row_for<Job>(c, "kokkos_kernels_simd_blocked", "peer",
-                                on_packs<Job, peers::ByKokkosKernels<Algo::Blocked>>));
+                                on_packs<Job, peers::ByKokkosKernels<Algo::Blocked>, P>));
   }
   return rows;
 }

@@ -9,7 +9,7 @@
 namespace perf::solvers {
 namespace {
 
-using P = kobalt::Pack<double, HostSpace>;
+using P = peers::KernelsPack<double>;
 using namespace KokkosBatched;
 
 enum class Job : std::uint8_t { gemm, trsm, lu_solve, cholesky_solve };
