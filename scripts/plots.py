@@ -1,5 +1,6 @@
 """Time a matrix against n, as SVG."""
 
+from itertools import cycle, product
 from pathlib import Path
 
 import matplotlib
@@ -12,16 +13,16 @@ STYLES = {
     "floor": ("memory floor", "#777777", ":"),
     APPROXIMATE: ("cusolver gesvda (approximate)", "#999933", "--"),
 }
-PEER_COLOURS = ("#d55e00", "#009e73", "#cc79a7", "#e69f00")
+PEER_COLOURS = ("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
 
 def draw(table: Table, title: str, path: Path) -> None:
     figure = Figure(figsize=(6.8, 4.2), layout="constrained")
     axes = figure.subplots()
-    colours = iter(PEER_COLOURS)
+    spare = cycle((colour, line) for line, colour in product(("-", "-."), PEER_COLOURS))
     for name in dict.fromkeys(n for r in table.values() for n in r if n not in IN_KERNEL):
         points = [(c.side, r[name].ns) for c, r in table.items() if c.side and name in r]
-        label, colour, line = STYLES.get(name) or (name.replace("_", " "), next(colours), "-")
+        label, colour, line = STYLES.get(name) or (name.replace("_", " "), *next(spare))
         ours = name == OURS
         axes.plot(
             [n for n, _ in points],

@@ -76,6 +76,19 @@ def test_docs_rewrites_only_its_own_section(tmp_path):
     assert "Kobalt" in (tmp_path / "docs/plots/svd_cuda.svg").read_text()
 
 
+def test_docs_plots_any_number_of_peers(tmp_path):
+    (tmp_path / "docs").mkdir()
+    for page in ("docs/performance.md", "README.md"):
+        (tmp_path / page).write_text("<!-- cuda -->\n<!-- end -->\n")
+    run = write_run(tmp_path / "run")
+    case = "gemm/plain/float64/8x8/random/right/full"
+    rows = [{"name": f"{case}/peer_{k}", "ns": 60 + k} for k in range(20)]
+    (run / "more.json").write_text(json.dumps({"context": {}, "benchmarks": rows}))
+    assert report("--docs", "--root", tmp_path, run).returncode == 0
+    plot = (tmp_path / "docs/plots/gemm_cuda.svg").read_text()
+    assert all(f">peer {k}<" in plot for k in range(20))
+
+
 def test_docs_leads_with_the_smallest_ratio_and_keeps_the_data(tmp_path):
     data = tmp_path / "docs/measurements"
     data.mkdir(parents=True)
