@@ -101,8 +101,7 @@ case ${1:-} in
     fi
     build "$preset" benchmarks -DKOBALT_BUILD_BENCHMARKS=ON -DKOBALT_BENCHMARK_SCALARS= >&2
     "$root/scripts/sweep.sh" "$root/build/$preset" "$root/build/$preset/bench" "${@:3}"
-    [ "$preset" != avx2 ] || section=" --name=avx2"
-    echo "For the manual's tables and plots: scripts/report.py --docs${section:-} build/$preset/bench" >&2
+    echo "For the manual's tables and plots: scripts/report.py --docs build/$preset/bench" >&2
     ;;
   docs)
     "$root/scripts/apt-install.sh" doxygen python3-venv
