@@ -180,7 +180,8 @@ void print(const Finding& f) {
 }
 
 int run(int argc, char** argv) {
-  if (argc == 2 && argv[1] == std::string("--help")) return std::cout << usage, 0;
+  if (std::find(argv, argv + argc, std::string("--help")) != argv + argc)
+    return std::cout << usage, 0;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Options options(argc, argv,
                         {{"seed", "1"},

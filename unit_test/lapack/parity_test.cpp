@@ -168,6 +168,29 @@ TEST_P(Parity, OnEachFamily) {
   }
 }
 
+// A CPU takes these by the QR iteration, unless its checks send them on to Jacobi's method. They
+// are too few to tell in the shares above, so here no value may fall short.
+TEST(LargeParity, InEveryValue) {
+  int turn = 0;
+  for (const char* name : {"svd", "eigh", "eigh_values"}) {
+    const Subject& subject = subject_named(name);
+    const std::vector<Config> all = configs({cpu_batch_level()});
+    for (int number = 0; number < support::family_count; ++number) {
+      const auto family = static_cast<Family>(number);
+      if (subject.inputs >= Inputs::hermitian && !has_hermitian_members(family)) continue;
+      const Config& config = all.at(++turn % all.size());
+      const int n = 65 + turn % 8;
+      const Problems problems = make_problems(subject, config.kind, family, {n, n}, 1);
+      const Dense found = subject.ours(config.varied(turn), problems.a, problems.b).at(0);
+      Tally tally;
+      tally.add(relative_errors(subject, found, problems.exact[0]), problems.lapack_errors[0],
+                limits_of(config.kind).epsilon);
+      EXPECT_EQ(tally.share(), 0) << "in " << name << ' ' << name_of(family) << ' '
+                                  << name_of(config);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(With, Parity, testing::Range(0, static_cast<int>(subjects().size())),
                          [](const auto& info) { return subjects().at(info.param).name; });
 

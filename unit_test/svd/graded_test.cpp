@@ -110,6 +110,22 @@ TEST_P(SvdGraded, OfScaledRowsOrColumnsEachValueIsRight) {
   }
 }
 
+// Reflectors would mix a huge row into rows that it hardly touches, and lose their small values.
+TEST_P(SvdGraded, LargeOnesKeepTheirValuesOnEitherSideOfAPenalty) {
+  if (!GetParam().is_batch()) GTEST_SKIP() << "only a batch has the QR iteration for them";
+  const int n = 66;
+  const double huge = is_single(GetParam().kind) ? 0x1p18 : 0x1p70;
+  support::Sampler sampler(GetParam().kind, 1);
+  Dense smooth = sampler.graded(n, n, 2);
+  Dense penalised = smooth;
+  for (int t = 0; t < n * n; ++t) smooth.entries[t] *= std::pow(huge, -1.0 * (t % n * 29 % n) / n);
+  for (const int j : {3, 20, 41}) {
+    for (int i = 0; i < n; ++i) penalised(i, j) = i == j ? huge * j : 0;
+  }
+  for (const Dense& a : {smooth, penalised})
+    expect_relative(GetParam(), a, reference_values(rounded(a, GetParam().kind)));
+}
+
 TEST_P(SvdGraded, KeepsThePromisesOfTheSvd) {
   const ScalarKind kind = GetParam().kind;
   const int side = GetParam().side;
@@ -125,9 +141,10 @@ TEST_P(SvdGraded, KeepsThePromisesOfTheSvd) {
                       {20, 11},
                       {300, 3},
                       {32, 32},
-                      {40, 35}}) {
+                      {40, 35},
+                      {67, 66}}) {
     if (side > 0) m = n = side;
-    if (side > 0 && turn > 0) break;
+    if ((side > 0 && turn > 0) || (m > 64 && n > 64 && !GetParam().is_batch())) break;
     const Config config = GetParam().varied(++turn);
     const bool few = m * n == 0 || (m > 8 && !config.is_batch());
     const Matrices all =

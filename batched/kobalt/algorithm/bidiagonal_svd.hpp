@@ -53,7 +53,7 @@ KOBALT_INLINE void order_values(const W& worker, const SvdFactors<T>& out) {
 
 /// From the bidiagonal (out.s, e) to the ordered SVD. The rotations take the place of `spent`, the
 /// k-column matrix whose reflectors have been expanded.
-template <Worker W, Number T>
+template <template <RealNumber> class Small = Negligible, Worker W, Number T>
 KOBALT_INLINE Result<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Real<T>> e,
                                     const SvdFactors<T>& out, const Stopping& stopping) {
   using R = Real<T>;
@@ -65,7 +65,7 @@ KOBALT_INLINE Result<T> diagonalise(const W& worker, Matrix<T> spent, Vector<Rea
       out.v,
       {real_parts(spent.col(k - 1)), real_parts(k > 2 ? spent.row(2) : spent.row(1).from(1))}};
   const Result<T> outcome = implicit_qr<BidiagonalSteps>(
-      worker, b, left, right, Negligible<R>::in(b, stopping), 0, stopping.max_steps);
+      worker, b, left, right, Small<R>::in(b, stopping), 0, stopping.max_steps);
   order_values(worker, out);
   return outcome;
 }

@@ -63,8 +63,8 @@ KOBALT_INLINE Result<T> graded_eigen(const W& worker, Matrix<const T> input, Mat
     a(i, i) = T(first);
   });
   worker.sync();
-  Result<T> outcome =
-      orthogonalise_rows(worker, GradedRows<T, RowPivots<R>>{a, pivots, {}, w}, stopping);
+  Result<T> outcome = orthogonalise_triangle(worker, GradedRows<T, RowPivots<R>>{a, pivots, {}, w},
+                                             !v.empty(), stopping);
   worker.for_each(n, [&](int i) KOBALT_BODY {
     const R length2 = larger(squared_norm(Thread{}, a.row(i)), R(safe_square<T>));
     w[i] = times_power_of_two(R(pivots[i] * (length2 / abs2(first))), -shift);

@@ -156,4 +156,12 @@ KOBALT_INLINE Result<T> orthogonalise_rows(const W& worker, const GradedRows<T, 
   return sweep_rows(worker, rows, stopping);
 }
 
+/// The same for the rows of a pivoted triangular factor, where a worker has a shorter way than
+/// Jacobi's. Unless it `wants_rows`, that finds only their lengths.
+template <Worker W, Number T, class Weights>
+KOBALT_INLINE Result<T> orthogonalise_triangle(const W& worker, const GradedRows<T, Weights>& rows,
+                                               bool /*wants_rows*/, const Stopping& stopping) {
+  return orthogonalise_rows(worker, rows, stopping);
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

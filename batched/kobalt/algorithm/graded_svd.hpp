@@ -95,7 +95,7 @@ KOBALT_INLINE Result<T> graded_svd(const W& worker, Matrix<const T> input,
                         s};
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY { take_row(a.as_const(), i, R(s[i]), rows); });
   worker.sync();
-  Result<T> outcome = orthogonalise_rows(worker, rows, stopping);
+  Result<T> outcome = orthogonalise_triangle(worker, rows, !out.v.empty(), stopping);
   for_each_from(worker, 0, k, [&](int i) KOBALT_BODY {
     const Roots<R> length = roots(larger(squared_norm(Thread{}, rows.x.row(i)), R(safe_square<T>)));
     s[i] = times_power_of_two(length.root, rows.weights[i] - shift);

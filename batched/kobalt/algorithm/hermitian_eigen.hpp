@@ -61,6 +61,17 @@ KOBALT_INLINE void tridiagonalise(const W& worker, Matrix<T> a, const Diagonals<
   worker.sync();
 }
 
+/// The values replace t's diagonal, in no order. The rotations take the place of `spent`, whose
+/// reflectors have been expanded into v.
+template <template <RealNumber> class Small = Negligible, Worker W, Number T>
+KOBALT_INLINE Result<T> diagonalise_hermitian(const W& worker, Matrix<T> spent,
+                                              const Diagonals<Real<T>>& t, Matrix<T> v,
+                                              const Stopping& stopping) {
+  const VectorSide<T> vectors{v, {real_parts(spent.row(0)), real_parts(spent.row(spent.rows - 1))}};
+  return implicit_qr<TridiagonalSteps>(worker, t, vectors, {}, Small<Real<T>>::in(t, stopping), 0,
+                                       stopping.max_steps);
+}
+
 /// `a` is n x n workspace, and may be `input`; `work` has n entries. An empty v is not computed.
 /// The caller synchronises afterwards.
 template <Worker W, Number T>
@@ -73,10 +84,7 @@ KOBALT_INLINE Result<T> hermitian_eigen(const W& worker, Matrix<const T> input, 
   const Diagonals<R> t{w, real_parts(work)};
   tridiagonalise(worker, a, t);
   const Matrix<T> held = expand_vectors(worker, a.from(1, 0).as_const(), 1, v);
-  const VectorSide<T> vectors{held, {real_parts(a.row(0)), real_parts(a.row(a.rows - 1))}};
-  Result<T> outcome = implicit_qr<TridiagonalSteps>(
-      worker, t, vectors, {}, Negligible<R>::in(t, stopping), 0, stopping.max_steps);
-
+  Result<T> outcome = diagonalise_hermitian(worker, a, t, held, stopping);
   sort_ascending(worker, w, held);
   restore_layout(worker, held, v);
   outcome.finite = restore_scale(worker, scaling, w, v, Matrix<T>{});

@@ -33,6 +33,9 @@ struct Negligible {
     return {negligible_size<R>(stopping, 3, norm),
             R(epsilon<R> / 4) * larger(norm, R(Scaling<R>::least_norm))};
   }
+  KOBALT_INLINE Mask<R> couples(const Diagonals<R>& b, int i) const {
+    return magnitude(b.e[i]) > e;
+  }
 };
 
 /// The last unreduced block: rows lo to hi, or none if hi is 0.
@@ -47,15 +50,15 @@ struct Window {
 };
 
 /// Searches the rows up to `last`. It only reads, since no step touches a negligible entry.
-template <Worker W, RealNumber R>
+template <Worker W, RealNumber R, std::derived_from<Negligible<R>> Small>
 KOBALT_INLINE Window<R> find_window(const W& worker, const Diagonals<R>& b, int last,
-                                    const Negligible<R>& negligible) {
+                                    const Small& negligible) {
   using I = Index<R>;
   const auto past_the_last = [&](int n, const auto& holds) {
     return worker.inner().template largest<I>(
         n, [&](int i, I& most) { most = larger(most, select(holds(i), I(i + 1), I(0))); });
   };
-  const auto coupled = [&](int i) { return magnitude(b.e[i]) > negligible.e; };
+  const auto coupled = [&](int i) { return negligible.couples(b, i); };
   const I hi = past_the_last(last, coupled);
   last = highest(hi);
   const I lo = past_the_last(last, [&](int i) { return I(i) < hi && !coupled(i); });
@@ -74,9 +77,9 @@ KOBALT_INLINE R wilkinson_pull(const R& half_gap, const R& coupling2) {
 }
 
 /// Calls `take(window)` for steps `step` to `max_steps` - 1, until e is zero or it returns false.
-template <Number T, Worker W, class Take>
+template <Number T, Worker W, std::derived_from<Negligible<Real<T>>> Small, class Take>
 KOBALT_INLINE Result<T> for_each_window(const W& worker, const Diagonals<Real<T>>& b,
-                                        const Negligible<Real<T>>& negligible, std::int64_t step,
+                                        const Small& negligible, std::int64_t step,
                                         std::int64_t max_steps, const Take& take) {
   const int k = b.d.size;
   int last = k - 1;
@@ -94,10 +97,10 @@ KOBALT_INLINE Result<T> for_each_window(const W& worker, const Diagonals<Real<T>
 }
 
 /// Drives e to zero by `Method::step`. `steps` have been taken before.
-template <class Method, Worker W, Number T>
+template <class Method, Worker W, Number T, std::derived_from<Negligible<Real<T>>> Small>
 KOBALT_INLINE Result<T> implicit_qr(const W& worker, const Diagonals<Real<T>>& b,
                                     const VectorSide<T>& left, const VectorSide<T>& right,
-                                    const Negligible<Real<T>>& negligible, std::int64_t steps,
+                                    const Small& negligible, std::int64_t steps,
                                     std::int64_t max_steps) {
   Rotator<W, T> rotator{worker, left, right};
   const Result<T> outcome = for_each_window<T>(

@@ -86,6 +86,45 @@ KOBALT_HOST_KERNEL void add_columns(Real<T> alpha, Factor<T> factor, const T* x,
   });
 }
 
+enum class Largest : unsigned char { nowhere, in_columns, in_rows };
+
+/// a += x y^T for contiguous columns. `sizes` gets the largest entries of the result.
+template <Largest Where, Scalar T>
+KOBALT_HOST_KERNEL void add_outer(const T* x, const T* y, Matrix<T> a, Vector<Real<T>> sizes) {
+  using S = Span<T>;
+  const Scratch<T> of_rows(Where == Largest::in_rows ? a.rows : 0);
+  if constexpr (Where == Largest::in_rows) of_rows.clear();
+  in_runs<lines_at_once>(0, a.cols, [&](int j, auto run) KOBALT_BODY {
+    constexpr int count = decltype(run)::value;
+    T weights[count];
+    T* columns[count];
+    typename S::V most[count] = {};
+    unrolled<count>([&](int c) KOBALT_BODY {
+      weights[c] = y[j + c];
+      columns[c] = a.col(j + c).data;
+    });
+    T* const largest = of_rows.data;
+    for_each_span<T>(a.rows, [&](auto span) KOBALT_BODY {
+      const auto own = span.load(x);
+      typename S::V sums[count];
+      unrolled<count>([&](int c) KOBALT_BODY {
+        sums[c] = S::mul_add(weights[c], own, S::times_i(own), span.load(columns[c]));
+        if constexpr (Where == Largest::in_columns) most[c] = S::larger(S::sizes(sums[c]), most[c]);
+      });
+      unrolled<count>([&](int c) KOBALT_BODY { span.store(columns[c], sums[c]); });
+      if constexpr (Where == Largest::in_rows) {
+        const WholeSpan<T> whole{span.first};
+        auto top = whole.load(largest);
+        unrolled<count>([&](int c) KOBALT_BODY { top = S::larger(S::sizes(sums[c]), top); });
+        whole.store(largest, top);
+      }
+    });
+    if constexpr (Where == Largest::in_columns)
+      unrolled<count>([&](int c) KOBALT_BODY { sizes[j + c] = S::largest(most[c])[0]; });
+  });
+  for (int i = 0; i < of_rows.cols; ++i) sizes[i] = re(of_rows[i]);
+}
+
 /// Each contiguous row of complex numbers, as twice as many real ones.
 template <class R, class T>
 Matrix<R> as_parts(Matrix<T> a) {
@@ -174,27 +213,6 @@ int Blas<T>::largest_field(Matrix<const T> a, Entries which) {
 }
 
 template <Scalar T>
-void Blas<T>::largest_sizes(Matrix<const T> a, Vector<R> sizes) {
-  using S = Span<T>;
-  if (a.row_stride == 1) {
-    for (int j = 0; j < a.cols; ++j) {
-      typename S::V most{};
-      for_each_span<T>(a.rows, [&](auto span) KOBALT_BODY {
-        most = S::larger(S::sizes(span.load(a.col(j).data)), most);
-      });
-      sizes[j] = S::largest(most)[0];
-    }
-    return;
-  }
-  for_each_span<T>(a.cols, [&](auto span) KOBALT_BODY {
-    typename S::V most{};
-    for (int i = 0; i < a.rows; ++i) most = S::larger(S::sizes(span.load(a.row(i).data)), most);
-    for (int t = 0; t < smaller(S::size, a.cols - span.first); ++t)
-      sizes[span.first + t] = most[parts<T> * t];
-  });
-}
-
-template <Scalar T>
 void Blas<T>::gemv(R alpha, Factor<T> a, const T* x, T* y) {
   if (a.matrix.empty()) return;
   const bool by_rows = lies_by_rows(a.matrix);
@@ -206,25 +224,15 @@ void Blas<T>::gemv(R alpha, Factor<T> a, const T* x, T* y) {
 }
 
 template <Scalar T>
-KOBALT_HOST_KERNEL void Blas<T>::ger(const T* x, const T* y, Matrix<T> a) {
-  using S = Span<T>;
-  if (a.row_stride != 1 || (a.rows == 1 && a.col_stride == 1)) {
-    std::swap(x, y);
-    a = a.transposed();
+void Blas<T>::ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes) {
+  const bool by_rows = a.row_stride != 1 || (a.rows == 1 && a.col_stride == 1);
+  if (sizes.size == 0) {
+    by_rows ? add_outer<Largest::nowhere>(y, x, a.transposed(), sizes)
+            : add_outer<Largest::nowhere>(x, y, a, sizes);
+  } else {
+    by_rows ? add_outer<Largest::in_rows>(y, x, a.transposed(), sizes)
+            : add_outer<Largest::in_columns>(x, y, a, sizes);
   }
-  in_runs<lines_at_once>(0, a.cols, [&](int j, auto run) KOBALT_BODY {
-    constexpr int count = decltype(run)::value;
-    T weights[count];
-    unrolled<count>([&](int c) KOBALT_BODY { weights[c] = y[j + c]; });
-    for_each_span<T>(a.rows, [&](auto span) KOBALT_BODY {
-      const auto own = span.load(x);
-      typename S::V sums[count];
-      unrolled<count>([&](int c) KOBALT_BODY {
-        sums[c] = S::mul_add(weights[c], own, S::times_i(own), span.load(a.col(j + c).data));
-      });
-      unrolled<count>([&](int c) KOBALT_BODY { span.store(a.col(j + c).data, sums[c]); });
-    });
-  });
 }
 
 template <Scalar T>

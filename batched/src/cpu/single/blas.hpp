@@ -23,12 +23,11 @@ struct Blas {
   static void swap(Vector<T> x, Vector<T> y);
   /// The largest exponent field.
   static int largest_field(Matrix<const T> a, Entries which);
-  /// The largest `pivot_size` in each column of an a that has contiguous rows or columns.
-  static void largest_sizes(Matrix<const T> a, Vector<R> sizes);
   /// y += alpha a x, for a contiguous x and y.
   static void gemv(R alpha, Factor<T> a, const T* x, T* y);
-  /// a += x y^T, for a contiguous x and y, and an a that has contiguous rows or columns.
-  static void ger(const T* x, const T* y, Matrix<T> a);
+  /// a += x y^T, for a contiguous x and y, and an a that has contiguous rows or columns. Any
+  /// `sizes` get the largest `pivot_size` in each column of the result.
+  static void ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes = {});
   /// c = alpha a b + beta c. With beta = 0, c is not read.
   static void gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c);
   /// c = a b, where that is Hermitian but for rounding. It is exactly so.

@@ -37,17 +37,15 @@ void Steps<T>::reflect_graded(Matrix<T> a, const Reflector<T>& h, R down, Vector
   for (int i = 0; i < below.rows; ++i) tails(1, i) = down * (tails(0, i) = a(i + 1, 0));
   factors.clear();
   Blas<T>::gemv(1, {below.transposed().as_const(), true}, tails.row(1).data, factors.data);
-  bool used[2] = {};
+  bool some_tiny = false;
   for (int j = 0; j < below.cols; ++j) {
     const GradedUpdate<T> update(h, down, conjugate(std::exchange(factors(0, j), T(0))),
                                  a(0, j + 1));
     factors(update.bears ? 0 : 1, j) = update.factor;
-    used[update.bears ? 0 : 1] = true;
+    some_tiny = some_tiny || !update.bears;
   }
-  for (const int t : {0, 1}) {
-    if (used[t]) Blas<T>::ger(tails.row(t).data, factors.row(t).data, below);
-  }
-  Blas<T>::largest_sizes(below.as_const(), sizes.from(1));
+  if (some_tiny) Blas<T>::ger(tails.row(1).data, factors.row(1).data, below);
+  Blas<T>::ger(tails.row(0).data, factors.row(0).data, below, sizes.from(1));
 }
 
 template <Scalar T>
@@ -56,9 +54,8 @@ void Steps<T>::eliminate_graded(Matrix<T> a, R inverse, Vector<R> sizes) {
   const Scratch<T> lines({2, rest.cols}, true);
   for (int j = 0; j < rest.cols; ++j)
     lines(1, j) = -(inverse * conjugate(lines(0, j) = a(0, j + 1)));
-  Blas<T>::ger(lines.row(1).data, lines.row(0).data, rest);
+  Blas<T>::ger(lines.row(0).data, lines.row(1).data, rest.transposed(), sizes.from(1));
   for (int j = 0; j < rest.cols; ++j) rest(j, j) = T(re(rest(j, j)));
-  Blas<T>::largest_sizes(rest.transposed().as_const(), sizes.from(1));
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -5,6 +5,7 @@
 #include "src/cpu/single/band.hpp"
 #include "src/cpu/single/cholesky.hpp"
 #include "src/cpu/single/graded.hpp"
+#include "src/cpu/single/graded_reduction.hpp"
 #include "src/cpu/single/lu.hpp"
 #include "src/cpu/single/nonsymmetric.hpp"
 #include "src/cpu/single/refinement.hpp"

@@ -65,6 +65,14 @@ struct Steps {
   static void rotate(R c, T to_x, T to_y, T* x, T* y, int n);
   static void reflect_graded(Matrix<T> a, const Reflector<T>& h, R down, Vector<R> sizes);
   static void eliminate_graded(Matrix<T> a, R inverse, Vector<R> sizes);
+
+  // graded_reduction.hpp. Each says whether it has made the rows of x orthogonal.
+  /// The rows' `weights`, of which the first is 1, are lost.
+  static bool try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bool wants_rows,
+                                const Stopping& stopping, Result<>& outcome);
+  /// For `RowPivots` of any sign, which it brings up to date. All of x's diagonal is one number.
+  static bool try_tridiagonal_qr(Matrix<T> x, Vector<R> weights, bool wants_rows,
+                                 const Stopping& stopping, Result<>& outcome);
 };
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -5,7 +5,7 @@
 
 #include "kobalt/algorithm/band_lu.hpp"
 #include "kobalt/algorithm/graded_eigen.hpp"
-#include "kobalt/algorithm/graded_qr.hpp"
+#include "kobalt/algorithm/graded_svd.hpp"
 #include "kobalt/kernel/simd/pack_worker.hpp"
 #include "kobalt/step/product.hpp"
 #include "src/cpu/single/scratch.hpp"
@@ -263,6 +263,37 @@ template <Scalar T>
 void eliminate_graded(const ColumnWorker& /*worker*/, Matrix<T> a, int k, const Real<T>& inverse,
                       Vector<Real<T>> sizes) {
   Steps<T>::eliminate_graded(a.from(k, k), inverse, sizes.from(k));
+}
+
+template <Scalar T>
+bool try_qr_iteration(const RowsOfR<T>& rows, bool wants_rows, const Stopping& stopping,
+                      Result<>& outcome) {
+  for (int i = 0; i < rows.x.rows; ++i)
+    rows.lengths[i] = std::ldexp(Real<T>(1), rows.weights[i] - rows.weights[0]);
+  return Steps<T>::try_bidiagonal_qr(rows.x, rows.lengths, rows.u, wants_rows, stopping, outcome);
+}
+
+template <Scalar T>
+bool try_qr_iteration(const GradedRows<T, RowPivots<Real<T>>>& rows, bool wants_rows,
+                      const Stopping& stopping, Result<>& outcome) {
+  if (rows.weights[0] == 0) return false;
+  for (int i = 0; i < rows.x.rows; ++i) {
+    const Real<T> ratio = rows.weights[i] / rows.weights[0];
+    if (ratio < 0)
+      return Steps<T>::try_tridiagonal_qr(rows.x, rows.weights, wants_rows, stopping, outcome);
+    rows.lengths[i] = std::sqrt(ratio);
+  }
+  return Steps<T>::try_bidiagonal_qr(rows.x, rows.lengths, {}, wants_rows, stopping, outcome);
+}
+
+template <Scalar T, class Weights>
+Result<> orthogonalise_triangle(const ColumnWorker& worker, const GradedRows<T, Weights>& rows,
+                                bool wants_rows, const Stopping& stopping) {
+  constexpr int least_reduced = 32;  // Below that, Jacobi's method costs little more.
+  Result<> outcome{};
+  if (rows.x.rows >= least_reduced && try_qr_iteration(rows, wants_rows, stopping, outcome))
+    return outcome;
+  return orthogonalise_rows(worker, rows, stopping);
 }
 
 /// Its workspace is turned so that the rows are contiguous. That is right even if it is the input.

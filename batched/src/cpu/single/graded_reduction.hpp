@@ -1,0 +1,174 @@
+// The QR iteration in the place of Jacobi's method, behind a pivoted triangular factorisation. The
+// pivots descend, and reflectors then nearly always keep the large columns out of the small. Two
+// checks say whether they did: on the reflectors, and on the product of the values. If either
+// fails, the factor is left as it was.
+// LAPACK's nearest counterpart is gesvdq, which makes neither check.
+#pragma once
+
+#include <cmath>
+#include <concepts>
+
+#include "kobalt/algorithm/bidiagonal_svd.hpp"
+#include "src/cpu/single/scratch.hpp"
+#include "src/cpu/single/workers.hpp"
+
+namespace kobalt::impl::inline KOBALT_ABI {
+
+/// An entry of e is negligible beside its two neighbours on the diagonal, and not beside the norm.
+template <RealNumber R>
+struct LocallyNegligible : Negligible<R> {
+  static LocallyNegligible in(const Diagonals<R>& /*b*/, const Stopping& stopping) {
+    return {{stopping.tolerance<R>(3), 0}};
+  }
+  KOBALT_HOST_INLINE bool couples(const Diagonals<R>& b, int i) const {
+    return magnitude(b.e[i]) > this->e * smaller(magnitude(b.d[i]), magnitude(b.d[i + 1]));
+  }
+};
+
+/// Whether no reflector adds much more to a line than that line's size, so that its rounding
+/// errors stay small beside that. Reflector k mixes the lines from k on.
+template <Scalar T>
+bool keeps_grading(Matrix<const T> reflectors, Vector<Real<T>> sizes) {
+  constexpr double most_growth = 64;
+  for (int k = 0; k < sizes.size; ++k) {
+    double taken2 = 0;
+    double given2 = 0;
+    for (int j = k; j < sizes.size; ++j) {
+      const double entry2 = j == k ? 1 : abs2(reflectors(j, k));
+      const double size2 = abs2<double>(sizes[j]);
+      taken2 += entry2 * size2;
+      given2 = larger(given2, entry2 / size2);
+    }
+    if (!(abs2(reflectors(k, k)) * taken2 * given2 <= most_growth * most_growth)) return false;
+  }
+  return true;
+}
+
+/// The length of each column of a triangle whose row i has the squared weight `weight2(i)`.
+template <Scalar T, std::invocable<int> Weight2>
+void find_column_lengths(Matrix<T> x, const Weight2& weight2, Vector<Real<T>> lengths) {
+  for (int j = 0; j < x.cols; ++j) lengths[j] = 0;
+  for (int i = 0; i < x.rows; ++i) {
+    const Real<T> of_row = weight2(i);
+    for (int j = i; j < x.cols; ++j) lengths[j] += of_row * abs2(x(i, j));
+    lengths[i] = std::sqrt(lengths[i]);
+  }
+}
+
+/// Whether the values' product is that of the pivots. Each of the n^2 rotations adds a little to
+/// its error.
+template <std::floating_point R>
+bool keeps_determinant(Vector<const R> values, Vector<const R> pivots, const Stopping& stopping) {
+  const int n = values.size;
+  double ratio = 1;
+  for (int i = 0; i < n; ++i) ratio *= double{values[i]} / pivots[i];
+  return std::abs(ratio - 1) <= stopping.tolerance<R>(256 + abs2(R(n)) / 4);
+}
+
+/// The power of two that takes a positive norm as high as the shifts allow, which raise it to
+/// that power.
+template <std::floating_point R>
+R highest_scale(R norm, int power) {
+  return std::ldexp(R(1), (Format<R>::bias - 12) / power - std::ilogb(norm));
+}
+
+/// Whether every value is large enough for those powers of it, and of what it neglects.
+template <std::floating_point R>
+bool clear_of_underflow(Vector<const R> values, int power) {
+  const R least = std::pow(safe_square<R> / epsilon<R>, R(1) / power);
+  for (int i = 0; i < values.size; ++i) {
+    if (!(magnitude(values[i]) > least)) return false;
+  }
+  return true;
+}
+
+template <Scalar T>
+bool Steps<T>::try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bool wants_rows,
+                                 const Stopping& stopping, Result<>& outcome) {
+  const ColumnWorker worker;
+  const int n = x.rows;
+  const Scratch<R> lists({4, n}, true);
+  const Vector<R> sizes = lists.row(0);
+  const Vector<R> pivots = lists.row(1);
+  const Diagonals<R> b{lists.row(2), lists.row(3)};
+  for (int i = 0; i < n; ++i) sizes[i] = weights[i] * std::sqrt(squared_norm(ManySums{}, x.row(i)));
+  const R up = highest_scale(std::sqrt(squared_norm(Thread{}, sizes)), 4);
+  for (int i = 0; i < n; ++i) {
+    weights[i] *= up;
+    pivots[i] = weights[i] * magnitude(re(x(i, i)));
+  }
+  if (!clear_of_underflow(pivots.as_const(), 4)) return false;
+
+  const Scratch<T> columns({n, n}, false);
+  for (int j = 0; j < n; ++j) {
+    for (int i = 0; i < n; ++i) columns(i, j) = weights[j] * x(j, i);
+  }
+  bidiagonalise(worker, columns.matrix(), b);
+  const Matrix<const T> from_right = reflectors_of(columns.matrix(), 1).as_const();
+  if (!keeps_grading(from_right, sizes.from(1))) return false;
+  if (wants_rows) {  // Their small entries come from the other side.
+    find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, sizes);
+    if (!keeps_grading(columns.as_const(), sizes)) return false;
+  }
+  const Scratch<T> left(wants_rows ? x.shape() : Shape{0, 0}, false);
+  const Scratch<T> right(u.empty() ? Shape{0, 0} : x.shape(), false);
+  const SvdFactors<T> found{expand_vectors(worker, columns.as_const(), 0, left.matrix()), b.d,
+                            expand_vectors(worker, from_right, 1, right.matrix())};
+  outcome = diagonalise<LocallyNegligible>(worker, columns.matrix(), b.e, found, stopping);
+  if (!outcome.succeeded || !clear_of_underflow(b.d.as_const(), 4) ||
+      !keeps_determinant(b.d.as_const(), pivots.as_const(), stopping))
+    return false;
+
+  for (int i = 0; i < n; ++i) {
+    const R length = b.d[i] / weights[i];
+    for (int j = 0; j < n; ++j) x(i, j) = length * (wants_rows ? found.u(j, i) : T(i == j));
+  }
+  if (!u.empty()) {
+    const Scratch<T> old(u.shape(), lies_by_rows(u));
+    Blas<T>::copy(u.as_const(), old);
+    Blas<T>::gemm(1, {old.as_const()}, {found.v.as_const()}, 0, u);
+  }
+  return true;
+}
+
+template <Scalar T>
+bool Steps<T>::try_tridiagonal_qr(Matrix<T> x, Vector<R> weights, bool wants_rows,
+                                  const Stopping& stopping, Result<>& outcome) {
+  const ColumnWorker worker;
+  const int n = x.rows;
+  const Scratch<R> lists({4, n}, true);
+  const Vector<R> sizes = lists.row(0);
+  const Vector<R> pivots = lists.row(1);
+  const Diagonals<R> t{lists.row(2), lists.row(3)};
+  const Scaling<R> coarse(exponent_field(weights[0]));
+  const R first = re(x(0, 0));
+  for (int i = 0; i < n; ++i) pivots[i] = coarse.down() * weights[i];
+  find_column_lengths(x, [&](int i) { return magnitude(pivots[i]); }, sizes);
+  const R up = highest_scale(squared_norm(Thread{}, sizes), 2);
+  const Scratch<T> weighted({n, n}, true);
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) weighted(i, j) = (up * pivots[i]) * x(i, j);
+    pivots[i] *= up * first * first;
+  }
+  if (!clear_of_underflow(pivots.as_const(), 2)) return false;
+
+  const Scratch<T> a({n, n}, true);
+  Blas<T>::hermitian_product({x.transposed().as_const(), true}, {weighted.as_const()}, a);
+  tridiagonalise(a, t);
+  const Matrix<const T> reflectors = a.from(1, 0).as_const();
+  if (!keeps_grading(reflectors, sizes.from(1))) return false;
+  const Scratch<T> room(wants_rows ? x.shape() : Shape{0, 0}, false);
+  const Matrix<T> v = expand_vectors(worker, reflectors, 1, room.matrix());
+  outcome = diagonalise_hermitian<LocallyNegligible>(worker, a.matrix(), t, v, stopping);
+  if (!outcome.succeeded || !clear_of_underflow(t.d.as_const(), 2) ||
+      !keeps_determinant(t.d.as_const(), pivots.as_const(), stopping))
+    return false;
+
+  for (int i = 0; i < n; ++i) {
+    weights[i] = coarse.up() * (t.d[i] / (up * first * first));
+    for (int j = 0; j < n; ++j) x(i, j) = first * (wants_rows ? conjugate(v(j, i)) : T(i == j));
+  }
+  return true;
+}
+
+}  // namespace kobalt::impl::inline KOBALT_ABI
