@@ -167,7 +167,12 @@ struct Staged : Job<R> {
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
         [&](const auto& use, const auto& all, const auto& own) {
-          if (use.read) mover.load(all, writable(own), use.moved);
+          if (!use.read) return;
+          if constexpr (requires { mover.load_part(all, writable(own), use.part, use.moved); }) {
+            mover.load_part(all, writable(own), use.part, use.moved);
+          } else {
+            mover.load(all, writable(own), use.moved);
+          }
         },
         this->x, one);
     if constexpr (requires { mover.loaded(); }) mover.loaded();

@@ -7,11 +7,28 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+constexpr Part mirrored(Part part) {
+  if (part == Part::whole) return part;
+  return part == Part::lower || part == Part::strictly_lower ? Part::upper : Part::lower;
+}
+
 struct PackMover : BasicPackMover<true> {
   explicit PackMover(LaneRange lanes) : BasicPackMover{lanes} {}
 
   using BasicPackMover::load;
   using BasicPackMover::store;
+
+  /// At least the `part` of each matrix that a routine reads.
+  template <Number E, class P>
+  KOBALT_HOST_INLINE void load_part(const Batch<E>& batch, const Matrix<P>& tile, Part part, Entries which) const {
+    // Short lines do better as one long one, or entry by entry.
+    constexpr int least = 16;
+    static_assert(least >= native::lanes<Real<E>>);
+    if (batch.col_stride == 1 && tile.cols >= least) return load_rows(batch, tile, part);
+    if (batch.row_stride == 1 && tile.rows >= least && tile.cols > 1)
+      return load_rows(transpose_each(batch), tile.transposed(), mirrored(part));
+    load(batch, tile, which);
+  }
 
   template <std::integral I, class P>
   KOBALT_HOST_INLINE void load(const Batch<I>& batch, Matrix<P> indices, Entries /*which*/) const {
@@ -79,6 +96,13 @@ struct PackMover : BasicPackMover<true> {
   }
 
  private:
+  template <Number E, class P>
+  KOBALT_HOST_KERNEL void load_rows(const Batch<E>& batch, const Matrix<P>& tile, Part part) const {
+    constexpr int registers = Real<P>::registers;
+    for (int r = 0; r < registers; ++r)
+      LaneMatrices<E, registers>(batch, range, r).load_rows(tile, part);
+  }
+
   /// It is compiled once, and not into each kernel.
   template <class P, Scalar T>
   KOBALT_HOST_KERNEL static void store_entry_if(LaneRange range, const Mask<P>& mask, P entry,

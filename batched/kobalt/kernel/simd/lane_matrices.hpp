@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kobalt/core/batch.hpp"
+#include "kobalt/core/numerics_types.hpp"
 #include "kobalt/kernel/simd/pack.hpp"
 #include "kobalt/worker/loops.hpp"
 
@@ -90,15 +91,25 @@ class LaneMatrices {
         tile, which,
         [&](Register* to, std::int64_t at)
             KOBALT_BODY { *to = gather(at, std::make_index_sequence<lanes>{}); },
-        [&](Line to, std::int64_t at) KOBALT_BODY {
-          Register square[lanes];
-          unrolled<lanes>([&](int lane) KOBALT_BODY {
-            square[lane] = number_at(start_[lane] + at);
-            __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
-          });
-          native::transpose<Real<E>>(square);
-          unrolled<lanes>([&](int t) KOBALT_BODY { *to[t] = square[t]; });
-        });
+        [&](Line to, std::int64_t at) KOBALT_BODY { load_square(to, at); });
+  }
+
+  /// For contiguous rows of a register or more. Whole squares cover the part, and reach beyond it.
+  template <class P>
+  KOBALT_HOST_INLINE void load_rows(Matrix<P> tile, Part part) const {
+    const bool lower = part == Part::lower || part == Part::strictly_lower;
+    const bool upper = part == Part::upper || part == Part::strictly_upper;
+    const int last = tile.cols * parts<E> - lanes;
+    for (int i = 0; i < tile.rows; ++i) {
+      const int end = (lower ? i + 1 : tile.cols) * parts<E>;
+      const std::int64_t row = i * layout_.row_stride * parts<E>;
+      const Line line = line_from(tile, i, 0, tile.col_stride);
+      int t = upper ? smaller(i, tile.cols) * parts<E> : 0;
+      Line to{line[t], line.stride};
+      for (const int stop = smaller(end, last + 1); t < stop; t += lanes, to.first = to[lanes])
+        load_square(to, row + t);
+      if (t < end) load_square({line[last], line.stride}, row + last);
+    }
   }
 
   template <bool ByRows, bool Interleaved, int Size, class P>
@@ -153,6 +164,16 @@ class LaneMatrices {
     return native::load<Register>(from);
   }
   KOBALT_HOST_INLINE static Register finished(Register x) { return PlusZero ? x + R(0) : x; }
+
+  KOBALT_HOST_INLINE void load_square(Line to, std::int64_t at) const {
+    Register square[lanes];
+    unrolled<lanes>([&](int lane) KOBALT_BODY {
+      square[lane] = number_at(start_[lane] + at);
+      __builtin_prefetch(start_[lane] + at + ahead_, 0, 2);
+    });
+    native::transpose<Real<E>>(square);
+    unrolled<lanes>([&](int t) KOBALT_BODY { *to[t] = square[t]; });
+  }
 
   template <class P>
   KOBALT_HOST_INLINE Line line_from(Matrix<P> tile, int i, int j, std::int64_t stride) const {
