@@ -20,12 +20,16 @@ Task task_of(const GemmBatch<In>& batch) {
   const auto is_packed_square = [&](const auto& x) {
     return x.rows == n && x.cols == n && x.row_stride == n && x.col_stride == 1;
   };
+  const auto by_columns = [](const Layout& x) {
+    return x.rows > 1 && x.cols > 1 && x.row_stride < x.col_stride;
+  };
   return {.size = shape_of(batch.c),
           .a = shape_of(batch.a),
           .contiguous_rows =
               is_packed_square(batch.a) && is_packed_square(batch.b) && is_packed_square(batch.c),
           .interleaved = is_spaced_by(batch.c, 1),
-          .gathers_b = batch.b.col_stride != 1 && batch.b.cols > 1};
+          .a_by_columns = by_columns(batch.a),
+          .b_by_columns = by_columns(batch.b)};
 }
 
 /// The same products with no terms where alpha is 0, and turned as `run_gemm` wants them.

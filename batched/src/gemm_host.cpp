@@ -4,6 +4,8 @@
 #include "src/cpu/each.hpp"
 //
 #include "gemm_entry.hpp"
+#include "src/cpu/gemm_dots.hpp"
+#include "src/cpu/gemm_interleaved.hpp"
 #include "src/cpu/gemm_mixed.hpp"
 #include "src/cpu/gemm_packs.hpp"
 #include "src/cpu/gemm_vector.hpp"
@@ -53,6 +55,13 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
       static_assert(C::kernel != Kernel::gemm_vector || Scalar<In>);
       if constexpr (Scalar<In>)  // Clang checks this branch for the narrow types too.
         launch_separated<In>(label, space, batch.c.count, OnAnyStrides<GemvKernel<In>, In>{batch});
+    } else if constexpr (C::kernel == Kernel::gemm_dots) {
+      if constexpr (std::floating_point<In>)
+        launch_on_host(label, space, batch.c.count, DotsGemmKernel<In>(batch));
+    } else if constexpr (C::kernel == Kernel::gemm_spans) {
+      if constexpr (Scalar<In>)
+        launch_on_host(label, space, batch.c.count,
+                       InterleavedGemmKernel<In>(batch, space.concurrency()));
     } else if constexpr (C::kernel == Kernel::gemm_rows) {
       if constexpr (Scalar<In>) {
         if (task.interleaved && !task.ragged) {

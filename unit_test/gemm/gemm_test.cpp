@@ -209,6 +209,27 @@ TEST_P(GemmBatches, OneOperandServesTheWholeBatch) {
   }
 }
 
+// A CPU takes hundreds of these at once, a few terms at a time, and copies an operand that they
+// share.
+TEST_P(GemmBatches, LongAndInterleaved) {
+  int turn = 1;
+  for (const auto& [m, n, k] : {std::array{4, 5, 9}, {7, 1, 4}, {2, 2, 0}}) {
+    for (const int count : {37, 1100}) expect_exact(m, n, k, turn += 15, count);
+  }
+  for (const auto shared : std::array{&GemmOperands::a, &GemmOperands::b}) {
+    GemmOperands x = operands(1100, 3, 2, 5, {});
+    (x.*shared).resize(1);
+    expect(Layout::left, x, {});
+  }
+}
+
+TEST_P(GemmBatches, FewColumnsOfLongSums) {
+  int turn = 0;
+  for (int n = 1; n <= 7; ++n) {
+    for (const int k : {16, 45, 67}) expect_exact(4 + n, n, k, turn += 9, 2);
+  }
+}
+
 TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
 
 // On a GPU these are moved as whole stretches, which start at every place within a word.
@@ -220,7 +241,7 @@ TEST_P(GemmBatches, OddLinesWithNoGaps) {
 
 TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
   for (const Layout layout : {Layout::right, Layout::left, Layout::strided}) {
-    for (const auto& [m, n] : {std::pair{3, 3}, {13, 13}, {36, 35}, {90, 1}, {1, 20}}) {
+    for (const auto& [m, n] : {std::pair{3, 3}, {13, 13}, {36, 35}, {90, 1}, {1, 20}, {30, 3}}) {
       const GemmCall call{3, 5};
       const GemmOperands x = operands(9, m, n, 21, call, GetParam().type.digits);
       const Config config = GetParam().config.with(layout);

@@ -1,10 +1,9 @@
 // Eigenvalues and vectors of a graded Hermitian matrix. A pivoted factorisation writes it as
 // G^H J G, where J holds signs, and one-sided Jacobi makes the rows of G orthogonal. They are then
 // the vectors, and their squared lengths the values. So each value of a definite matrix is accurate
-// relative to itself, in any order of the unknowns, which no reduction to tridiagonal form
-// achieves. Demmel and Veselić, SIAM J. Matrix Anal. Appl. 13 (1992); Slapničar, Linear Algebra
-// Appl. 358 (2003).
-// LAPACK has no counterpart.
+// relative to itself, in any order of the unknowns, which a plain reduction to tridiagonal form
+// does not achieve. Demmel and Veselić, SIAM J. Matrix Anal. Appl. 13 (1992); Slapničar, Linear
+// Algebra Appl. 358 (2003). LAPACK has no counterpart.
 #pragma once
 
 #include "kobalt/algorithm/graded_jacobi.hpp"

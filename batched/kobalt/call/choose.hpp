@@ -86,11 +86,12 @@ struct Task {
   std::size_t workspace = 0;     ///< the scalars of its workspace, if it stays where it lies
   bool contiguous_rows = false;  ///< of A; in a product, of all operands and without gaps
   bool interleaved = false;      ///< the batch's own index runs fastest in the output
-  bool gathers_b = false;        ///< a product's B has gaps along its rows
-  bool shared_a = false;         ///< one A serves the whole batch
-  bool shared_factors = false;   ///< and one list of pivots, for more than one problem
-  bool ragged = false;           ///< a product has several shapes
-  bool fast_double = false;      ///< the GPU's double precision is half as fast as its single
+  bool a_by_columns = false;  ///< in a product, A's columns are nearer to contiguous than its rows
+  bool b_by_columns = false;
+  bool shared_a = false;        ///< one A serves the whole batch
+  bool shared_factors = false;  ///< and one list of pivots, for more than one problem
+  bool ragged = false;          ///< a product has several shapes
+  bool fast_double = false;     ///< the GPU's double precision is half as fast as its single
 };
 
 /// The kernels that are compiled for a site.

@@ -59,7 +59,9 @@ enum class Kernel : unsigned char {
   gemm_tiny,       ///< small square matrices without gaps, unrolled
   gemm_rows,       ///< a row of C at a time, on a CPU with SIMD along it
   gemm_vector,     ///< a matrix times a vector, with SIMD or a GPU's lanes along the matrix
-  gemm_ragged,     ///< the same for all shapes of a ragged batch, in the order of memory
+  gemm_dots,       ///< a few columns, by dot products with the rows of A
+  gemm_spans,      ///< on a CPU, SIMD across an interleaved batch where it lies
+  gemm_ragged,     ///< `gemm_rows` for all shapes of a ragged batch, in the order of memory
   gemm_direct,     ///< on a GPU, a thread for each entry of C
   gemm_tiled,      ///< tiles in shared memory, and tensor cores where the type has them
   gemm_widened,    ///< the same, with single precision summed in double

@@ -88,24 +88,32 @@ KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
   const int in_register = c.site.lanes / 2;
   consider_tiny_products(c, larger(in_register, smaller(12, 3 * in_register)));
   c.consider(Kernel::gemm_ragged, {}, c.task.ragged);
-  if (c.site.number.is_built_in_real()) {
-    const auto [m, n] = c.task.size;
-    const std::int64_t k = c.task.a.cols;
-    const std::int64_t entries = m * k + (k + m) * n;
-    for (int order = 2; order <= 4; ++order) {
-      const Shape shapes[] = {{order, 1}, {1, order}, {order, order}};
-      for (const Shape size : shapes)
-        c.consider(Kernel::registers, {size.rows, size.cols},
-                   !c.task.ragged && c.task.size == size && k == order);
-    }
+  const auto [m, n] = c.task.size;
+  const std::int64_t k = c.task.a.cols;
+  const std::int64_t entries = m * k + (k + m) * n;
+  const bool real = c.site.number.is_built_in_real();
+  const bool small = !c.task.ragged && entries <= 1 << 16;
+  // A C of one entry looks interleaved in any layout.
+  if (c.site.number.is_built_in)
+    c.consider(Kernel::gemm_spans, {}, small && c.task.interleaved,
+               larger(m, n) > 1 && smaller(m, n) <= 32);
+  for (int order = 2; order <= 4 && real; ++order) {
+    const Shape shapes[] = {{order, 1}, {1, order}, {order, order}};
+    for (const Shape size : shapes)
+      c.consider(Kernel::registers, {size.rows, size.cols},
+                 !c.task.ragged && c.task.size == size && k == order);
+  }
+  if (real) {
     // Rows gain where they are contiguous and fill much of a register, even after a transposition.
-    const int most = c.task.gathers_b ? 432 : (smaller(m, n) == 1 ? 168 : 108);
-    c.consider(Kernel::pack, {}, !c.task.ragged && entries <= 1 << 16,
-               c.task.interleaved ? smaller(m, n) <= 32 : entries <= most);
+    const int most = c.task.b_by_columns ? 432 : (smaller(m, n) == 1 ? 168 : 108);
+    c.consider(Kernel::pack, {}, small, c.task.interleaved ? smaller(m, n) <= 32 : entries <= most);
+    // A dot product must be long enough to repay the sum over its lanes.
+    const bool repays = n == 1 ? k >= 16 && k <= 48 : k >= larger(in_register, n <= 3 ? 12 : 8 * n);
+    c.consider(Kernel::gemm_dots, {}, !c.task.ragged,
+               !c.task.a_by_columns && !c.task.interleaved && m > 1 && n < in_register && repays);
   }
   if (c.site.number.is_built_in)
-    c.consider(Kernel::gemm_vector, {},
-               !c.task.ragged && smaller(c.task.size.rows, c.task.size.cols) == 1);
+    c.consider(Kernel::gemm_vector, {}, !c.task.ragged && smaller(m, n) == 1);
   c.otherwise(Kernel::gemm_rows);
 }
 

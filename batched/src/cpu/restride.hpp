@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kobalt/call/routine.hpp"
+#include "kobalt/kernel/simd/lane_matrices.hpp"
 #include "src/cpu/launch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -41,8 +42,14 @@ struct RestridedCopies {
     return x;
   }
   template <class E, Form F>
-  static void copy(const Batch<E>& from, const Batch<E>& to, const Use<F>& use, bool /*in*/) {
-    copy_entries(as_bytes<const char>(from), as_bytes<char>(to), to.count * sizeof(E), use.moved);
+  static void copy(Batch<E> from, Batch<E> to, const Use<F>& use, bool /*in*/) {
+    const Part part = use.written ? Part::whole : use.part;
+    if (is_upper(part)) {
+      from = transpose_each(from);
+      to = transpose_each(to);
+    }
+    copy_entries(as_bytes<const char>(from), as_bytes<char>(to), to.count * sizeof(E),
+                 part == Part::whole ? use.moved : Entries::lower);
   }
 
  private:

@@ -1,6 +1,8 @@
 // The mover for a job that runs on packs.
 #pragma once
 
+#include <cstring>
+
 #include "kobalt/kernel/simd/pack_mover.hpp"
 #include "kobalt/kernel/simd/pack_worker.hpp"
 #include "src/job.hpp"
@@ -9,7 +11,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 constexpr Part mirrored(Part part) {
   if (part == Part::whole) return part;
-  return part == Part::lower || part == Part::strictly_lower ? Part::upper : Part::lower;
+  return is_lower(part) ? Part::upper : Part::lower;
 }
 
 struct PackMover : BasicPackMover<true> {
@@ -20,14 +22,23 @@ struct PackMover : BasicPackMover<true> {
 
   /// At least the `part` of each matrix that a routine reads.
   template <Number E, class P>
-  KOBALT_HOST_INLINE void load_part(const Batch<E>& batch, const Matrix<P>& tile, Part part, Entries which) const {
+  KOBALT_HOST_INLINE void load_part(const Batch<E>& batch, const Matrix<P>& tile, Part part,
+                                    Entries which) const {
+    if (tile.empty()) return;
     // Short lines do better as one long one, or entry by entry.
     constexpr int least = 16;
     static_assert(least >= native::lanes<Real<E>>);
     if (batch.col_stride == 1 && tile.cols >= least) return load_rows(batch, tile, part);
     if (batch.row_stride == 1 && tile.rows >= least && tile.cols > 1)
       return load_rows(transpose_each(batch), tile.transposed(), mirrored(part));
-    load(batch, tile, which);
+    if constexpr (RealNumber<E>) {
+      if (is_spaced_by(batch, 1) && range.count == P::width && tile.rows > 1)
+        return load_whole_packs(batch, tile, part);
+    }
+    if (part == Part::whole || tile.rows != tile.cols || !is_spaced_by(batch, 1))
+      return load(batch, tile, which);
+    is_lower(part) ? load(batch, tile, Entries::lower)
+                   : load(transpose_each(batch), tile.transposed(), Entries::lower);
   }
 
   template <std::integral I, class P>
@@ -96,6 +107,25 @@ struct PackMover : BasicPackMover<true> {
   }
 
  private:
+  /// For real packs that lie in the batch as they are. It goes down the columns, as LayoutLeft
+  /// does.
+  template <Number E, class P>
+  KOBALT_HOST_KERNEL void load_whole_packs(const Batch<E>& batch, const Matrix<P>& tile,
+                                           Part part) const {
+    static_assert(sizeof(P) == P::width * sizeof(E));
+    const Matrix<E> from = matrix_at(batch, range.first);
+    const Matrix<P> to = tile;
+    // A large matrix would evict what it had fetched of a later pack.
+    const std::int64_t ahead = to.rows * to.cols <= 1024 ? 2 * P::width : 16 * from.row_stride;
+    for (int j = 0; j < to.cols; ++j) {
+      const int end = is_upper(part) ? smaller(j + 1, to.rows) : to.rows;
+      for (int i = is_lower(part) ? j : 0; i < end; ++i) {
+        __builtin_prefetch(&from(i, j) + ahead, 0, 2);
+        std::memcpy(static_cast<void*>(&to(i, j)), &from(i, j), sizeof(P));
+      }
+    }
+  }
+
   template <Number E, class P>
   KOBALT_HOST_KERNEL void load_rows(const Batch<E>& batch, const Matrix<P>& tile, Part part) const {
     constexpr int registers = Real<P>::registers;

@@ -11,6 +11,9 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+constexpr bool is_lower(Part part) { return part == Part::lower || part == Part::strictly_lower; }
+constexpr bool is_upper(Part part) { return part == Part::upper || part == Part::strictly_upper; }
+
 /// The matrices of a batch that share one tile: at least one, and at most a lane each.
 struct LaneRange {
   std::int64_t first;
@@ -97,14 +100,12 @@ class LaneMatrices {
   /// For contiguous rows of a register or more. Whole squares cover the part, and reach beyond it.
   template <class P>
   KOBALT_HOST_INLINE void load_rows(Matrix<P> tile, Part part) const {
-    const bool lower = part == Part::lower || part == Part::strictly_lower;
-    const bool upper = part == Part::upper || part == Part::strictly_upper;
     const int last = tile.cols * parts<E> - lanes;
     for (int i = 0; i < tile.rows; ++i) {
-      const int end = (lower ? i + 1 : tile.cols) * parts<E>;
+      const int end = (is_lower(part) ? i + 1 : tile.cols) * parts<E>;
       const std::int64_t row = i * layout_.row_stride * parts<E>;
       const Line line = line_from(tile, i, 0, tile.col_stride);
-      int t = upper ? smaller(i, tile.cols) * parts<E> : 0;
+      int t = is_upper(part) ? smaller(i, tile.cols) * parts<E> : 0;
       Line to{line[t], line.stride};
       for (const int stop = smaller(end, last + 1); t < stop; t += lanes, to.first = to[lanes])
         load_square(to, row + t);

@@ -78,6 +78,22 @@ struct SpanDot {
     straight = native::fused<Real<T>>(x, y, straight);
     if constexpr (ComplexNumber<T>) crossed = native::fused<Real<T>>(x, S::swapped(y), crossed);
   }
+  /// Each entry's own sum, with x or y conjugated.
+  KOBALT_HOST_INLINE typename S::V each([[maybe_unused]] bool of_x,
+                                        [[maybe_unused]] bool of_y) const {
+    if constexpr (ComplexNumber<T>) {
+      // Side by side, these become x_re (y_re, y_im) and x_im (y_im, y_re).
+      auto by_real = straight;
+      auto by_imaginary = crossed;
+      native::exchange_blocks<1>(by_real, by_imaginary,
+                                 std::make_integer_sequence<int, 2 * S::size>{});
+      const auto sum = of_x == of_y ? by_real - S::conjugate(by_imaginary)
+                                    : by_real + S::conjugate(by_imaginary);
+      return of_y ? S::conjugate(sum) : sum;
+    } else {
+      return straight;
+    }
+  }
   KOBALT_HOST_INLINE T total([[maybe_unused]] bool conjugated) const {
     if constexpr (ComplexNumber<T>) {
       const T alike = S::total(straight);
