@@ -125,6 +125,12 @@ if(Eigen3_FOUND AND TARGET perf_interleaved)
   set_source_files_properties(jobs_eigen.cpp PROPERTIES COMPILE_OPTIONS -w)
 endif()
 
+if(TARGET perf_interleaved)
+  add_executable(perf_products EXCLUDE_FROM_ALL products.cpp)
+  add_dependencies(benchmarks perf_products)
+  kobalt_perf_sources(perf_products)
+endif()
+
 if(Eigen3_FOUND AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
   add_executable(perf_peers EXCLUDE_FROM_ALL small_peers.cpp small_peers_eigen.cpp)
   add_dependencies(benchmarks perf_peers)

@@ -44,7 +44,7 @@ struct RestridedCopies {
   template <class E, Form F>
   static void copy(Batch<E> from, Batch<E> to, const Use<F>& use, bool /*in*/) {
     const Part part = use.written ? Part::whole : use.part;
-    if (is_upper(part)) {
+    if (is_upper_part(part)) {
       from = transpose_each(from);
       to = transpose_each(to);
     }

@@ -39,8 +39,8 @@ struct SeparateCopies {
                    [[maybe_unused]] const Use<F>& use, [[maybe_unused]] bool in) {
     using T = std::remove_const_t<E>;
     if constexpr (Scalar<T>) {
-      bool lower = use.moved == Entries::lower || (in && is_lower(use.part));
-      bool upper = in && is_upper(use.part);
+      bool lower = use.moved == Entries::lower || (in && is_lower_part(use.part));
+      bool upper = in && is_upper_part(use.part);
       if ((in ? to : from).row_stride != 1 || to.rows == 1) {
         from = transpose_each(from);
         to = transpose_each(to);

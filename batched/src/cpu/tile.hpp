@@ -11,7 +11,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 constexpr Part mirrored(Part part) {
   if (part == Part::whole) return part;
-  return is_lower(part) ? Part::upper : Part::lower;
+  return is_lower_part(part) ? Part::upper : Part::lower;
 }
 
 struct PackMover : BasicPackMover<true> {
@@ -37,8 +37,8 @@ struct PackMover : BasicPackMover<true> {
     }
     if (part == Part::whole || tile.rows != tile.cols || !is_spaced_by(batch, 1))
       return load(batch, tile, which);
-    is_lower(part) ? load(batch, tile, Entries::lower)
-                   : load(transpose_each(batch), tile.transposed(), Entries::lower);
+    is_lower_part(part) ? load(batch, tile, Entries::lower)
+                        : load(transpose_each(batch), tile.transposed(), Entries::lower);
   }
 
   template <std::integral I, class P>
@@ -118,8 +118,8 @@ struct PackMover : BasicPackMover<true> {
     // A large matrix would evict what it had fetched of a later pack.
     const std::int64_t ahead = to.rows * to.cols <= 1024 ? 2 * P::width : 16 * from.row_stride;
     for (int j = 0; j < to.cols; ++j) {
-      const int end = is_upper(part) ? smaller(j + 1, to.rows) : to.rows;
-      for (int i = is_lower(part) ? j : 0; i < end; ++i) {
+      const int end = is_upper_part(part) ? smaller(j + 1, to.rows) : to.rows;
+      for (int i = is_lower_part(part) ? j : 0; i < end; ++i) {
         __builtin_prefetch(&from(i, j) + ahead, 0, 2);
         std::memcpy(static_cast<void*>(&to(i, j)), &from(i, j), sizeof(P));
       }

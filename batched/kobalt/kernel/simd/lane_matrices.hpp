@@ -11,8 +11,12 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-constexpr bool is_lower(Part part) { return part == Part::lower || part == Part::strictly_lower; }
-constexpr bool is_upper(Part part) { return part == Part::upper || part == Part::strictly_upper; }
+constexpr bool is_lower_part(Part part) {
+  return part == Part::lower || part == Part::strictly_lower;
+}
+constexpr bool is_upper_part(Part part) {
+  return part == Part::upper || part == Part::strictly_upper;
+}
 
 /// The matrices of a batch that share one tile: at least one, and at most a lane each.
 struct LaneRange {
@@ -102,10 +106,10 @@ class LaneMatrices {
   KOBALT_HOST_INLINE void load_rows(Matrix<P> tile, Part part) const {
     const int last = tile.cols * parts<E> - lanes;
     for (int i = 0; i < tile.rows; ++i) {
-      const int end = (is_lower(part) ? i + 1 : tile.cols) * parts<E>;
+      const int end = (is_lower_part(part) ? i + 1 : tile.cols) * parts<E>;
       const std::int64_t row = i * layout_.row_stride * parts<E>;
       const Line line = line_from(tile, i, 0, tile.col_stride);
-      int t = is_upper(part) ? smaller(i, tile.cols) * parts<E> : 0;
+      int t = is_upper_part(part) ? smaller(i, tile.cols) * parts<E> : 0;
       Line to{line[t], line.stride};
       for (const int stop = smaller(end, last + 1); t < stop; t += lanes, to.first = to[lanes])
         load_square(to, row + t);
