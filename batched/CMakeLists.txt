@@ -6,6 +6,10 @@ function(kobalt_library_sources target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos)
   kobalt_own_target(${target})
+  # The headers' device code calls constexpr functions, and Kokkos allows that only on request.
+  if(KOBALT_NVCC)
+    target_compile_options(${target} PUBLIC $<$<COMPILE_LANGUAGE:CXX>:--expt-relaxed-constexpr>)
+  endif()
 endfunction()
 
 function(kobalt_host_kernels target)

@@ -31,10 +31,10 @@ kokkos() {
 if [ "$1" = cuda ]; then
   PATH=$PATH:/usr/local/cuda/bin
   command -v nvcc >/dev/null || fail "nvcc is not on the PATH"
-  kokkos CUDA HOPPER90 Kokkos_Setup_Cuda.hpp KOKKOS_ENABLE_CUDA_LAMBDA KOKKOS_ENABLE_CUDA_CONSTEXPR \
-    KOKKOS_ARCH_HOPPER 'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
+  kokkos CUDA HOPPER90 Kokkos_Setup_Cuda.hpp KOKKOS_ENABLE_CUDA_LAMBDA KOKKOS_ARCH_HOPPER \
+    'KOKKOS_IMPL_ARCH_NVIDIA_GPU 90'
   host=g++
-  compiler=(nvcc -x cu -arch=sm_90 --extended-lambda --expt-relaxed-constexpr)
+  compiler=(nvcc -x cu -arch=sm_90 --extended-lambda)
 else
   scripts/apt-install.sh clang-19
   scripts/debian-prefix.sh hip build/deps/hip

@@ -90,6 +90,17 @@ struct CopyMover {
   KOBALT_INLINE std::int64_t index() const { return b; }
 };
 
+/// A mover that has `load_part` may leave out what the routine does not read.
+template <class Mover, Form F, class E, class T>
+KOBALT_INLINE void load_operand(const Mover& mover, const Use<F>& use, const Batch<E>& all,
+                                Matrix<T> own) {
+  if constexpr (requires { mover.load_part(all, own, use.part, use.moved); }) {
+    mover.load_part(all, own, use.part, use.moved);
+  } else {
+    mover.load(all, own, use.moved);
+  }
+}
+
 /// The inputs of the mover's problem: where they lie, or else loaded again into `workspace`.
 template <class R, class Mover, Number X>
 KOBALT_INLINE Problem<R, X> reload(const Job<R>& job, const Mover& mover,
@@ -167,12 +178,7 @@ struct Staged : Job<R> {
     const Problem<R, X> one = stage(worker, arena);
     routine.each(
         [&](const auto& use, const auto& all, const auto& own) {
-          if (!use.read) return;
-          if constexpr (requires { mover.load_part(all, writable(own), use.part, use.moved); }) {
-            mover.load_part(all, writable(own), use.part, use.moved);
-          } else {
-            mover.load(all, writable(own), use.moved);
-          }
+          if (use.read) load_operand(mover, use, all, writable(own));
         },
         this->x, one);
     if constexpr (requires { mover.loaded(); }) mover.loaded();
