@@ -55,72 +55,80 @@ void find_column_lengths(Matrix<T> x, const Weight2& weight2, Vector<Real<T>> le
   }
 }
 
-/// Whether the values' product is that of the pivots. Each of the n^2 rotations adds a little to
-/// its error.
+/// The lists of a reduction of order n, and the range and the accuracy that its values must keep.
+/// Its shifts raise them to that `power`.
 template <std::floating_point R>
-bool keeps_determinant(Vector<const R> values, Vector<const R> pivots, const Stopping& stopping) {
-  const int n = values.size;
-  double ratio = 1;
-  for (int i = 0; i < n; ++i) ratio *= double{values[i]} / pivots[i];
-  return std::abs(ratio - 1) <= stopping.tolerance<R>(256 + abs2(R(n)) / 4);
-}
+class Reduction {
+  Scratch<R> lists_;
+  int power_;
 
-/// The power of two that takes a positive norm as high as the shifts allow, which raise it to
-/// that power.
-template <std::floating_point R>
-R highest_scale(R norm, int power) {
-  return std::ldexp(R(1), (Format<R>::bias - 12) / power - std::ilogb(norm));
-}
+ public:
+  Vector<R> sizes = lists_.row(0);  ///< of the lines that its reflectors mix
+  Vector<R> pivots = lists_.row(1);
+  Diagonals<R> diagonals{lists_.row(2), lists_.row(3)};
 
-/// Whether every value is large enough for those powers of it, and of what it neglects.
-template <std::floating_point R>
-bool clear_of_underflow(Vector<const R> values, int power) {
-  const R least = std::pow(safe_square<R> / epsilon<R>, R(1) / power);
-  for (int i = 0; i < values.size; ++i) {
-    if (!(magnitude(values[i]) > least)) return false;
+  Reduction(int n, int power) : lists_({4, n}, true), power_(power) {}
+
+  /// The power of two that takes a positive norm as high as the shifts allow.
+  R highest_scale(R norm) const {
+    return std::ldexp(R(1), (Format<R>::bias - 12) / power_ - std::ilogb(norm));
   }
-  return true;
-}
+
+  /// Whether every value is large enough for those powers of it, and of what it neglects.
+  bool clear_of_underflow(Vector<R> values) const {
+    const R least = std::pow(safe_square<R> / epsilon<R>, R(1) / power_);
+    for (int i = 0; i < values.size; ++i) {
+      if (!(magnitude(values[i]) > least)) return false;
+    }
+    return true;
+  }
+
+  /// Whether the iteration has left values whose product is that of the pivots. Each of its n^2
+  /// rotations adds a little to the error of that.
+  bool accepts(const Result<>& outcome, const Stopping& stopping) const {
+    if (!outcome.succeeded || !clear_of_underflow(diagonals.d)) return false;
+    double ratio = 1;
+    for (int i = 0; i < pivots.size; ++i) ratio *= double{diagonals.d[i]} / pivots[i];
+    return std::abs(ratio - 1) <= stopping.tolerance<R>(256 + abs2(R(pivots.size)) / 4);
+  }
+};
 
 template <Scalar T>
 bool Steps<T>::try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bool wants_rows,
                                  const Stopping& stopping, Result<>& outcome) {
   const ColumnWorker worker;
   const int n = x.rows;
-  const Scratch<R> lists({4, n}, true);
-  const Vector<R> sizes = lists.row(0);
-  const Vector<R> pivots = lists.row(1);
-  const Diagonals<R> b{lists.row(2), lists.row(3)};
-  for (int i = 0; i < n; ++i) sizes[i] = weights[i] * std::sqrt(squared_norm(ManySums{}, x.row(i)));
-  const R up = highest_scale(std::sqrt(squared_norm(Thread{}, sizes)), 4);
+  const Reduction<R> own(n, 4);
+  for (int i = 0; i < n; ++i)
+    own.sizes[i] = weights[i] * std::sqrt(squared_norm(ManySums{}, x.row(i)));
+  const R up = own.highest_scale(std::sqrt(squared_norm(Thread{}, own.sizes)));
   for (int i = 0; i < n; ++i) {
     weights[i] *= up;
-    pivots[i] = weights[i] * magnitude(re(x(i, i)));
+    own.pivots[i] = weights[i] * magnitude(re(x(i, i)));
   }
-  if (!clear_of_underflow(pivots.as_const(), 4)) return false;
+  if (!own.clear_of_underflow(own.pivots)) return false;
 
   const Scratch<T> columns({n, n}, false);
   for (int j = 0; j < n; ++j) {
     for (int i = 0; i < n; ++i) columns(i, j) = weights[j] * x(j, i);
   }
-  bidiagonalise(worker, columns.matrix(), b);
+  bidiagonalise(worker, columns.matrix(), own.diagonals);
   const Matrix<const T> from_right = reflectors_of(columns.matrix(), 1).as_const();
-  if (!keeps_grading(from_right, sizes.from(1))) return false;
+  if (!keeps_grading(from_right, own.sizes.from(1))) return false;
   if (wants_rows) {  // Their small entries come from the other side.
-    find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, sizes);
-    if (!keeps_grading(columns.as_const(), sizes)) return false;
+    find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, own.sizes);
+    if (!keeps_grading(columns.as_const(), own.sizes)) return false;
   }
   const Scratch<T> left(wants_rows ? x.shape() : Shape{0, 0}, false);
   const Scratch<T> right(u.empty() ? Shape{0, 0} : x.shape(), false);
-  const SvdFactors<T> found{expand_vectors(worker, columns.as_const(), 0, left.matrix()), b.d,
-                            expand_vectors(worker, from_right, 1, right.matrix())};
-  outcome = diagonalise<LocallyNegligible>(worker, columns.matrix(), b.e, found, stopping);
-  if (!outcome.succeeded || !clear_of_underflow(b.d.as_const(), 4) ||
-      !keeps_determinant(b.d.as_const(), pivots.as_const(), stopping))
-    return false;
+  const SvdFactors<T> found{expand_vectors(worker, columns.as_const(), 0, left.matrix()),
+                            own.diagonals.d, expand_vectors(worker, from_right, 1, right.matrix())};
+  outcome =
+      diagonalise<LocallyNegligible>(worker, columns.matrix(), own.diagonals.e, found, stopping);
+  if (!own.accepts(outcome, stopping)) return false;
 
   for (int i = 0; i < n; ++i) {
-    const R length = b.d[i] / weights[i];
+    const R length = own.diagonals.d[i] / weights[i];
     for (int j = 0; j < n; ++j) x(i, j) = length * (wants_rows ? found.u(j, i) : T(i == j));
   }
   if (!u.empty()) {
@@ -136,36 +144,32 @@ bool Steps<T>::try_tridiagonal_qr(Matrix<T> x, Vector<R> weights, bool wants_row
                                   const Stopping& stopping, Result<>& outcome) {
   const ColumnWorker worker;
   const int n = x.rows;
-  const Scratch<R> lists({4, n}, true);
-  const Vector<R> sizes = lists.row(0);
-  const Vector<R> pivots = lists.row(1);
-  const Diagonals<R> t{lists.row(2), lists.row(3)};
+  const Reduction<R> own(n, 2);
   const Scaling<R> coarse(exponent_field(weights[0]));
   const R first = re(x(0, 0));
-  for (int i = 0; i < n; ++i) pivots[i] = coarse.down() * weights[i];
-  find_column_lengths(x, [&](int i) { return magnitude(pivots[i]); }, sizes);
-  const R up = highest_scale(squared_norm(Thread{}, sizes), 2);
+  for (int i = 0; i < n; ++i) own.pivots[i] = coarse.down() * weights[i];
+  find_column_lengths(x, [&](int i) { return magnitude(own.pivots[i]); }, own.sizes);
+  const R up = own.highest_scale(squared_norm(Thread{}, own.sizes));
   const Scratch<T> weighted({n, n}, true);
   for (int i = 0; i < n; ++i) {
-    for (int j = 0; j < n; ++j) weighted(i, j) = (up * pivots[i]) * x(i, j);
-    pivots[i] *= up * first * first;
+    for (int j = 0; j < n; ++j) weighted(i, j) = (up * own.pivots[i]) * x(i, j);
+    own.pivots[i] *= up * first * first;
   }
-  if (!clear_of_underflow(pivots.as_const(), 2)) return false;
+  if (!own.clear_of_underflow(own.pivots)) return false;
 
   const Scratch<T> a({n, n}, true);
   Blas<T>::hermitian_product({x.transposed().as_const(), true}, {weighted.as_const()}, a);
-  tridiagonalise(a, t);
+  tridiagonalise(a, own.diagonals);
   const Matrix<const T> reflectors = a.from(1, 0).as_const();
-  if (!keeps_grading(reflectors, sizes.from(1))) return false;
+  if (!keeps_grading(reflectors, own.sizes.from(1))) return false;
   const Scratch<T> room(wants_rows ? x.shape() : Shape{0, 0}, false);
   const Matrix<T> v = expand_vectors(worker, reflectors, 1, room.matrix());
-  outcome = diagonalise_hermitian<LocallyNegligible>(worker, a.matrix(), t, v, stopping);
-  if (!outcome.succeeded || !clear_of_underflow(t.d.as_const(), 2) ||
-      !keeps_determinant(t.d.as_const(), pivots.as_const(), stopping))
-    return false;
+  outcome =
+      diagonalise_hermitian<LocallyNegligible>(worker, a.matrix(), own.diagonals, v, stopping);
+  if (!own.accepts(outcome, stopping)) return false;
 
   for (int i = 0; i < n; ++i) {
-    weights[i] = coarse.up() * (t.d[i] / (up * first * first));
+    weights[i] = coarse.up() * (own.diagonals.d[i] / (up * first * first));
     for (int j = 0; j < n; ++j) x(i, j) = first * (wants_rows ? conjugate(v(j, i)) : T(i == j));
   }
   return true;
