@@ -110,7 +110,6 @@ TEST_P(SvdGraded, OfScaledRowsOrColumnsEachValueIsRight) {
   }
 }
 
-// Reflectors would mix a huge row into rows that it hardly touches, and lose their small values.
 TEST_P(SvdGraded, LargeOnesKeepTheirValuesOnEitherSideOfAPenalty) {
   if (!GetParam().is_batch()) GTEST_SKIP() << "only a batch has the QR iteration for them";
   const int n = 66;
@@ -124,6 +123,16 @@ TEST_P(SvdGraded, LargeOnesKeepTheirValuesOnEitherSideOfAPenalty) {
   }
   for (const Dense& a : {smooth, penalised})
     expect_relative(GetParam(), a, reference_values(rounded(a, GetParam().kind)));
+}
+
+// Reflectors would mix these huge rows into the small ones, so the QR iteration must be declined.
+TEST_P(SvdGraded, LargeOnesKeepTheirValuesBesideHugeRowsOnDifferentColumns) {
+  if (!GetParam().is_batch()) GTEST_SKIP() << "only a batch has the QR iteration for them";
+  const int n = 66;
+  const double huge = is_single(GetParam().kind) ? 0x1p24 : 0x1p50;
+  Dense a = support::Sampler(GetParam().kind, 2).graded(n, n, 2);
+  for (int j = 0; j < n; ++j) a(j % 3, j) *= huge;
+  expect_relative(GetParam(), a, reference_values(transposed(rounded(a, GetParam().kind))));
 }
 
 TEST_P(SvdGraded, KeepsThePromisesOfTheSvd) {
