@@ -121,10 +121,10 @@ kobalt_test_program(gemm
 
 kobalt_test_program(solvers
   SOURCES solvers/blocked_test.cpp solvers/closed_form_test.cpp solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/measures_test.cpp
-    solvers/rank_test.cpp solvers/scale_test.cpp solvers/singular_test.cpp solvers/solvers_test.cpp
+    solvers/rank_test.cpp solvers/scale_test.cpp solvers/short_batch_test.cpp solvers/singular_test.cpp solvers/solvers_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
-  SUITES SolverBlocked SolverShapes SolverLarge SolverHard Solvers SolverRank SolverSingular)
+  SUITES SolverBlocked SolverShapes SolverLarge SolverHard Solvers SolverRank SolverShortBatch SolverSingular)
 kobalt_test_program(banded SOURCES banded/banded_test.cpp banded/interface_test.cpp SUITES BandShapes)
 kobalt_add_per_scalar(test_banded calls kobalt_test_sources banded/run.cpp)
 kobalt_test_program(functions SOURCES functions/eig_test.cpp functions/expm_test.cpp functions/harness.cpp

@@ -179,6 +179,34 @@ TEST_P(BandShapes, WideBands) {
   }
 }
 
+// A CPU takes a lone band by itself, and a long batch in packs, whole or through windows.
+TEST_P(BandShapes, ALoneBandHasTheBitsOfOneInAPack) {
+  if (GetParam().level != cpu_batch_level()) return;
+  const int count = 9 * Kokkos::DefaultHostExecutionSpace().concurrency();
+  int turn = 0;
+  for (const int n : {10, 43, 300}) {
+    for (const kobalt::Band band : {kobalt::Band{8, 4}, {11, 11}, {14, 0}, {26, 26}}) {
+      for (const Method method : {Method::lu, Method::cholesky}) {
+        if (method == Method::cholesky && band.lower != band.upper) continue;
+        const Config config = GetParam().varied(++turn);
+        Bands a = systems(config.kind, method, n, band, 3);
+        a[1] = support::random_band(config.kind, n, band.lower, band.upper, turn);
+        a[2].each([&](int i, int j) { a[2](i, j) *= j == 7 ? 0.0 : 1.0; });
+        a.resize(count, a[0]);
+        const Matrices b(count, Dense(n, 1, 1));
+        const Results out = run(config, method, a, b);
+        for (int t = 0; t < 3; ++t) {
+          const Results alone = run(config, method, {a[t]}, {b[t]});
+          EXPECT_EQ(alone.info[0].status, out.info[t].status);
+          EXPECT_TRUE(same_bits(alone.factors[0], out.factors[t]) &&
+                      same_bits(alone.pivots[0], out.pivots[t]))
+              << config << ", n = " << n << ", " << band.lower << " and " << band.upper;
+        }
+      }
+    }
+  }
+}
+
 using Banded = WithConfig;
 
 TEST_P(Banded, ReportedProblems) {

@@ -230,6 +230,14 @@ TEST_P(GemmBatches, FewColumnsOfLongSums) {
   }
 }
 
+TEST_P(GemmBatches, ShortSums) {
+  int turn = 0;
+  for (int k = 2; k <= 4; ++k) {
+    for (int form = 0; form < 6; ++form) expect_exact(101, 1, k, turn += 7, 2);
+    expect_exact(45, 37, k, turn += 7, 3);
+  }
+}
+
 TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
 
 // On a GPU these are moved as whole stretches, which start at every place within a word.
@@ -241,9 +249,16 @@ TEST_P(GemmBatches, OddLinesWithNoGaps) {
 
 TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
   for (const Layout layout : {Layout::right, Layout::left, Layout::strided}) {
-    for (const auto& [m, n] : {std::pair{3, 3}, {13, 13}, {36, 35}, {90, 1}, {1, 20}, {30, 3}}) {
+    for (const auto& [m, n, k] : {std::array{3, 3, 21},
+                                  {13, 13, 21},
+                                  {36, 35, 21},
+                                  {90, 1, 21},
+                                  {1, 20, 21},
+                                  {30, 3, 21},
+                                  {90, 1, 3},
+                                  {36, 35, 3}}) {
       const GemmCall call{3, 5};
-      const GemmOperands x = operands(9, m, n, 21, call, GetParam().type.digits);
+      const GemmOperands x = operands(9, m, n, k, call, GetParam().type.digits);
       const Config config = GetParam().config.with(layout);
       const Matrices alone = GetParam().type.run(config, {{x.a[6]}, {x.b[6]}, {x.c[6]}}, call);
       EXPECT_TRUE(same_bits(GetParam().type.run(config, x, call)[6], alone[0]))

@@ -99,8 +99,7 @@ struct Stripe {
   std::int64_t high = open;
 
   KOBALT_INLINE static Stripe of(Part part) {
-    if (part == Part::lower || part == Part::strictly_lower)
-      return {-open, part == Part::lower ? 0 : -1};
+    if (is_lower_part(part)) return {-open, part == Part::lower ? 0 : -1};
     if (part == Part::whole) return {};
     return {part == Part::upper ? 0 : 1, open};
   }

@@ -242,14 +242,27 @@ KOBALT_INLINE constexpr void consider_unblocked_system(Chooser& c, int sides) {
 /// Packs gain nothing once they take more of a CPU's cache than this.
 inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
 
-/// Where a CPU's batch level leaves packs for a kernel that takes a matrix at a time. A short batch
-/// pays for a whole pack, and its length must not decide. To 64 x 64, whole packs are several times
-/// as fast as that kernel, which outweighs the short batch's loss.
+/// Where a CPU's batch level leaves packs for a kernel that takes a matrix at a time. The batch's
+/// length must not decide, unless the two round alike. To 64 x 64, whole packs are several times as
+/// fast as that kernel, which outweighs what a short batch loses by paying for a whole pack.
 struct OneAtATime {
   Kernel kernel = Kernel::along_columns;
   int beyond = 64;      ///< the largest order for packs
   bool sooner = false;  ///< it suits this task at any order
 };
+
+/// Below this order, which the careful methods also meet, that kernel takes the plain steps.
+inline constexpr int least_blocked = 12;
+/// And below this width of a band, which would leave its spans nearly empty.
+inline constexpr int least_blocked_band = 8;
+
+/// Whether so many matrices are done sooner one at a time than in packs of so many `lanes`. One of
+/// them alone takes about as long as 1 + 6 lanes / order lanes do.
+constexpr bool is_short_batch(int order, std::int64_t count, int lanes, int threads) {
+  const std::int64_t each = (count - 1) / threads + 1;
+  return order >= least_blocked && each < lanes &&
+         each * (order + std::int64_t{6} * lanes) < std::int64_t{lanes} * order;
+}
 
 /// For an order that is no limit to packs.
 inline constexpr int any_order = std::numeric_limits<int>::max();
@@ -262,8 +275,8 @@ KOBALT_INLINE constexpr bool has_long_columns(const Chooser& c) {
 }
 
 /// For LU and substitution. With many right-hand sides, products repay a kernel in blocks sooner.
-KOBALT_INLINE constexpr OneAtATime in_blocks(int sides, Kernel kernel = Kernel::along_rows) {
-  return {kernel, sides >= 24 ? 48 : 64};
+KOBALT_INLINE constexpr OneAtATime in_blocks(const Chooser& c, int sides) {
+  return {Kernel::along_rows, sides < 24 ? 64 : (c.task.interleaved ? 48 : 32)};
 }
 
 /// The routine's `general` algorithm, as each level runs it.

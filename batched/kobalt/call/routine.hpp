@@ -23,6 +23,9 @@
 //   panel_breadth(x)  the threads that suit them in a long batch, in place of its `breadth`
 //   refined_rows(x)   the rows of the solutions that it refines a panel at a time
 //
+// A routine whose last resort on a CPU rounds as its packs do, and overwrites one matrix, has
+//   order_rounded_as_packs(x)  what `is_short_batch` takes as the order, or 0 where it does not
+//
 // It crosses into the compiled library, so it stands outside the inline namespace.
 #pragma once
 

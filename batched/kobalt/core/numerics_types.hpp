@@ -35,4 +35,14 @@ struct NumericsReport {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION bool ok() const { return first.matrix < 0; }
 };
 
+namespace impl {
+
+KOKKOS_INLINE_FUNCTION constexpr bool is_lower_part(Part part) {
+  return part == Part::lower || part == Part::strictly_lower;
+}
+KOKKOS_INLINE_FUNCTION constexpr bool is_upper_part(Part part) {
+  return part == Part::upper || part == Part::strictly_upper;
+}
+
+}  // namespace impl
 }  // namespace kobalt

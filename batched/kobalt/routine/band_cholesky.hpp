@@ -66,6 +66,11 @@ struct BandCholesky : Routine {
   }
 
   template <class X>
+  static int order_rounded_as_packs(const X& x) {
+    return shape_of(x.a).rows;
+  }
+
+  template <class X>
   KOBALT_INLINE void describe(const X& x, Task& task) const {
     describe_windows(*this, x, task);
   }

@@ -72,6 +72,12 @@ struct BandLu : Routine {
     return sweep_once<X>(*this, worker, x);
   }
 
+  /// A complex product there takes its factors in the other order.
+  template <class X>
+  int order_rounded_as_packs(const X& /*x*/) const {
+    return RealNumber<T> && band.lower >= least_blocked_band ? width() : 0;
+  }
+
   template <class X>
   KOBALT_INLINE void describe(const X& x, Task& task) const {
     describe_windows(*this, x, task);

@@ -51,6 +51,11 @@ struct Cholesky : Routine {
     return cholesky_factor(worker, x.a);
   }
 
+  template <class X>
+  static int order_rounded_as_packs(const X& x) {
+    return shape_of(x.a).rows;
+  }
+
   using Registers = InRegisters;
   using OnLanes = CholeskyOnTile;
 

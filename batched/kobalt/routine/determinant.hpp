@@ -96,7 +96,7 @@ struct Determinant : SquareRoutine<T> {
     consider_staged_rows(c);
     consider_system_tiles(c);
     consider_unblocked_system(c, 0);
-    otherwise_general(c, Kernel::panels, in_blocks(0));
+    otherwise_general(c, Kernel::panels, in_blocks(c, 0));
   }
 
  private:

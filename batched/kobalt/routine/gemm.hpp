@@ -96,7 +96,7 @@ KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
   // A C of one entry looks interleaved in any layout.
   if (c.site.number.is_built_in)
     c.consider(Kernel::gemm_spans, {}, small && c.task.interleaved,
-               larger(m, n) > 1 && smaller(m, n) <= 32);
+               larger(m, n) > 1 && (smaller(m, n) <= 32 || k <= 8));
   for (int order = 2; order <= 4 && real; ++order) {
     const Shape shapes[] = {{order, 1}, {1, order}, {order, order}};
     for (const Shape size : shapes)
@@ -106,7 +106,7 @@ KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
   if (real) {
     // Rows gain where they are contiguous and fill much of a register, even after a transposition.
     const int most = c.task.b_by_columns ? 432 : (smaller(m, n) == 1 ? 168 : 108);
-    c.consider(Kernel::pack, {}, small, c.task.interleaved ? smaller(m, n) <= 32 : entries <= most);
+    c.consider(Kernel::pack, {}, small, entries <= most);
     // A dot product must be long enough to repay the sum over its lanes.
     const bool repays = n == 1 ? k >= 16 && k <= 48 : k >= larger(in_register, n <= 3 ? 12 : 8 * n);
     c.consider(Kernel::gemm_dots, {}, !c.task.ragged,

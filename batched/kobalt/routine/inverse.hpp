@@ -82,7 +82,7 @@ struct Inverse : SquareRoutine<T> {
     consider_staged_lanes(c, elimination_needs(c.site));
     consider_system_tiles(c);
     consider_unblocked_system(c, c.task.size.cols);
-    otherwise_general(c, Kernel::panels, in_blocks(c.task.size.cols));
+    otherwise_general(c, Kernel::panels, in_blocks(c, c.task.size.cols));
   }
 };
 

@@ -57,6 +57,11 @@ struct Lu : Routine {
     return pivoted_lu(worker, x.a, x.pivots.col(0));
   }
 
+  template <class X>
+  static int order_rounded_as_packs(const X& x) {
+    return smaller(shape_of(x.a).rows, shape_of(x.a).cols);
+  }
+
   using Registers = InRegisters;
   using OnLanes = LuOnTile;
 
@@ -76,7 +81,7 @@ struct Lu : Routine {
         c.consider(Kernel::tile, bucket, c.fits(bucket));
     });
     consider_unstaged_panels(c, c.task.contiguous_rows);
-    otherwise_general(c, Kernel::panels, in_blocks(0));
+    otherwise_general(c, Kernel::panels, in_blocks(c, 0));
   }
 };
 

@@ -73,7 +73,7 @@ struct Rcond : SquareRoutine<T> {
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     consider_staged_lanes(c, elimination_needs(c.site));
     consider_unblocked_system(c, c.task.size.cols);
-    otherwise_general(c, Kernel::panels, in_blocks(c.task.size.cols));
+    otherwise_general(c, Kernel::panels, {Kernel::along_rows, 48});
   }
 
  private:

@@ -286,7 +286,7 @@ struct Solve : SquareRoutine<T> {
     }
     consider_system_tiles(c);
     consider_unblocked_system(c, c.task.sides);
-    otherwise_general(c, Kernel::panels, in_blocks(c.task.sides));
+    otherwise_general(c, Kernel::panels, in_blocks(c, c.task.sides));
   }
 };
 

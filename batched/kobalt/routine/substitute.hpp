@@ -132,6 +132,11 @@ struct Substitute : Routine {
     return {};
   }
 
+  template <class X>
+  static int order_rounded_as_packs(const X& x) {
+    return shape_of(x.a).rows;
+  }
+
   using InLine = SubstituteInLine;
   using Registers = SubstituteInRegisters;
   using OnLanes = SubstituteOnRows;
@@ -163,9 +168,13 @@ struct Substitute : Routine {
     // With few sides, to take interleaved triangles apart would cost more than to solve with them.
     const bool stays_packed = c.task.interleaved && c.task.sides <= 2;
     consider_unstaged_panels(c, !c.task.interleaved || c.task.sides <= 8);
-    otherwise_general(c, Kernel::panels,
-                      stays_packed ? OneAtATime{Kernel::general, any_order}
-                                   : in_blocks(c.task.sides, Kernel::general));
+    // Sides that fill a register need no packs, and packing them would cost more than it gains.
+    const int n = c.task.size.rows;
+    const bool fills = !c.task.interleaved && n >= 24 &&
+                       c.task.sides >= site.lanes / (site.number.is_complex ? 4 : 2) &&
+                       std::int64_t{n} * smaller(c.task.sides, 24) >= 320;
+    const int beyond = stays_packed ? any_order : in_blocks(c, c.task.sides).beyond;
+    otherwise_general(c, Kernel::panels, {Kernel::general, beyond, fills});
   }
 };
 

@@ -98,8 +98,10 @@ KOBALT_INLINE void subtract_outer(const W& worker, Vector<const T> x, bool conju
   }
   // A team shares out the longer side, and a thread's strips run along memory. Transposing changes
   // a complex product's rounding, so no stride decides it: LayoutLeft's vary with the batch's
-  // length.
-  const bool transposed = a.rows > a.cols && (!Sequential<W> || ColumnOriented<W> || a.cols == 1);
+  // length. Complex packs keep x as the first factor, so that other kernels can round as they do.
+  constexpr bool may_turn = !(Packed<T> && ComplexNumber<T>);
+  const bool transposed =
+      a.rows > a.cols && (!Sequential<W> || ColumnOriented<W> || (may_turn && a.cols == 1));
   const Vector<const T> down = transposed ? y : x;
   const Vector<const T> along = transposed ? x : y;
   if (transposed) a = a.transposed();

@@ -34,6 +34,9 @@ class InterleavedGemmKernel {
   }
 
   void run(std::int64_t first, std::int64_t last, void* workspace) const {
+    if (batch_.c.count == 1 && batch_.c.cols > 1 && batch_.c.col_stride == 1 &&
+        batch_.b.col_stride == 1)
+      return multiply_lone(matrix_at(batch_.a, 0), matrix_at(batch_.b, 0), matrix_at(batch_.c, 0));
     T* const for_a = static_cast<T*>(workspace);
     T* const for_b = for_a + room_for(batch_.a);
     for (std::int64_t next = first; next < last; next += width) {
@@ -70,6 +73,21 @@ class InterleavedGemmKernel {
       in_tiles<side>(c.cols, [&](int j, auto cols) {
         tile<decltype(rows)::value, decltype(cols)::value>(a.from(i, 0), b.from(0, j), c.from(i, j),
                                                            count);
+      });
+    });
+  }
+
+  /// The spans of a lone product lie along its rows. Each entry is rounded as in a batch.
+  KOBALT_HOST_KERNEL void multiply_lone(Matrix<const T> a, Matrix<const T> b, Matrix<T> c) const {
+    in_tiles<4>(c.rows, [&](int i, auto rows) KOBALT_BODY {
+      constexpr int height = decltype(rows)::value;
+      for_each_span<T>(c.cols, [&](auto span) KOBALT_BODY {
+        SpanDot<T> sums[height];
+        for (int k = 0; k < a.cols; ++k) {
+          const V row = span.load(b.row(k).data);
+          unrolled<height>([&](int r) KOBALT_BODY { sums[r].add(S::each(a(i + r, k)), row); });
+        }
+        unrolled<height>([&](int r) KOBALT_BODY { finish(span, sums[r], c.row(i + r).data); });
       });
     });
   }

@@ -67,9 +67,11 @@ void run_on_host(const char* label, const Space& space, std::int64_t count,
   const auto workspaces = std::make_unique_for_overwrite<Line[]>(lines * threads);
   const std::int64_t share = larger<std::int64_t>(packs / (32 * threads), 1) * kernel.width;
   std::int64_t taken = 0;
+  const TakeShares shares{&kernel, workspaces.get(), lines, count, share, &taken};
+  // To wake the others would take longer than a tiny problem does. Only a tool would miss the loop.
+  if (threads == 1 && !Kokkos::Tools::profileLibraryLoaded()) return shares(0);
   using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
-  Kokkos::parallel_for(label, Policy(space, 0, threads, Kokkos::ChunkSize(1)),
-                       TakeShares{&kernel, workspaces.get(), lines, count, share, &taken});
+  Kokkos::parallel_for(label, Policy(space, 0, threads, Kokkos::ChunkSize(1)), shares);
 }
 
 #define KOBALT_RUN_ON_HOST(Space) \

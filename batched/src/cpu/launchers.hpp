@@ -7,6 +7,7 @@
 #include "src/cpu/restride.hpp"
 #include "src/cpu/separate.hpp"
 #include "src/cpu/shared_eigen.hpp"
+#include "src/cpu/short_batch.hpp"
 #include "src/cpu/tile.hpp"
 
 namespace kobalt::impl {
@@ -115,7 +116,9 @@ void launch_on_cpu(const char* label, const Space& space, const Job<R>& job) {
   } else if constexpr (K == Kernel::registers) {
     launch_on_host(label, space, count_of(job), OnPacks<K, B, R>{{job}});
   } else if constexpr (K == Kernel::pack) {
-    launch_restrided(label, space, count_of(job), OnPacks<K, B, R>{{job}});
+    const OnPacks<K, B, R> packs{{job}};
+    if (!try_short_batch(label, space, job, packs))
+      launch_restrided(label, space, count_of(job), packs);
   } else if constexpr (K == Kernel::along_columns) {
     launch_separated<T>(label, space, count_of(job), SingleKernel<R, ColumnWorker>{{job}});
   } else if constexpr (K == Kernel::along_rows) {

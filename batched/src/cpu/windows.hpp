@@ -4,6 +4,7 @@
 
 #include "kobalt/call/sweep.hpp"
 #include "src/cpu/launch.hpp"
+#include "src/cpu/short_batch.hpp"
 #include "src/cpu/tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -89,7 +90,9 @@ struct PackedWindowKernel {
 
 template <ExecutionSpace Space, class R>
 void launch_packed_windows(const char* label, const Space& space, const Job<R>& job) {
-  launch_on_host(label, space, count_of(job), PackedWindowKernel<R>{job});
+  const PackedWindowKernel<R> packs{job};
+  if (!try_short_batch(label, space, job, packs))
+    launch_on_host(label, space, count_of(job), packs);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -11,13 +11,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-constexpr bool is_lower_part(Part part) {
-  return part == Part::lower || part == Part::strictly_lower;
-}
-constexpr bool is_upper_part(Part part) {
-  return part == Part::upper || part == Part::strictly_upper;
-}
-
 /// The matrices of a batch that share one tile: at least one, and at most a lane each.
 struct LaneRange {
   std::int64_t first;

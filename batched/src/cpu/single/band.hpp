@@ -10,7 +10,7 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 /// The panel and its rows of U reach outside the band, so both are copies, with zeros there.
 template <Scalar T>
-bool Steps<T>::eliminate_band(Matrix<T> a, Band band, Vector<int> pivots) {
+bool Steps<T>::eliminate_band(Matrix<T> a, Band band, Vector<int> pivots, bool as_packs) {
   const int n = a.rows;
   const int lower = smaller(band.lower, n);
   const int above = smaller(band.lower + band.upper, n);  // U's diagonals
@@ -46,12 +46,16 @@ bool Steps<T>::eliminate_band(Matrix<T> a, Band band, Vector<int> pivots) {
         u(t, j) = std::exchange((place < steps ? &top[0] : column)[place], top[t]);
       }
     }
-    substitute_in_registers(own.as_const(), {true, true}, u);
+    substitute_in_strips(own.block(0, 0, steps, steps).as_const(), {true, true}, u);
     for (int j = 0; j < u.cols; ++j) {
       for (int t = first_row(j); t < steps; ++t) a(k + t, next + j) = u(t, j);
     }
-    Blas<T>::gemm(-1, {own.from(steps, 0).as_const()}, {u.as_const()}, 1,
-                  a.block(next, next, own.rows - steps, u.cols));
+    const Matrix<T> rest = a.block(next, next, own.rows - steps, u.cols);
+    if (!as_packs) Blas<T>::gemm(-1, {own.from(steps, 0).as_const()}, {u.as_const()}, 1, rest);
+    for (int t = 0; t < steps && as_packs; ++t) {
+      for (int j = 0; j < u.cols; ++j) u(t, j) = -u(t, j);
+      Blas<T>::ger(own.from(steps, t).data, u.row(t).data, rest);
+    }
 
     // In band storage, no exchange reaches the earlier columns of L.
     for (int t = steps - 1; t >= 0; --t) {

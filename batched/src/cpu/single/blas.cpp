@@ -62,6 +62,30 @@ KOBALT_HOST_KERNEL void add_dots(Real<T> alpha, Factor<T> factor, const T* x, T*
   });
 }
 
+/// The same for real rows of N entries. Those without gaps are dealt out into columns, and others
+/// are rounded alike.
+template <int N, std::floating_point R>
+KOBALT_HOST_KERNEL void add_short_dots(R alpha, Matrix<const R> a, const R* x, R* y) {
+  using V = native::Register<R>;
+  constexpr int lanes = native::lanes<R>;
+  R weights[N];
+  unrolled<N>([&](int k) KOBALT_BODY { weights[k] = alpha * x[k]; });
+  int i = 0;
+  for (; a.col_stride == 1 && a.row_stride == N && i + lanes <= a.rows; i += lanes) {
+    V columns[N];
+    unrolled<N>([&](int k)
+                    KOBALT_BODY { columns[k] = native::load<V>(a.data + N * i + k * lanes); });
+    native::deal<true>(columns);
+    V sum = native::load<V>(y + i);
+    unrolled<N>([&](int k) KOBALT_BODY {
+      sum = native::fused<R>(native::broadcast(weights[k]), columns[k], sum);
+    });
+    native::store(y + i, sum);
+  }
+  for (; i < a.rows; ++i)
+    unrolled<N>([&](int k) KOBALT_BODY { y[i] = mul_add(weights[k], a(i, k), y[i]); });
+}
+
 template <Scalar T>
 KOBALT_HOST_KERNEL void add_columns(Real<T> alpha, Factor<T> factor, const T* x, T* y) {
   using S = Span<T>;
@@ -191,6 +215,16 @@ void Blas<T>::swap(Vector<T> x, Vector<T> y) {
 }
 
 template <Scalar T>
+void Blas<T>::clear_signs_of_zeros(Matrix<T> a) {
+  if (a.row_stride == 1) a = a.transposed();
+  for (int i = 0; i < a.rows; ++i) {
+    T* const line = a.row(i).data;
+    for_each_span<T>(a.cols,
+                     [&](auto span) KOBALT_BODY { span.store(line, span.load(line) + R(0)); });
+  }
+}
+
+template <Scalar T>
 int Blas<T>::largest_field(Matrix<const T> a, Entries which) {
   using S = Span<R>;
   using F = Format<R>;
@@ -216,6 +250,12 @@ template <Scalar T>
 void Blas<T>::gemv(R alpha, Factor<T> a, const T* x, T* y) {
   if (a.matrix.empty()) return;
   const bool by_rows = lies_by_rows(a.matrix);
+  if constexpr (RealNumber<T>) {
+    const int terms = by_rows ? a.matrix.cols : 0;
+    if (terms == 2) return add_short_dots<2>(alpha, a.matrix, x, y);
+    if (terms == 3) return add_short_dots<3>(alpha, a.matrix, x, y);
+    if (terms == 4) return add_short_dots<4>(alpha, a.matrix, x, y);
+  }
   const auto add = by_rows ? add_dots<T> : add_columns<T>;
   if ((by_rows ? a.matrix.col_stride : a.matrix.row_stride) == 1) return add(alpha, a, x, y);
   const Scratch<T> own(a.matrix.shape(), by_rows);

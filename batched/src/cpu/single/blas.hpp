@@ -21,6 +21,8 @@ struct Blas {
 
   static void copy(Matrix<const T> from, Matrix<T> to, Entries which = Entries::all);
   static void swap(Vector<T> x, Vector<T> y);
+  /// Each -0 becomes +0, in a matrix with contiguous rows or columns.
+  static void clear_signs_of_zeros(Matrix<T> a);
   /// The largest exponent field.
   static int largest_field(Matrix<const T> a, Entries which);
   /// y += alpha a x, for a contiguous x and y.

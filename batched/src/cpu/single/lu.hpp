@@ -3,7 +3,7 @@
 #pragma once
 
 #include "src/cpu/single/panel.hpp"
-#include "src/cpu/single/steps.hpp"
+#include "src/cpu/single/substitution.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -28,11 +28,8 @@ struct RecursiveLu {
 
   /// Makes the steps from `first` to `last` - 1 in some later columns.
   void update(int first, int last, Matrix<T> columns) const {
-    const int steps = last - first;
-    const Matrix<T> top = columns.block(first, 0, steps, columns.cols);
-    Steps<T>::substitute(a.block(first, first, steps, steps).as_const(), {true, true}, top);
-    Blas<T>::gemm(-1, {a.block(last, first, a.rows - last, steps).as_const()}, {top.as_const()}, 1,
-                  columns.from(last, 0));
+    substitute_in_strips(a.block(first, first, a.rows - first, last - first).as_const(),
+                         {true, true}, columns.from(first, 0));
   }
 
   /// Whole rows change places at once, which commutes with the updates that are still to come.
@@ -62,7 +59,8 @@ Elimination<T> Steps<T>::eliminate(Matrix<T> a, Matrix<T> b, Vector<int> pivots,
   RecursiveLu<T> lu{a, b.empty() ? Matrix<T>{} : b, pivots, Panel<T>(a.rows, favour, on_diagonal)};
   lu.factor(0, steps);
   if (a.cols > steps) lu.update(0, steps, a.from(0, steps));
-  if (!b.empty()) lu.update(0, steps, b);
+  if (!b.empty())
+    a.rows == a.cols ? substitute(a.as_const(), {true, true}, b) : lu.update(0, steps, b);
   return lu.result;
 }
 

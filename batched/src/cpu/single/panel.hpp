@@ -91,6 +91,10 @@ class Panel {
   KOBALT_HOST_INLINE Search step(int k, const T* row) const {
     const Divisor<T> divide(one_for_zero(row[k]));
     const Matrix<T> a = a_;
+    [[maybe_unused]] T turned[width];  // i times the row
+    if constexpr (ComplexNumber<T>) {
+      for (int j = k + 1; j < a.cols; ++j) turned[j] = T(-row[j].imag(), row[j].real());
+    }
     Search search;
     for (int i = (k + 1) / S::size * S::size; i < a.rows; i += S::size) {
       const WholeSpan<T> span{i};
@@ -101,8 +105,12 @@ class Panel {
         l /= divide.by;
       }
       span.store(a.col(k).data, l);
-      const auto update = [&, minus = -l, turned = S::times_i(-l)](int j) KOBALT_BODY {
-        const V x = S::mul_add(row[j], minus, turned, span.load(a.col(j).data));
+      const auto update = [&, reals = S::template part<0>(-l),
+                           imaginaries = S::template part<parts<T> - 1>(-l)](int j) KOBALT_BODY {
+        // As in a pack, l is the first factor.
+        V x = span.load(a.col(j).data);
+        if constexpr (ComplexNumber<T>) x = native::fused<R>(imaginaries, S::each(turned[j]), x);
+        x = native::fused<R>(reals, S::each(row[j]), x);
         span.store(a.col(j).data, x);
         return x;
       };

@@ -22,6 +22,25 @@ struct Span {
   KOBALT_HOST_INLINE static V conjugate(V x) { return ComplexNumber<T> ? times_i(V{} - 1) * x : x; }
   KOBALT_HOST_INLINE static V times_i(V x) { return native::times_i<R>(x); }
 
+  /// The real or the imaginary part of each entry, in both of its places.
+  template <int Part>
+  KOBALT_HOST_INLINE static V part(V x) {
+    return [&]<int... L>(std::integer_sequence<int, L...>) KOBALT_BODY {
+      return native::shuffled<(L - L % parts<T> + Part)...>(x, x);
+    }(std::make_integer_sequence<int, native::lanes<R>>{});
+  }
+  /// z in each entry.
+  KOBALT_HOST_INLINE static V each(const T& z) {
+    if constexpr (sizeof(T) == 8) {
+      return (V)native::broadcast(native::load<std::int64_t>(&z));
+    } else {
+      V x{};
+      unrolled<native::lanes<R>>(
+          [&](int lane) KOBALT_BODY { x[lane] = lane % parts<T> == 0 ? re(z) : im(z); });
+      return x;
+    }
+  }
+
   /// sum + f x, where `turned` is `times_i(x)`, of which a real f needs nothing.
   KOBALT_HOST_INLINE static V mul_add(const T& f, V x, [[maybe_unused]] V turned, V sum) {
     sum = native::fused<R>(native::broadcast(re(f)), x, sum);

@@ -24,6 +24,8 @@ struct Steps {
 
   // substitution.hpp
   static void substitute(Matrix<const T> a, TriangleOf form, Matrix<T> b);
+  /// The same, rounded as in a pack, which is slower with few right-hand sides.
+  static void substitute_as_packs(Matrix<const T> a, TriangleOf form, Matrix<T> b);
 
   // lu.hpp, for an a and a b with contiguous rows.
   static Elimination<T> eliminate(Matrix<T> a, Matrix<T> b, Vector<int> pivots, R favour,
@@ -41,7 +43,7 @@ struct Steps {
                                           const TryVectors<T>& work);
 
   // band.hpp, for `unbanded` matrices with contiguous columns.
-  static bool eliminate_band(Matrix<T> a, Band band, Vector<int> pivots);
+  static bool eliminate_band(Matrix<T> a, Band band, Vector<int> pivots, bool as_packs);
   static bool factor_band_columns(Matrix<T> a, int width);
   static void apply_band_l(Matrix<const T> lu, int lower, Vector<const int> pivots, Matrix<T> b);
   static void substitute_band(Matrix<const T> a, TriangleOf form, int width, Matrix<T> b);

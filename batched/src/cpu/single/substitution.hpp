@@ -2,55 +2,44 @@
 // 3.1.4. The BLAS's counterparts are trsm and trsv.
 #pragma once
 
-#include "src/cpu/single/scratch.hpp"
 #include "src/cpu/single/steps.hpp"
+#include "src/cpu/single/strip.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-/// The rows of a block, which stay in registers.
+/// The rows that a band's panel, or a step with one right-hand side, takes at once.
 inline constexpr int block_rows = 8;
 
-/// b = l^-1 b, for a lower triangle of one block, and a b with contiguous rows.
+/// `Strip::solve` for a b of any width and strides, and an l with a `unit` diagonal or its own.
 template <Scalar T>
-KOBALT_HOST_KERNEL void substitute_in_registers(Matrix<const T> l, TriangleOf form, Matrix<T> b) {
-  using S = Span<T>;
-  T negated[block_rows][block_rows] = {};
-  T inverses[block_rows] = {};
-  Real<T> scales[block_rows] = {};
-  in_order<block_rows>(b.rows, [&](int r) KOBALT_BODY {
-    in_order<block_rows>(
-        r, [&](int t) KOBALT_BODY { negated[r][t] = -conjugate_if(form.conjugated, l(r, t)); });
-    if (form.unit) return;
-    const Reciprocal<T> over(conjugate_if(form.conjugated, l(r, r)));
-    inverses[r] = over.inverse;
-    scales[r] = over.scale;
-  });
-  for_each_span<T>(b.cols, [&](auto span) KOBALT_BODY {
-    typename S::V x[block_rows] = {};
-    in_order<block_rows>(b.rows, [&](int r) KOBALT_BODY {
-      x[r] = span.load(b.row(r).data);
-      in_order<block_rows>(r, [&](int t) KOBALT_BODY {
-        x[r] = S::mul_add(negated[r][t], x[t], S::times_i(x[t]), x[r]);
-      });
-      if (!form.unit) x[r] = S::product(inverses[r], scales[r] * x[r]);
-    });
-    in_order<block_rows>(b.rows, [&](int r) KOBALT_BODY { span.store(b.row(r).data, x[r]); });
-  });
-}
-
-/// For a b with contiguous rows, and a triangle that is not transposed. Each block first takes in
-/// all that is known, by one product.
-template <Scalar T>
-void substitute_rows(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
-  make_lower(form, a, b);
-  for (int top = 0, height = 0; top < b.rows; top += height) {
-    height = (b.rows - top - 1) % block_rows + 1;
-    const Matrix<T> block = b.block(top, 0, height, b.cols);
-    if (top > 0)
-      Blas<T>::gemm(-1, {a.block(top, 0, height, top), form.conjugated},
-                    {b.block(0, 0, top, b.cols).as_const()}, 1, block);
-    substitute_in_registers(a.from(top, top), form, block);
+void substitute_in_strips(Matrix<const T> l, TriangleOf form, Matrix<T> b) {
+  if (b.empty()) return;
+  const Scratch<T> inverses(form.unit ? 0 : l.cols);
+  const Scratch<Real<T>> scales(inverses.cols);
+  for (int i = 0; i < inverses.cols; ++i) {
+    const Reciprocal<T> over(conjugate_if(form.conjugated, l(i, i)));
+    inverses[i] = over.inverse;
+    scales[i] = over.scale;
   }
+  const auto divide = [unit = form.unit, inverse = inverses.data, scale = scales.data](
+                          int i, auto& row) KOBALT_BODY {
+    if (unit) return;
+    unrolled<sizeof row / sizeof row[0]>(
+        [&](int s) KOBALT_BODY { row[s] = Span<T>::product(inverse[i], scale[i] * row[s]); });
+  };
+  const Strip<T> strip(l.cols);
+  const bool has_rows = b.col_stride == 1 || b.cols == 1;
+  const Scratch<T> own({has_rows ? 0 : b.rows, Strip<T>::widest}, true);
+  // A copy is made in the order of memory, even if the substitution runs backwards.
+  const auto forwards = [&](Matrix<T> x) { return b.row_stride < 0 ? reversed(x, false) : x; };
+  for_each_strip_of<T>(b.cols, [&](int first, int width) {
+    const Matrix<T> given = b.block(0, first, b.rows, width);
+    if (has_rows) return strip.solve(l, form.conjugated, given, divide);
+    const Matrix<T> copy = own.block(0, 0, b.rows, width);
+    Blas<T>::copy(forwards(given).as_const(), copy);
+    strip.solve(l, form.conjugated, forwards(copy), divide);
+    Blas<T>::copy(copy.as_const(), forwards(given));
+  });
 }
 
 /// The hardware would not foresee so many short rows.
@@ -87,35 +76,25 @@ KOBALT_HOST_KERNEL void substitute_vector(Matrix<const T> a, TriangleOf form, T*
 }
 
 template <Scalar T>
-void Steps<T>::substitute(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
-  constexpr int size = Span<T>::size;
+void Steps<T>::substitute_as_packs(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
   if (b.empty()) return;
   if (form.transposed) a = a.transposed();
+  make_lower(form, a, b);
+  substitute_in_strips(a, form, b);
+}
+
+template <Scalar T>
+void Steps<T>::substitute(Matrix<const T> a, TriangleOf form, Matrix<T> b) {
+  constexpr int size = Span<T>::size;
   const int n = b.rows;
   // These are the cycles a row, about, where b fills only part of a span.
-  if (b.cols == 1 || (b.cols < size && b.cols * (16 + n / 2 / size) < 24 + parts<T> * n / 4)) {
-    const Scratch<T> own(b.shape(), false);
-    Blas<T>::copy(b.as_const(), own);
-    for (int j = 0; j < b.cols; ++j) substitute_vector(a, form, own.col(j).data);
-    return Blas<T>::copy(own.as_const(), b);
-  }
-  // A strip of b stays in the second cache, unless its rows collide there.
-  constexpr int widest = 1024 / sizeof(T);
-  const bool suits = b.col_stride == 1 && (n <= 16 || b.row_stride * sizeof(T) % 128 == 64);
-  for (int first = 0, width = 0; first < b.cols; first += width) {
-    width = b.cols - first < widest + widest / 2 ? b.cols - first : widest;
-    const Matrix<T> strip = b.block(0, first, n, width);
-    if (suits && width >= size) {
-      substitute_rows(a, form, strip);
-      continue;
-    }
-    const Scratch<T> own({n, in_whole_spans<T>(width)}, true);
-    for (int i = 0; i < n; ++i)
-      WholeSpan<T>{own.cols - size}.store(own.row(i).data, typename Span<T>::V{});
-    Blas<T>::copy(strip.as_const(), own.block(0, 0, n, width));
-    substitute_rows(a, form, own.matrix());
-    Blas<T>::copy(own.as_const(), strip);
-  }
+  if (b.empty() || b.cols >= size || b.cols * (16 + n / 2 / size) >= 8 + parts<T> * n / 4)
+    return substitute_as_packs(a, form, b);
+  if (form.transposed) a = a.transposed();
+  const Scratch<T> own(b.shape(), false);
+  Blas<T>::copy(b.as_const(), own);
+  for (int j = 0; j < b.cols; ++j) substitute_vector(a, form, own.col(j).data);
+  Blas<T>::copy(own.as_const(), b);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -6,6 +6,7 @@
 #include "kobalt/algorithm/band_lu.hpp"
 #include "kobalt/algorithm/graded_eigen.hpp"
 #include "kobalt/algorithm/graded_svd.hpp"
+#include "kobalt/call/candidates.hpp"
 #include "kobalt/kernel/simd/pack_worker.hpp"
 #include "kobalt/step/product.hpp"
 #include "src/cpu/single/scratch.hpp"
@@ -33,14 +34,13 @@ template <bool ByColumns>
 struct SingleWorker : Thread {
   static constexpr bool column_oriented = ByColumns;
   static constexpr bool takes_blocks = true;
+  /// Whether substitution and a band's LU must round as they do in a pack, though that is slower.
+  bool as_packs = false;
 
   static ManySums inner() { return {}; }
 };
 using ColumnWorker = SingleWorker<true>;
 using BlockedWorker = SingleWorker<false>;
-
-/// Below this order, which the careful methods also meet, the plain steps are faster.
-inline constexpr int least_blocked = 12;
 
 /// Whether a reflector's sums in spans are short enough to be accurate. Along rows, a sum is not
 /// shared among lanes, and in a narrow matrix its error would stand out.
@@ -83,8 +83,8 @@ void hermitian_product(const SingleWorker<C>& /*worker*/, Matrix<T> a, Matrix<T>
 // Elimination and substitution.
 
 template <bool C, Scalar T>
-void substitute(const SingleWorker<C>& /*worker*/, Matrix<const T> a, TriangleOf form,
-                Matrix<T> b) {
+void substitute(const SingleWorker<C>& worker, Matrix<const T> a, TriangleOf form, Matrix<T> b) {
+  if (worker.as_packs) return Steps<T>::substitute_as_packs(a, form, b);
   a.rows < least_blocked ? substitute(Thread{}, a, form, b) : Steps<T>::substitute(a, form, b);
 }
 
@@ -120,15 +120,13 @@ auto settle_columns(const BlockedWorker& /*worker*/, const System<T>& given, Mat
                                : std::vector<bool>(1)](int j) -> bool { return settled[j]; };
 }
 
-// Bands. A narrow one would leave its spans nearly empty.
-
-inline constexpr int least_blocked_band = 8;
+// Bands.
 
 template <Scalar T>
-bool try_wide_band_lu(const ColumnWorker& /*worker*/, Matrix<T> a, Band band, Vector<int> pivots,
+bool try_wide_band_lu(const ColumnWorker& worker, Matrix<T> a, Band band, Vector<int> pivots,
                       bool& regular) {
   if (band.lower < least_blocked_band) return false;
-  regular = Steps<T>::eliminate_band(a, band, pivots);
+  regular = Steps<T>::eliminate_band(a, band, pivots, worker.as_packs);
   return true;
 }
 
