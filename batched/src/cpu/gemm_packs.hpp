@@ -1,6 +1,5 @@
-// The batched real GEMM on a CPU with a product in each SIMD lane. It suits small
-// products whose rows would fill little of a register. Its sums are those of
-// gemm_kernel.hpp, term by term.
+// The batched real GEMM on a CPU with a product in each SIMD lane. It suits small products whose
+// rows would fill little of a register. Its sums are those of gemm_kernel.hpp, term by term.
 #pragma once
 
 #include "kobalt/kernel/simd/pack_mover.hpp"

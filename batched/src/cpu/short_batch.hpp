@@ -48,9 +48,9 @@ struct ShortBatchKernel {
       Blas<T>::copy(original.as_const(), copy, which);
     });
     const Result<> outcome = job.routine.general(worker, own, Work<T>{});
-    bool sound = make_info(outcome).status == Status::success;
+    bool sound = false;
     with_result([&](Entries which, Matrix<T> original, Matrix<T> copy) {
-      sound = sound && (R::reports || is_finite(worker, copy));
+      sound = R::reports ? make_info(outcome).status == Status::success : is_finite(worker, copy);
       if (!sound) return;
       Blas<T>::clear_signs_of_zeros(copy);  // as a pack's mover does
       Blas<T>::copy(copy.as_const(), original, which);

@@ -40,9 +40,13 @@ KOBALT_HOST_KERNEL void copy_turned(Matrix<const T> from, Matrix<T> to) {
     int j = 0;
     for (; height == size && j + size <= to.cols; j += size)
       move(WholeSpan<T>{j}, WholeSpan<T>{i}, size, size);
+    // Where short columns have no gaps, what a whole span spills is overwritten by the next ones.
+    for (; to.rows == height && to.col_stride == height && j + 2 * size <= to.cols; j += size)
+      move(WholeSpan<T>{j}, WholeSpan<T>{i}, height, size);
     for (; j < to.cols; j += size) {
       const int width = smaller(size, to.cols - j);
-      move(PartSpan<T>{j, width}, PartSpan<T>{i, height}, height, width);
+      height == size ? move(PartSpan<T>{j, width}, WholeSpan<T>{i}, size, width)
+                     : move(PartSpan<T>{j, width}, PartSpan<T>{i, height}, height, width);
     }
   }
 }

@@ -163,7 +163,19 @@ struct PartSpan {
 #if KOBALT_X86_BYTES == 64
     _mm512_mask_storeu_ps(words, mask(), (__m512)x);
 #elif KOBALT_X86_BYTES == 32
-    _mm256_maskstore_ps(words, mask(), (__m256)x);
+    // AMD's processors take 20 cycles for a store under a mask.
+    const int total = count * static_cast<int>(sizeof(T)) / 4;
+    if (total == 8) return native::store(words, x);
+    __m128 rest = _mm256_castps256_ps128((__m256)x);
+    if ((total & 4) != 0) {
+      _mm_storeu_ps(words, rest);
+      rest = _mm256_extractf128_ps((__m256)x, 1);
+    }
+    if ((total & 2) != 0) {
+      memcpy(words + (total & 4), &rest, 8);
+      rest = _mm_movehl_ps(rest, rest);
+    }
+    if ((total & 1) != 0) memcpy(words + (total & 6), &rest, 4);
 #else
     in_order<native::lanes<Real<T>>>(
         parts<T> * count, [&](int t) KOBALT_BODY { real_storage(line + first)[t] = x[t]; });
