@@ -240,6 +240,12 @@ TEST_P(GemmBatches, ShortSums) {
 
 TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
 
+// A CPU takes these in strips, a block of rows and of terms at a time.
+TEST_P(GemmBatches, SeveralTilesOfLongSums) {
+  expect_exact(261, 128, 259, 3, 1);
+  for (int turn = 1; turn < 60; turn += 11) expect_exact(129 + turn % 4, 128 + turn, 130, turn, 1);
+}
+
 // On a GPU these are moved as whole stretches, which start at every place within a word.
 TEST_P(GemmBatches, OddLinesWithNoGaps) {
   for (const auto& [m, n, k] : {std::array{31, 31, 31}, {63, 63, 63}, {157, 61, 5}, {64, 27, 49}}) {
@@ -265,6 +271,15 @@ TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
           << config << ", " << m << " x " << n;
     }
   }
+}
+
+// On several threads, a CPU takes two products in LayoutLeft where they lie.
+TEST_P(GemmBatches, SeveralTilesDoNotDependOnTheLength) {
+  const GemmCall call{3, 5};
+  const GemmOperands x = operands(2, 129, 131, 128, call, GetParam().type.digits);
+  const Config config = GetParam().config.with(Layout::left);
+  const Matrices alone = GetParam().type.run(config, {{x.a[1]}, {x.b[1]}, {x.c[1]}}, call);
+  EXPECT_TRUE(same_bits(GetParam().type.run(config, x, call)[1], alone[0]));
 }
 
 using GemmStatic = Gemm;

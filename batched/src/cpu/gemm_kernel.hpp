@@ -2,12 +2,13 @@
 // operand that is not of that form already is copied.
 //
 // A complex product is a real one of twice the width: A's parts lie side by side, and B has the
-// two rows b and i b for each of its own.
+// two rows b and i b for each of its own. Large products go by single/strip.hpp instead.
 #pragma once
 
 #include "kobalt/kernel/simd/gemm_plan.hpp"
 #include "kobalt/routine/gemm.hpp"
 #include "src/cpu/double_rows.hpp"
+#include "src/cpu/single/blas.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -95,6 +96,10 @@ class GemmKernel {
   }
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
+    if constexpr (Scalar<In>) {
+      if (smaller(smaller(m_, n_), k_) >= (complex ? 80 : 128))
+        return run_in_strips(first, last, static_cast<T*>(memory));
+    }
     if constexpr (std::floating_point<In>) {
       if (is_even(batch_) && !copies_a_ && !copies_b_ && !copies_c_)
         return run_in_place(first, last);
@@ -127,6 +132,19 @@ class GemmKernel {
   }
 
  private:
+  /// Here a strip of B would not stay in the nearest cache as it lies.
+  void run_in_strips(std::int64_t first, std::int64_t last, T* workspace) const {
+    for (; first < last; ++first) {
+      const Matrix<T> c = matrix_at(batch_.c, first);
+      const Matrix<T> target = copies_c_ ? Matrix<T>{workspace, m_, n_, n_, 1} : c;
+      if (copies_c_ && batch_.beta != T(0)) Blas<T>::copy(c.as_const(), target);
+      Blas<T>::gemm_in_strips(batch_.alpha, {matrix_at(batch_.a, first), batch_.conjugate_a},
+                              {matrix_at(batch_.b, first), batch_.conjugate_b}, batch_.beta,
+                              target);
+      if (copies_c_) Blas<T>::copy(target.as_const(), c);
+    }
+  }
+
   void run_in_place(std::int64_t first, std::int64_t last) const {
     const RowProduct<E> product{k_,
                                 batch_.a.row_stride,

@@ -1,9 +1,10 @@
 #include "src/host_only.hpp"
 #ifdef KOBALT_HOST_PASS
+#include "kobalt/kernel/simd/gemm_plan.hpp"
 #include "kobalt/step/elimination.hpp"
 #include "kobalt/step/pivot.hpp"
 #include "src/cpu/single/blas.hpp"
-#include "src/cpu/single/scratch.hpp"
+#include "src/cpu/single/strip.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 namespace {
@@ -280,6 +281,31 @@ void Blas<T>::ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes) {
 }
 
 template <Scalar T>
+void Blas<T>::gemm_in_strips(T alpha, Factor<T> a, Factor<T> b, T beta, Matrix<T> c) {
+  // A strip of b then takes at most 24 KB, and a block of a 256 KB.
+  const EvenShares along(a.matrix.cols, smaller(8192 / native::bytes, 256) / parts<T>);
+  const EvenShares down(c.rows, 1024 / sizeof(R));
+  const bool copies_b = b.matrix.col_stride != 1;
+  const Scratch<T> own({copies_b ? along.size(0) : 0, c.cols}, true);
+  for (int t = 0, k = 0; t < along.count; k += along.size(t++)) {
+    const int terms = along.size(t);
+    Matrix<const T> rows = b.matrix.block(k, 0, terms, c.cols);
+    if (copies_b) {
+      copy(rows, own.block(0, 0, terms, c.cols));
+      rows = own.block(0, 0, terms, c.cols).as_const();
+    }
+    for (int top = 0, height = 0; top < c.rows; top += height) {
+      height = smaller((down.size(0) + 7) / 8 * 8, c.rows - top);
+      in_strips<T>(terms, c.cols, [&](int first, int width, const auto& strip) {
+        strip.multiply(alpha, {a.matrix.block(top, k, height, terms), a.conjugated},
+                       {rows.block(0, first, terms, width), b.conjugated}, t == 0 ? beta : T(1),
+                       c.block(top, first, height, width));
+      });
+    }
+  }
+}
+
+template <Scalar T>
 void Blas<T>::gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c) {
   if (c.empty()) return;
   if (c.cols > 1 && (c.rows == 1 || !lies_by_rows(c)))
@@ -292,6 +318,13 @@ void Blas<T>::gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c) {
     for (int i = 0; i < c.rows; ++i) y[i] = beta == 0 ? T(0) : beta * c(i, 0);
     gemv(alpha, a, x.data, y.data);
     for (int i = 0; i < c.rows; ++i) c(i, 0) = y[i];
+  } else if (c.col_stride != 1) {
+    const Scratch<T> own(c.shape(), true);
+    if (beta != 0) copy(c.as_const(), own);
+    gemm(alpha, a, b, beta, own);
+    copy(own.as_const(), c);
+  } else if (c.rows >= 16 && terms >= 8 && larger(c.rows, terms) >= 160) {
+    gemm_in_strips(alpha, a, b, beta, c);
   } else if (b.matrix.col_stride != 1 || (ComplexNumber<T> && b.conjugated)) {
     const Scratch<T> own(b.matrix.shape(), true);
     copy(b.matrix, own);
@@ -302,11 +335,6 @@ void Blas<T>::gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c) {
       });
     }
     gemm(alpha, a, {own.as_const()}, beta, c);
-  } else if (c.col_stride != 1) {
-    const Scratch<T> own(c.shape(), true);
-    if (beta != 0) copy(c.as_const(), own);
-    multiply_in_parts<T>(alpha, a, b.matrix, beta, own);
-    copy(own.as_const(), c);
   } else {
     multiply_in_parts(alpha, a, b.matrix, beta, c);
   }

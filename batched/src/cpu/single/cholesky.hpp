@@ -19,13 +19,13 @@ int factor_in_strips(Matrix<T> u, int width) {
   using R = Real<T>;
   using P = RealPackOf<R, native::lanes<R>, false>;  // for the roots that a pack takes
   const int n = u.rows;
-  const Strip<T> strip(smaller(n, width + Strip<T>::widest));
   const Scratch<R> inverses(n);
   Mask<P> definite(true);
   int good = 0;
-  for_each_strip_of<T>(n, [&](int first, int cols) {
+  const int most_rows = smaller(n, width + widest_strip<T>);
+  in_strips<T>(most_rows, n, [&](int first, int cols, const auto& strip) {
     // The diagonal waits aside, while its place sums the squares.
-    R diagonal[Strip<T>::widest];
+    R diagonal[widest_strip<T>];
     for (int j = 0; j < cols; ++j) {
       diagonal[j] = re(u(first + j, first + j));
       for_each_span<T>(j + 1, [&](auto span) KOBALT_BODY {
@@ -48,7 +48,7 @@ int factor_in_strips(Matrix<T> u, int width) {
       }
       unrolled<spans>([&](int s) KOBALT_BODY { row[s] *= inverse[i]; });
     };
-    strip.solve(u.block(top, top, rows, rows).transposed().as_const(), true,
+    strip.solve({u.block(top, top, rows, rows).transposed().as_const(), true},
                 u.block(top, first, rows, cols), divide);
     for (int j = 0; j < cols; ++j) u(first + j, first + j) = T(diagonal[j]);
   });
@@ -66,7 +66,7 @@ bool Steps<T>::factor_columns(Matrix<T> a) {
 
 template <Scalar T>
 bool Steps<T>::factor_band_columns(Matrix<T> a, int width) {
-  constexpr int margin = Strip<T>::widest;
+  constexpr int margin = widest_strip<T>;
   const int n = a.rows;
   width = smaller(width, n);
   const Scratch<T> padded({n, width + 2 * margin + 1}, true);

@@ -1,120 +1,184 @@
-// Forward substitution in a strip of a few spans' width, a block of rows at a time in registers.
-// The strip's unknowns stay in the nearest cache, and the triangle streams past them. Each entry
-// takes its terms one by one and in order, so it is rounded just as it is in a pack.
-// Goto and van de Geijn, ACM Trans. Math. Softw. 35 (2008). The BLAS's counterpart is trsm.
+// Products and forward substitution in a strip of a few spans' width, a block of rows at a time in
+// registers. A copy of the strip's known rows stays in the nearest cache, and the other matrix
+// streams past it. Goto and van de Geijn, ACM Trans. Math. Softw. 35 (2008). The BLAS's
+// counterparts are gemm and trsm.
 #pragma once
 
-#include "kobalt/step/elimination.hpp"
+#include "src/cpu/single/blas.hpp"
 #include "src/cpu/single/scratch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// The most columns of a strip.
 template <Scalar T>
+inline constexpr int widest_strip = 3 * Span<T>::size;
+
+/// A strip of `Width` spans, of which the last need not be whole.
+template <Scalar T, int Width>
 class Strip {
   using S = Span<T>;
   using V = typename S::V;
   using R = Real<T>;
-  static constexpr int most_spans = 3;
 
  public:
-  static constexpr int widest = most_spans * S::size;
+  using Row = V[Width];
 
-  /// For up to so many unknowns in each column.
-  explicit Strip(int unknowns) : known_(unknowns * parts<T> * widest) {}
+  /// `room` has `parts<T>` times `widest_strip<T>` entries for each known row.
+  KOBALT_HOST_INLINE Strip(int cols, const Scratch<T>& room)
+      : known_(reinterpret_cast<Row*>(room.data)),
+        last_{(Width - 1) * S::size, cols - (Width - 1) * S::size} {}
 
-  /// l is a lower trapezoid, and b has as many rows, which are contiguous and at most `widest`
-  /// long. The rows beside l's triangle become the unknowns, and those below lose their multiples
-  /// of them. `divide(i, spans)` divides row i by l's diagonal, which is not read here. Nor is
-  /// column i of l read before row i of b is stored.
+  /// l is a lower trapezoid, and b has as many rows, which are contiguous. Those beside l's
+  /// triangle become the unknowns, and those below lose their multiples of them. Each entry takes
+  /// its terms one by one and in order, so it is rounded just as it is in a pack.
+  /// `divide(i, row)` divides row i by l's diagonal, which does not count here. Column i of l is
+  /// not read before row i of b is stored.
   template <class Divide>
-  void solve(Matrix<const T> l, bool conjugated, Matrix<T> b, const Divide& divide) const {
-    if (b.cols > 2 * S::size) return sweep<3>(l, conjugated, b, divide);
-    b.cols > S::size ? sweep<2>(l, conjugated, b, divide) : sweep<1>(l, conjugated, b, divide);
-  }
-
- private:
-  /// The rows of a block of so many spans: enough sums to keep two units busy.
-  template <int Width>
-  static constexpr int height = Width == 1 || native::registers == 32 ? 8 : 4;
-
-  template <int Width>
-  KOBALT_HOST_INLINE static void add(R factor, const V (&x)[Width], V (&sums)[Width]) {
-    unrolled<Width>([&](int s) KOBALT_BODY {
-      sums[s] = native::fused<R>(native::broadcast(factor), x[s], sums[s]);
-    });
-  }
-
-  template <int Width, class Divide>
-  KOBALT_HOST_KERNEL void sweep(Matrix<const T> l, bool conjugated, Matrix<T> b,
-                                const Divide& divide) const {
-    constexpr int most = height<Width>;
-    // A complex term is two real ones: the multiplier's imaginary part times -i x, and its real
-    // part times -x.
-    constexpr int split = parts<T>;
-    auto* const known = reinterpret_cast<V(*)[Width]>(known_.data);
-    const std::int64_t stride = split * l.col_stride;
-    const PartSpan<T> last{(Width - 1) * S::size, b.cols - (Width - 1) * S::size};
-    const auto each_span = [&](const auto& f) KOBALT_BODY {
-      unrolled<Width - 1>([&](int s) KOBALT_BODY { f(s, WholeSpan<T>{s * S::size}); });
-      last.count == S::size ? f(Width - 1, WholeSpan<T>{last.first}) : f(Width - 1, last);
-    };
-    const auto store = [&](int i, const V(&row)[Width]) KOBALT_BODY {
-      each_span([&](int s, auto span) KOBALT_BODY { span.store(b.row(i).data, row[s]); });
-    };
-    const R turn = conjugated ? 1 : -1;
-
+  KOBALT_HOST_KERNEL void solve(Factor<T> factor, Matrix<T> b, const Divide& divide) const {
+    const Strip self = *this;  // No store can change a local copy, so it stays in registers.
+    const Matrix<const T> l = factor.matrix;
     for (int top = 0, rows = 0; top < b.rows; top += rows) {
       // The triangle's short block is its first, where the sums are empty.
       const int left = l.cols - top;
-      rows = left > 0 ? (left - 1) % most + 1 : smaller(most, b.rows - top);
-      const R* multipliers[most];
-      V sums[most][Width];
-      unrolled<most>([&](int r) KOBALT_BODY {
-        const int i = top + smaller(r, rows - 1);
-        multipliers[r] = reinterpret_cast<const R*>(l.row(i).data) + split - 1;
-        each_span([&](int s, auto span) KOBALT_BODY { sums[r][s] = span.load(b.row(i).data); });
+      rows = left > 0 ? (left - 1) % height + 1 : smaller(height, b.rows - top);
+      Block block(l, top, rows);
+      unrolled<height>([&](int r) KOBALT_BODY {
+        self.load(b.row(top + smaller(r, rows - 1)).data, block.sums[r]);
       });
-      std::int64_t at = 0;
-      std::int64_t step = split == 1 ? stride : -1;
-      for (const auto* term = known; term != known + split * smaller(top, l.cols); ++term) {
-        V x[Width];
-        unrolled<Width>([&](int s) KOBALT_BODY { x[s] = native::held((*term)[s]); });
-        unrolled<most>([&](int r) KOBALT_BODY { add(multipliers[r][at], x, sums[r]); });
-        at += step;
-        if constexpr (split == 2) step = stride - step;
-      }
+      block.subtract(self.known_, smaller(top, l.cols));
       if (left <= 0) {
-        in_order<most>(rows, [&](int r) KOBALT_BODY { store(top + r, sums[r]); });
+        in_order<height>(
+            rows, [&](int r) KOBALT_BODY { self.store(b.row(top + r).data, block.sums[r]); });
         continue;
       }
-      in_order<most>(rows, [&](int t) KOBALT_BODY {
+      in_order<height>(rows, [&](int t) KOBALT_BODY {
         const int k = top + t;
-        divide(k, sums[t]);
-        store(k, sums[t]);
-        unrolled<split>([&](int part) KOBALT_BODY {
-          V x[Width];
-          unrolled<Width>([&](int s) KOBALT_BODY {
-            known[split * k + part][s] = x[s] =
-                part == split - 1 ? -sums[t][s] : turn * S::times_i(sums[t][s]);
-          });
-          unrolled<most>([&](int r) KOBALT_BODY {
-            if (r > t) add(multipliers[r][k * stride - part], x, sums[r]);
-          });
+        divide(k, block.sums[t]);
+        self.store(b.row(k).data, block.sums[t]);
+        self.keep(k, block.sums[t], factor.conjugated, [&](int part, const Row& x) KOBALT_BODY {
+          block.add(t + 1, k * block.stride - part, x);
         });
       });
     }
   }
 
-  Scratch<T> known_;
+  /// c = alpha a b + beta c, for a b and a c with contiguous rows.
+  KOBALT_HOST_KERNEL void multiply(T alpha, Factor<T> a, Factor<T> b, T beta, Matrix<T> c) const {
+    const Strip self = *this;
+    for (int k = 0; k < b.matrix.rows; ++k) {
+      Row row;
+      self.load(b.matrix.row(k).data, row);
+      if (ComplexNumber<T> && b.conjugated)
+        unrolled<Width>([&](int s) KOBALT_BODY { row[s] = S::conjugate(row[s]); });
+      self.keep(k, row, a.conjugated, [](int /*part*/, const Row& /*x*/) {});
+    }
+    const bool reads = beta != T(0);
+    for (int top = 0; top < c.rows; top += height) {
+      const int rows = smaller(height, c.rows - top);
+      Block block(a.matrix, top, rows);
+      block.subtract(self.known_, b.matrix.rows);
+      in_order<height>(rows, [&](int r) KOBALT_BODY {
+        Row result = {};
+        if (reads) self.load(c.row(top + r).data, result);
+        unrolled<Width>([&](int s) KOBALT_BODY {
+          const V sum = block.sums[r][s];
+          if (reads && beta != T(1)) result[s] = S::product(beta, result[s]);
+          result[s] = im(alpha) == 0
+                          ? native::fused<R>(native::broadcast(-re(alpha)), sum, result[s])
+                          : S::mul_add(-alpha, sum, S::times_i(sum), result[s]);
+        });
+        self.store(c.row(top + r).data, result);
+      });
+    }
+  }
+
+ private:
+  /// The rows of a block, with enough sums to keep two units busy.
+  static constexpr int height = Width == 1 || native::registers == 32 ? 8 : 4;
+  /// A complex term is two real ones: the multiplier's imaginary part times i x, and then its real
+  /// part times x.
+  static constexpr int split = parts<T>;
+
+  /// A short block repeats its last row.
+  struct Block {
+    Row sums[height] = {};
+    const R* multipliers[height];
+    std::int64_t stride;
+
+    KOBALT_HOST_INLINE Block(Matrix<const T> a, int top, int rows) : stride(split * a.col_stride) {
+      unrolled<height>([&](int r) KOBALT_BODY {
+        multipliers[r] =
+            reinterpret_cast<const R*>(a.row(top + smaller(r, rows - 1)).data) + split - 1;
+      });
+    }
+    /// One real term, for the rows from `first` on.
+    KOBALT_HOST_INLINE void add(int first, std::int64_t at, const Row& x) {
+      unrolled<height>([&](int r) KOBALT_BODY {
+        if (r < first) return;
+        const V factor = native::broadcast(multipliers[r][at]);
+        unrolled<Width>(
+            [&](int s) KOBALT_BODY { sums[r][s] = native::fused<R>(factor, x[s], sums[r][s]); });
+      });
+    }
+    /// The multiples of the first known rows. With both parts in one turn, GCC would spill sums.
+    KOBALT_HOST_INLINE void subtract(const Row* known, int terms) {
+      std::int64_t at = 0;
+      std::int64_t step = split == 1 ? stride : -1;
+      for (const Row* term = known; term != known + std::int64_t{split} * terms; ++term) {
+        Row x;
+        unrolled<Width>([&](int s) KOBALT_BODY { x[s] = native::held((*term)[s]); });
+        add(0, at, x);
+        at += step;
+        if constexpr (split == 2) step = stride - step;
+      }
+    }
+  };
+
+  template <class F>
+  KOBALT_HOST_INLINE void each_span(const F& f) const {
+    unrolled<Width - 1>([&](int s) KOBALT_BODY { f(s, WholeSpan<T>{s * S::size}); });
+    last_.count == S::size ? f(Width - 1, WholeSpan<T>{last_.first}) : f(Width - 1, last_);
+  }
+  KOBALT_HOST_INLINE void load(const T* line, Row& row) const {
+    each_span([&](int s, auto span) KOBALT_BODY { row[s] = span.load(line); });
+  }
+  KOBALT_HOST_INLINE void store(T* line, const Row& row) const {
+    each_span([&](int s, auto span) KOBALT_BODY { span.store(line, row[s]); });
+  }
+
+  /// Makes known row k, negated, for multipliers that may be `conjugated`. f(part, x) sees each of
+  /// its real terms.
+  template <class F>
+  KOBALT_HOST_INLINE void keep(int k, const Row& row, bool conjugated, const F& f) const {
+    const R turn = conjugated ? 1 : -1;
+    unrolled<split>([&](int part) KOBALT_BODY {
+      Row x;
+      unrolled<Width>([&](int s) KOBALT_BODY {
+        known_[split * k + part][s] = x[s] =
+            part == split - 1 ? -row[s] : turn * S::times_i(row[s]);
+      });
+      f(part, x);
+    });
+  }
+
+  Row* known_;
+  PartSpan<T> last_;
 };
 
-/// f(first, width) for the strips of so many columns. The narrow one is the first, since staged
-/// rows end on a whole span.
+/// f(first column, their number, `Strip`) for the strips of so many columns, with up to so many
+/// `known` rows. The narrow one is the first, since staged rows end on a whole span.
 template <Scalar T, class F>
-KOBALT_HOST_INLINE void for_each_strip_of(int cols, const F& f) {
+KOBALT_HOST_INLINE void in_strips(int known, int cols, const F& f) {
+  const Scratch<T> room(known * parts<T> * widest_strip<T>);
   for (int first = 0, width = 0; first < cols; first += width) {
-    width = (cols - first - 1) % Strip<T>::widest + 1;
-    f(first, width);
+    width = (cols - first - 1) % widest_strip<T> + 1;
+    if (width > 2 * Span<T>::size) {
+      f(first, width, Strip<T, 3>(width, room));
+    } else if (width > Span<T>::size) {
+      f(first, width, Strip<T, 2>(width, room));
+    } else {
+      f(first, width, Strip<T, 1>(width, room));
+    }
   }
 }
 

@@ -27,17 +27,16 @@ void substitute_in_strips(Matrix<const T> l, TriangleOf form, Matrix<T> b) {
     unrolled<sizeof row / sizeof row[0]>(
         [&](int s) KOBALT_BODY { row[s] = Span<T>::product(inverse[i], scale[i] * row[s]); });
   };
-  const Strip<T> strip(l.cols);
   const bool has_rows = b.col_stride == 1 || b.cols == 1;
-  const Scratch<T> own({has_rows ? 0 : b.rows, Strip<T>::widest}, true);
+  const Scratch<T> own({has_rows ? 0 : b.rows, widest_strip<T>}, true);
   // A copy is made in the order of memory, even if the substitution runs backwards.
   const auto forwards = [&](Matrix<T> x) { return b.row_stride < 0 ? reversed(x, false) : x; };
-  for_each_strip_of<T>(b.cols, [&](int first, int width) {
+  in_strips<T>(l.cols, b.cols, [&](int first, int width, const auto& strip) {
     const Matrix<T> given = b.block(0, first, b.rows, width);
-    if (has_rows) return strip.solve(l, form.conjugated, given, divide);
+    if (has_rows) return strip.solve({l, form.conjugated}, given, divide);
     const Matrix<T> copy = own.block(0, 0, b.rows, width);
     Blas<T>::copy(forwards(given).as_const(), copy);
-    strip.solve(l, form.conjugated, forwards(copy), divide);
+    strip.solve({l, form.conjugated}, forwards(copy), divide);
     Blas<T>::copy(copy.as_const(), forwards(given));
   });
 }
