@@ -242,8 +242,8 @@ TEST_P(GemmBatches, SeveralTilesEachWay) { expect_exact(150, 140, 75, 3, 2); }
 
 // A CPU takes these in strips, a block of rows and of terms at a time.
 TEST_P(GemmBatches, SeveralTilesOfLongSums) {
-  expect_exact(261, 128, 259, 3, 1);
-  for (int turn = 1; turn < 60; turn += 11) expect_exact(129 + turn % 4, 128 + turn, 130, turn, 1);
+  expect_exact(261, 200, 259, 3, 1);
+  for (int turn = 1; turn < 60; turn += 11) expect_exact(201 + turn % 4, 200 + turn, 200, turn, 1);
 }
 
 // On a GPU these are moved as whole stretches, which start at every place within a word.
@@ -276,7 +276,7 @@ TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
 // On several threads, a CPU takes two products in LayoutLeft where they lie.
 TEST_P(GemmBatches, SeveralTilesDoNotDependOnTheLength) {
   const GemmCall call{3, 5};
-  const GemmOperands x = operands(2, 129, 131, 128, call, GetParam().type.digits);
+  const GemmOperands x = operands(2, 201, 203, 200, call, GetParam().type.digits);
   const Config config = GetParam().config.with(Layout::left);
   const Matrices alone = GetParam().type.run(config, {{x.a[1]}, {x.b[1]}, {x.c[1]}}, call);
   EXPECT_TRUE(same_bits(GetParam().type.run(config, x, call)[1], alone[0]));

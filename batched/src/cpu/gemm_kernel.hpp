@@ -97,7 +97,7 @@ class GemmKernel {
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
     if constexpr (Scalar<In>) {
-      if (smaller(smaller(m_, n_), k_) >= (complex ? 80 : 128))
+      if (smaller(smaller(m_, n_), k_) >= (complex ? 150 : 200))
         return run_in_strips(first, last, static_cast<T*>(memory));
     }
     if constexpr (std::floating_point<In>) {
