@@ -212,6 +212,12 @@ KOBALT_INLINE constexpr void consider_staged_lanes(Chooser& c, const LaneNeeds& 
   }
 }
 
+/// Bisection works in double, and always to full accuracy.
+KOBALT_INLINE constexpr void consider_bisection(Chooser& c, bool preferred) {
+  c.consider(Kernel::bisection, {}, c.task.size.cols > 0 && !c.task.stops_early,
+             preferred && c.task.fast_double);
+}
+
 /// The fallback by the sweeps of lane_graded.hpp, which take the registers of so many columns. A
 /// block has two threads for each row.
 KOBALT_INLINE constexpr void choose_graded_fallback(Chooser& c, int columns_held) {
@@ -237,6 +243,17 @@ KOBALT_INLINE constexpr void consider_unblocked_system(Chooser& c, int sides) {
   const bool small = c.task.staged * c.site.number.bytes <= std::size_t{44} * 1024;
   c.consider(Kernel::block, {}, true,
              small && (sides <= 8 || larger(c.task.size.rows, sides) <= 40));
+}
+
+/// Whether a GPU had better run that kernel on separated copies of an interleaved batch. These
+/// round alike in any layout, so the batch's length may decide.
+constexpr bool gains_from_separating(Kernel kernel, Shape a, std::int64_t count) {
+  using enum Kernel;
+  const std::int64_t entries = std::int64_t{a.rows} * a.cols;
+  const bool by_block = kernel == panels || kernel == unstaged_panels || kernel == column_strips ||
+                        kernel == streamed_triangle || kernel == gram_schmidt ||
+                        kernel == bisection || kernel == gemm_tiled || kernel == gemm_widened;
+  return by_block && entries > 1024 && count >= 4 && count * entries >= 1 << 16;
 }
 
 /// Packs gain nothing once they take more of a CPU's cache than this.

@@ -76,6 +76,7 @@ struct Task {
   Shape u{0, 0};
   Shape vh{0, 0};
   bool forms_q = false;
+  bool stops_early = false;  ///< the caller has set a tolerance, or a low cap on the sweeps
   std::size_t window = 0;  ///< the scalars of a CPU's windows on a band
   int band_rows_read = 0;  ///< in all passes together
 

@@ -47,9 +47,12 @@ enum class Kernel : unsigned char {
   global_block,        ///< the same, always in device memory
   panels,              ///< a block on a copy, in panels whose updates are products
   unstaged_panels,     ///< the same on operands where they lie
+  streamed_triangle,   ///< substitution with a few sides, by warps that stage a tile at a time
+  gram_schmidt,        ///< least squares without pivoting, which declines what is near deficient
   around_lane_jacobi,  ///< `around_eigh` in one launch, around `lane_jacobi`
   tridiagonal_qr,      ///< a launch each for LAPACK's hetrd, ungtr and steqr
   bidiagonal_qr,       ///< a launch each for gebrd, ungbr and bdsqr
+  bisection,           ///< either of those, with bisection and twisted factorisations tried first
   svd_after_qr,        ///< the SVD of a tall matrix's R
   svd_after_slabs,     ///< the same from the QRs of its slabs of rows
   interleaved,         ///< a thread a matrix, where the batch's own index runs fastest

@@ -179,7 +179,7 @@ Batch<T> packed_batch(T* data, std::int64_t count, Shape shape) {
 
 /// The same block of each matrix.
 template <class T>
-Batch<T> block_of(Batch<T> batch, int i, int j, Shape shape) {
+KOBALT_INLINE Batch<T> block_of(Batch<T> batch, int i, int j, Shape shape) {
   batch.data += i * batch.row_stride + j * batch.col_stride;
   batch.rows = shape.rows;
   batch.cols = shape.cols;

@@ -9,8 +9,6 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-KOBALT_INLINE constexpr int divide_up(int n, int by) { return n / by + (n % by != 0); }
-
 /// How a group holds a matrix, or else one strip of its columns at a time.
 struct TileShape {
   int across;  ///< lanes along a row

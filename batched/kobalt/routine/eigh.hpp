@@ -127,6 +127,12 @@ struct Eigh : Routine {
   using OnLanes = EighOnLanes;
   using OnAllGroups = EighInBlocks;
 
+  template <class X>
+  KOBALT_INLINE void describe(const X& x, Task& task) const {
+    task.u = shape_of(x.v);
+    task.stops_early = stops_early<T>(stopping(task.size.cols), task.size.cols);
+  }
+
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
     const Site& site = c.site;
     consider_registers(c, {.in_kernel = jacobi_order(site),
@@ -144,10 +150,12 @@ struct Eigh : Routine {
       }
     });
     if (site.level == Level::gpu_batch) {
+      const int n = c.task.size.cols;
+      consider_bisection(c, n > (c.task.u.rows == 0 ? 12 : 32));
       const int orders[] = {8, 10, 12, 16, 20, 24, 32};
-      for (const int n : orders)
-        consider_group(c, Kernel::lane_jacobi, eigh_bucket(site.number, n), 1);
-      c.consider(Kernel::tridiagonal_qr, {}, c.task.size.cols > 0);
+      for (const int order : orders)
+        consider_group(c, Kernel::lane_jacobi, eigh_bucket(site.number, order), 1);
+      c.consider(Kernel::tridiagonal_qr, {}, n > 0);
     }
     otherwise_general(c, Kernel::global_block);
   }

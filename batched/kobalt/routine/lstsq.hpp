@@ -75,6 +75,12 @@ struct Lstsq : Routine {
   }
 
   KOBALT_INLINE static constexpr void choose(Chooser& c) {
+    if (c.site.level == Level::gpu_batch) {
+      const auto [m, n] = c.task.size;
+      const bool able = n > 0 && m >= n;
+      c.consider(Kernel::gram_schmidt, {.rows = 64, .lanes = 16}, able && m <= 64);
+      c.consider(Kernel::gram_schmidt, {.rows = 512, .lanes = 32}, able && m <= 512);
+    }
     consider_staged_lanes(c, {});
     otherwise_general(c);
   }

@@ -42,11 +42,14 @@ KOBALT_INLINE constexpr void otherwise_long_reflectors(Chooser& c) {
   });
   if (c.site.level == Level::gpu_batch) {
     // Up to `lanes` lanes share a column of `rows`, and each has a part of `cols` columns.
-    const auto strips = [&](const Bucket& bucket) {
-      c.consider(Kernel::column_strips, bucket, c.fits({bucket.rows, c.task.size.cols}));
+    const auto strips = [&](const Bucket& bucket, bool preferred = true) {
+      c.consider(Kernel::column_strips, bucket, c.fits({bucket.rows, c.task.size.cols}), preferred);
     };
     const int rows = bytes > 8 ? 512 : 1024;
-    if (bytes == 8) strips({.rows = 48, .cols = 3, .lanes = 2});  // One warp holds all of these.
+    if (bytes == 8) {
+      strips({.rows = 48, .cols = 3, .lanes = 2});  // One warp holds all of these.
+      strips({.rows = 96, .cols = 3, .lanes = 4}, c.task.size.rows > 64);
+    }
     strips({.rows = rows, .cols = 2, .lanes = 32});
     strips({.rows = 2 * rows, .cols = 1, .lanes = 32});
   }

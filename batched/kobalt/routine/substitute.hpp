@@ -165,6 +165,11 @@ struct Substitute : Routine {
       if (held <= bucket.bytes / 4 && bucket.rows <= 64)
         c.consider(Kernel::lane_rows, bucket, one && c.fits(bucket));
     });
+    if (site.level == Level::gpu_batch) {
+      const bool able = c.task.size.rows > 0;
+      c.consider(Kernel::streamed_triangle, {.cols = 1}, able && one);
+      c.consider(Kernel::streamed_triangle, {.cols = 4}, able, c.task.sides <= 8);
+    }
     // With few sides, to take interleaved triangles apart would cost more than to solve with them.
     const bool stays_packed = c.task.interleaved && c.task.sides <= 2;
     consider_unstaged_panels(c, !c.task.interleaved || c.task.sides <= 8);

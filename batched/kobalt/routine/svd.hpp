@@ -24,26 +24,29 @@ KOBALT_INLINE constexpr bool holds_factors(const Task& task, const Bucket& bucke
 /// The kernels of a GPU's batch level, past those for a thread.
 KOBALT_INLINE constexpr void consider_gpu_svd(Chooser& c) {
   const int bytes = c.site.number.bytes;
+  const auto [m, n] = c.task.size;
+  const bool after_qr = m > 32 && (n <= 32 || gains_from_qr(c.task.size));
+  const bool values_only = c.task.u.rows == 0 && c.task.vh.rows == 0;
+  consider_bisection(c, values_only ? n > 12 && (m <= 64 || !gains_from_qr(c.task.size))
+                                    : n > 32 && !after_qr);
   const auto group = [&](const Bucket& bucket) {
     consider_group(c, Kernel::lane_jacobi, bucket, 0, holds_factors(c.task, bucket));
   };
   const Shape narrow[] = {{8, 4}, {16, 4}, {32, 4}, {8, 8}, {16, 8}, {32, 8}};
   const bool with_v[] = {false, true};
   for (const bool vectors : with_v) {
-    for (const auto& [m, n] : narrow) {
-      Bucket bucket{.rows = m, .cols = n, .values_only = !vectors};
+    for (const auto& [rows, cols] : narrow) {
+      Bucket bucket{.rows = rows, .cols = cols, .values_only = !vectors};
       bucket.lanes = jacobi_lanes(bytes, bucket, vectors);
-      bucket.blocks = jacobi_blocks(bytes, bucket, m + rotated_v_rows(bucket));
+      bucket.blocks = jacobi_blocks(bytes, bucket, rows + rotated_v_rows(bucket));
       group(bucket);
     }
   }
   // Past 8 columns, one kernel serves with and without V.
   const Shape wide[] = {{10, 10}, {12, 12}, {16, 16}, {32, 16},
                         {20, 20}, {24, 24}, {28, 28}, {32, 32}};
-  for (const auto& [m, n] : wide) group(jacobi_bucket(bytes, m, n));
+  for (const auto& [rows, cols] : wide) group(jacobi_bucket(bytes, rows, cols));
 
-  const auto [m, n] = c.task.size;
-  const bool after_qr = m > 32 && (n <= 32 || gains_from_qr(c.task.size));
   const int widest_slab = bytes > 8 ? 16 : 32;  // so that it is within 48 KB
   c.consider(Kernel::svd_after_slabs, {},
              n > 0 && n <= widest_slab && m > 96 && c.task.u.cols <= n);
@@ -180,7 +183,8 @@ struct Svd : Routine {
   static constexpr int fallback_in_registers = 4;
 
   template <class X>
-  KOBALT_INLINE static void describe(const X& x, Task& task) {
+  KOBALT_INLINE void describe(const X& x, Task& task) const {
+    task.stops_early = stops_early<T>(stopping(task.size.cols), task.size.cols);
     task.u = shape_of(x.u);
     task.vh = shape_of(x.vh);
   }

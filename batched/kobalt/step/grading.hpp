@@ -142,4 +142,20 @@ KOBALT_INLINE Mask<T> is_graded_hermitian(const W& worker, Matrix<const T> a) {
   return !(tops.most - tops.least < Index<T>(graded_bits - 1));
 }
 
+/// Whether a reflector adds no more than 64 times its size to any of the lines that it mixes, so
+/// that its rounding errors stay small beside that. It has tau in the place of its first entry.
+template <Scalar T, std::invocable<int> Size2>
+KOBALT_INLINE bool keeps_grading(Vector<const T> reflector, const Size2& size2_of) {
+  constexpr double most_growth = 64;
+  double taken2 = 0;
+  double given2 = 0;
+  for (int i = 0; i < reflector.size; ++i) {
+    const double entry2 = i == 0 ? 1 : abs2(reflector[i]);
+    const double size2 = size2_of(i);
+    taken2 += entry2 * size2;
+    given2 = larger(given2, entry2 / size2);
+  }
+  return abs2(reflector[0]) * taken2 * given2 <= most_growth * most_growth;
+}
+
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -37,6 +37,16 @@ KOBALT_INLINE bool is_low_cap(const Stopping& stopping, int k) {
   return stopping.max_steps < std::int64_t{20} * k;
 }
 
+/// What bisection counts as. It has no steps that a cap or a tolerance could save.
+inline constexpr int bisection_sweeps = 3;
+
+/// Whether the caller wants less than bisection does.
+template <Number T>
+KOBALT_INLINE bool stops_early(const Stopping& stopping, int k) {
+  return stopping.max_steps < std::int64_t{bisection_sweeps} * k ||
+         stopping.relative > 3 * epsilon<T>;
+}
+
 KOBALT_INLINE bool is_valid_tolerance(const double& tolerance) {
   return exponent_field(tolerance) != Format<double>::special && tolerance >= 0;
 }

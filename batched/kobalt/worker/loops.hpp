@@ -5,6 +5,8 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+KOBALT_INLINE constexpr int divide_up(int n, int by) { return n / by + (n % by != 0); }
+
 /// f(0) to f(n - 1), in order. A static `Bound` on n unrolls the loop, so that a small matrix can
 /// stay in registers.
 template <int Bound, class F>

@@ -5,9 +5,11 @@
 //
 #include "src/gemm_entry.hpp"
 #include "src/gpu/gemm_direct.hpp"
+#include "src/gpu/gemm_spans.hpp"
 #include "src/gpu/gemm_tiled.hpp"
 #include "src/gpu/gemm_tiny.hpp"
 #include "src/gpu/gemm_vector.hpp"
+#include "src/gpu/separated.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -30,6 +32,8 @@ bool launch_gemm(const char* label, const Space& space, const GemmBatch<In>& bat
     run(TinyGemmKernel<In, N>{batch});
   } else if constexpr (K == Kernel::gemm_vector) {
     run(VectorGemmKernel<In>(batch));
+  } else if constexpr (K == Kernel::gemm_spans) {
+    run(SpanGemmKernel<In>(batch));
   } else if constexpr (K == Kernel::gemm_direct) {
     static_assert(N * N == DirectGemmKernel<In>::most_entries);
     run(DirectGemmKernel<In>(batch));
@@ -57,7 +61,15 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
     Task task = task_of(batch);
     task.fast_double = fast_double;
     launch_chosen<Plan<Gemm<In, false, false>, Where>>(task, [&]<class C>(C /*candidate*/) {
-      return gpu::launch_gemm<C::kernel, C::Size::order>(label, space, batch);
+      const auto run = [&](const GemmBatch<In>& own) {
+        return gpu::launch_gemm<C::kernel, C::Size::order>(label, space, own);
+      };
+      if constexpr (Scalar<In>) {
+        const auto each = [](GemmBatch<In>& all, const auto& f) { each_gemm_operand(all, f); };
+        if (task.interleaved && TUNE("SEP", 1) && gains_from_separating(C::kernel, task.size, batch.c.count))
+          return gpu::with_separated<In>(label, space, batch, batch.c.count, each, run);
+      }
+      return run(batch);
     });
   }
 }

@@ -2,11 +2,15 @@
 // that their source includes.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "src/gpu/each.hpp"
 #include "src/gpu/fallback.hpp"
 #include "src/gpu/graded_block.hpp"
 #include "src/gpu/lane_launch.hpp"
 #include "src/gpu/panels/launch.hpp"
+#include "src/gpu/separated.hpp"
 #include "src/gpu/unstaged.hpp"
 #include "src/gpu/warp_tile.hpp"
 
@@ -45,10 +49,13 @@ bool launch_on_gpu(const char* label, const gpu::Space& space, const Job<R>& job
     return launch_staged_columns(B{}, label, space, job);
   } else if constexpr (K == Kernel::column_strips) {
     return launch_column_strips(B{}, label, space, job);
-  } else if constexpr (K == Kernel::tridiagonal_qr) {
-    return launch_tridiagonal_qr(label, space, job);
-  } else if constexpr (K == Kernel::bidiagonal_qr) {
-    return launch_bidiagonal_qr(label, space, job);
+  } else if constexpr (K == Kernel::tridiagonal_qr || K == Kernel::bidiagonal_qr ||
+                       K == Kernel::bisection) {
+    return launch_phases(K == Kernel::bisection, label, space, job);
+  } else if constexpr (K == Kernel::streamed_triangle) {
+    return launch_streamed_triangle(B{}, label, space, job);
+  } else if constexpr (K == Kernel::gram_schmidt) {
+    return launch_gram_schmidt(B{}, label, space, job);
   } else if constexpr (K == Kernel::svd_after_qr) {
     launch_svd_after_qr(label, space, job);
   } else if constexpr (K == Kernel::svd_after_slabs) {
@@ -72,19 +79,58 @@ bool launch_on_gpu(const char* label, const gpu::Space& space, const Job<R>& job
   return true;
 }
 
+/// Whether an output starts where an input does. A fallback may go another way with those.
+template <class R>
+bool is_in_place(const Job<R>& job) {
+  std::vector<const void*> inputs;
+  bool found = false;
+  job.routine.each(
+      [&](const auto& use, const auto& operand) {
+        found = found || (use.written && std::ranges::count(inputs, operand.data) > 0);
+        if (!use.written && operand.data != nullptr) inputs.push_back(operand.data);
+      },
+      job.x);
+  return found;
+}
+
+template <class R>
+Task task_on_gpu(const char* label, const gpu::Space& space, const Job<R>& job) {
+  Task task = task_of(job);
+  task.interleaved = first_output(job).offsets == nullptr && first_output(job).batch_stride == 1;
+  task.fast_double = gpu::has_fast_double(label, space);
+  return task;
+}
+
 }  // namespace KOBALT_ABI
 
 template <class Space, class R>
 void run_job(const char* label, const Space& space, const Job<R>& job) {
-  Task task = task_of(job);
-  task.interleaved = first_output(job).offsets == nullptr && first_output(job).batch_stride == 1;
-  launch_chosen<Plan<R, gpu::BatchSite<R>>>(task, [&]<class C>(C /*candidate*/) {
-    if (!launch_on_gpu<C::kernel, typename C::Size>(label, space, job)) return false;
-    // A thread a matrix sees to its own fallback.
-    if constexpr (R::has_fallback && C::kernel != Kernel::registers)
-      gpu::launch_fallback(label, space, job);
+  using P = Plan<R, gpu::BatchSite<R>>;
+  const auto run = [&](const Job<R>& own, const Task& task) {
+    launch_chosen<P>(task, [&]<class C>(C /*candidate*/) {
+      if (!launch_on_gpu<C::kernel, typename C::Size>(label, space, own)) return false;
+      // A thread a matrix sees to its own fallback.
+      if constexpr (R::has_fallback && C::kernel != Kernel::registers)
+        gpu::launch_fallback(label, space, own);
+      return true;
+    });
     return true;
-  });
+  };
+  const Task task = task_on_gpu(label, space, job);
+  if (!task.interleaved || !TUNE("SEP", 1) ||
+      !gains_from_separating(candidates_of<P>.at[P::run(task).chosen()].kernel, task.a,
+                             count_of(job)) ||
+      is_in_place(job)) {
+    run(job, task);
+    return;
+  }
+  const auto each = [](Job<R>& all, const auto& f) {
+    all.routine.each(f, all.x);
+    f(output<Form::number>("info"), all.info);
+  };
+  gpu::with_separated<typename R::Value>(
+      label, space, job, count_of(job), each,
+      [&](const Job<R>& copy) { return run(copy, task_on_gpu(label, space, copy)); });
 }
 
 }  // namespace kobalt::impl

@@ -5,6 +5,7 @@
 #include "kobalt/routine/substitute.hpp"
 #ifdef KOBALT_FOR_GPU
 #include "src/gpu/staged_rows.hpp"
+#include "src/gpu/streamed_triangle.hpp"
 #endif
 
 KOBALT_SPACES(KOBALT_INSTANTIATE, Cholesky)

@@ -5,7 +5,7 @@
 #include "kobalt/routine/eigh_proper.hpp"
 #include "src/after_eigh.hpp"
 #ifdef KOBALT_FOR_GPU
-#include "src/gpu/eigh_phases.hpp"
+#include "src/gpu/phases/eigh.hpp"
 KOBALT_SPACES(KOBALT_BORROW, MultiplyByQ)
 #endif
 

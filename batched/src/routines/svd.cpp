@@ -3,7 +3,7 @@
 #ifdef KOBALT_SPACES
 #include "kobalt/routine/svd.hpp"
 #ifdef KOBALT_FOR_GPU
-#include "src/gpu/svd_phases.hpp"
+#include "src/gpu/phases/svd.hpp"
 KOBALT_SPACES(KOBALT_BORROW, Qr)
 KOBALT_SPACES(KOBALT_BORROW, MultiplyByQ)
 #endif

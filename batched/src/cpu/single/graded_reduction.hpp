@@ -9,6 +9,7 @@
 #include <concepts>
 
 #include "kobalt/algorithm/bidiagonal_svd.hpp"
+#include "kobalt/step/grading.hpp"
 #include "src/cpu/single/scratch.hpp"
 #include "src/cpu/single/workers.hpp"
 
@@ -25,21 +26,13 @@ struct LocallyNegligible : Negligible<R> {
   }
 };
 
-/// Whether no reflector adds much more to a line than that line's size, so that its rounding
-/// errors stay small beside that. Reflector k mixes the lines from k on.
+/// Whether each of them `keeps_grading`. Reflector k mixes the lines from k on.
 template <Scalar T>
-bool keeps_grading(Matrix<const T> reflectors, Vector<Real<T>> sizes) {
-  constexpr double most_growth = 64;
+bool keep_grading(Matrix<const T> reflectors, Vector<Real<T>> sizes) {
   for (int k = 0; k < sizes.size; ++k) {
-    double taken2 = 0;
-    double given2 = 0;
-    for (int j = k; j < sizes.size; ++j) {
-      const double entry2 = j == k ? 1 : abs2(reflectors(j, k));
-      const double size2 = abs2<double>(sizes[j]);
-      taken2 += entry2 * size2;
-      given2 = larger(given2, entry2 / size2);
-    }
-    if (!(abs2(reflectors(k, k)) * taken2 * given2 <= most_growth * most_growth)) return false;
+    if (!keeps_grading(reflectors.col(k).first(sizes.size).from(k),
+                       [&](int i) { return abs2<double>(sizes[k + i]); }))
+      return false;
   }
   return true;
 }
@@ -114,10 +107,10 @@ bool Steps<T>::try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bo
   }
   bidiagonalise(worker, columns.matrix(), own.diagonals);
   const Matrix<const T> from_right = reflectors_of(columns.matrix(), 1).as_const();
-  if (!keeps_grading(from_right, own.sizes.from(1))) return false;
+  if (!keep_grading(from_right, own.sizes.from(1))) return false;
   if (wants_rows) {  // Their small entries come from the other side.
     find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, own.sizes);
-    if (!keeps_grading(columns.as_const(), own.sizes)) return false;
+    if (!keep_grading(columns.as_const(), own.sizes)) return false;
   }
   const Scratch<T> left(wants_rows ? x.shape() : Shape{0, 0}, false);
   const Scratch<T> right(u.empty() ? Shape{0, 0} : x.shape(), false);
@@ -161,7 +154,7 @@ bool Steps<T>::try_tridiagonal_qr(Matrix<T> x, Vector<R> weights, bool wants_row
   Blas<T>::hermitian_product({x.transposed().as_const(), true}, {weighted.as_const()}, a);
   tridiagonalise(a, own.diagonals);
   const Matrix<const T> reflectors = a.from(1, 0).as_const();
-  if (!keeps_grading(reflectors, own.sizes.from(1))) return false;
+  if (!keep_grading(reflectors, own.sizes.from(1))) return false;
   const Scratch<T> room(wants_rows ? x.shape() : Shape{0, 0}, false);
   const Matrix<T> v = expand_vectors(worker, reflectors, 1, room.matrix());
   outcome =

@@ -1,11 +1,10 @@
-// The GPU's SVD of matrices too large for a group of lanes, as a few kernels in turn, on as much of
-// the batch at a time as the workspace allows.
+// The GPU's SVD of matrices too large for a group of lanes: in phases, and for a tall one after QR.
 #pragma once
 
 #include "kobalt/routine/svd.hpp"
-#include "src/gpu/bidiagonalise.hpp"
-#include "src/gpu/phases.hpp"
-#include "src/gpu/tall_qr.hpp"
+#include "src/gpu/phases/bidiagonalise.hpp"
+#include "src/gpu/phases/launch.hpp"
+#include "src/gpu/phases/tall_qr.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -50,37 +49,29 @@ void fill(const char* label, const gpu::Space& space, const Batch<T>& to, const 
   gpu::launch(label, space, {to.count, threads}, FillKernel<T, Value>{to, value});
 }
 
-/// A is read again only where S has small values. A QR has no trouble with graded columns, and
-/// leaves them to the SVD of R.
-template <bool AfterQr>
-struct IfGraded {
-  template <Worker W, class R>
-  KOBALT_INLINE static bool doubts(const W& worker, const R& routine, const Problem<R>& x) {
-    if (!(64 * x.s(x.s.rows - 1, 0) < x.s(0, 0)) || !routine.wants_small_values(x.a.cols))
-      return false;
-    return AfterQr ? has_graded_rows(worker, x.a) : routine.is_hard(worker, x);
+/// A QR has no trouble with graded columns, and leaves them to the SVD of R. This marks a matrix
+/// with graded rows for the fallback, and reads A again only where S has small values.
+template <Scalar T>
+struct MarkGradedRows {
+  Job<Svd<T>> job;
+
+  std::int64_t breadth() const { return job.x.a.rows; }
+
+  template <Worker W>
+  KOBALT_INLINE void operator()(const W& worker, std::int64_t b) const {
+    const Problem<Svd<T>> x = problem_at(job, b);
+    if (64 * x.s(x.s.rows - 1, 0) < x.s(0, 0) && job.routine.wants_small_values(x.a.cols) &&
+        has_graded_rows(worker, x.a))
+      worker.once([&] { scalar_at(job.info, b).status = awaits_fallback; });
   }
 };
 
 template <Scalar T>
-bool launch_bidiagonal_qr(const char* label, const gpu::Space& space, const Job<Svd<T>>& job) {
-  const int k = shape_of(job.x.a).cols;
-  const int sides = (job.x.u.rows > 0) + (job.x.vh.rows > 0);
-  const bool taken = in_phases<BidiagonalSteps>(
-      label, space, job, sides, [&](const Job<Svd<T>>& part, const gpu::Reduction<T>& reduction) {
-        const Batch<T> v = transpose_each(part.x.vh);
-        gpu::launch_reduction<gpu::ToBidiagonal>(label, space, reduction);
-        if (part.x.u.rows > 0) expand_reflectors(label, space, reduction.reflectors, part.x.u);
-        if (v.rows > 1) {
-          expand_reflectors(label, space,
-                            block_of(transpose_each(reduction.reflectors), 1, 0, {k - 1, k - 1}),
-                            block_of(v, 1, 1, {k - 1, k - 1}));
-        }
-        return gpu::LoggedQr<T>{
-            {{part.x.u, false}, {v, true}}, part.x.s, part.info, job.routine.stopping(k)};
-      });
-  if (taken) launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<false>>{job});
-  return taken;
+bool launch_phases(bool bisects, const char* label, const gpu::Space& space,
+                   const Job<Svd<T>>& job) {
+  return in_phases<gpu::ToBidiagonal>(label, space, job,
+                                      bisects ? gpu::Route::bisection : gpu::Route::iteration,
+                                      job.x.s, {job.x.u, transpose_each(job.x.vh)});
 }
 
 /// The SVD of R, whose U then takes Q. QR lets NaN and Inf reach R, and overflows only if S would.
@@ -112,7 +103,7 @@ void launch_svd_after_qr(const char* label, const gpu::Space& space, const Job<S
             Job<MultiplyByQ<T>>{{{}, label, {false, QProduct::plain}},
                                 {viewed_as<const T>(qr), viewed_as<const T>(tau), u}});
   });
-  launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<true>>{job});
+  launch_each(label, space, job.info.count, MarkGradedRows<T>{job});
 }
 
 /// The same for a thin U of many rows and few columns, from the SVD of its slabs' triangles.
@@ -143,7 +134,7 @@ void launch_svd_after_slabs(const char* label, const gpu::Space& space, const Jo
     const gpu::SlabKernel<T, false> multiply{{qr, u, part.x.u}};
     gpu::launch(label, space, multiply.grid(), multiply);
   });
-  launch_each(label, space, job.info.count, MarkTask<Svd<T>, IfGraded<true>>{job});
+  launch_each(label, space, job.info.count, MarkGradedRows<T>{job});
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -15,9 +15,8 @@ struct LoggedStep {
   int last;
 };
 
-template <Scalar T>
+template <RealNumber R>
 class Waves {
-  using R = Real<T>;
   static constexpr int interleaved = 4;  // steps
   static constexpr int length = 8;       // columns of a chunk
   static constexpr int ahead = 2;        // chunks on their way from the log
@@ -43,10 +42,9 @@ class Waves {
         ring_(static_cast<Chunk*>(shared)),
         next_(step_at(0)) {}
 
-  /// It also waits for any copies into `rows`.
-  __device__ void replay(Matrix<T> rows) {
+  __device__ void replay(Matrix<R> rows) {
     const int lane = static_cast<int>(threadIdx.x);
-    T carried[interleaved] = {};
+    R carried[interleaved] = {};
     for (int turn = 0;; ++turn) {
       fetch(ring_[turn % (ahead + 2)]);
       finish_earlier_copies<ahead>();
@@ -96,11 +94,11 @@ class Waves {
   }
 
   /// Each step carries one column, and hands the one before it to the next step.
-  __device__ static void rotate(const Chunk& now, Vector<T> row, T (&carried)[interleaved]) {
+  __device__ static void rotate(const Chunk& now, Vector<R> row, R (&carried)[interleaved]) {
     const LoggedStep all = now.all;
     const int column = now.column;
-    T x[length];
-    unrolled<length>([&](int t) { x[t] = column + t <= all.last ? row[column + t] : T(0); });
+    R x[length];
+    unrolled<length>([&](int t) { x[t] = column + t <= all.last ? row[column + t] : R(0); });
     unrolled<length * interleaved>([&](int u) {
       const Pair pair = now.rotations[u / interleaved][u % interleaved];
       Rotation<R>{pair.c, pair.s}.apply(carried[u % interleaved], x[u / interleaved]);
