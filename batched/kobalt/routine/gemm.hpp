@@ -126,10 +126,10 @@ KOBALT_INLINE constexpr void choose_gemm_on_gpu(Chooser& c) {
   };
   consider_tiny_products(c, 8);
   c.consider(Kernel::gemm_vector, {}, smaller(size.rows, size.cols) == 1,
-             !c.task.interleaved && entries >= (bytes < 8 ? 200 : 64) / larger(c.task.a.cols, 1));
+             c.task.interleaved ? entries > 1 && larger<std::int64_t>(entries, c.task.a.cols) > 32 : entries >= (bytes < 8 ? 200 : 64) / larger(c.task.a.cols, 1));
   if (c.site.number.is_built_in)
     c.consider(Kernel::gemm_spans, {}, true,
-               c.task.interleaved && entries > 64 && smaller(size.rows, size.cols) > 2 &&
+               c.task.interleaved && entries > 64 && smaller(size.rows, size.cols) > 1 &&
                    smaller(smaller(size.rows, size.cols), c.task.a.cols) <= 96);
   const int most_direct = c.task.interleaved ? 2400 / smaller(bytes, 8) : 40;
   c.consider(Kernel::gemm_direct, {32, 32}, entries <= 1024, entries <= most_direct);

@@ -168,7 +168,8 @@ struct Substitute : Routine {
     if (site.level == Level::gpu_batch) {
       const bool able = c.task.size.rows > 0;
       c.consider(Kernel::streamed_triangle, {.cols = 1}, able && one);
-      c.consider(Kernel::streamed_triangle, {.cols = 4}, able, c.task.sides <= 8);
+      c.consider(Kernel::streamed_triangle, {.cols = 4}, able && c.task.sides <= 4);
+      c.consider(Kernel::streamed_triangle, {.cols = 8}, able, c.task.sides <= 8);
     }
     // With few sides, to take interleaved triangles apart would cost more than to solve with them.
     const bool stays_packed = c.task.interleaved && c.task.sides <= 2;

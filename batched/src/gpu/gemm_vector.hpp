@@ -7,7 +7,9 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// A group of lanes shares the terms of a few rows. Where A lies by columns, it is one lane.
+/// A group of lanes shares the terms of a few rows. Where A lies by columns, it is one lane. In an
+/// interleaved batch, neighbouring groups take neighbouring matrices, and are narrow enough for a
+/// warp to use whole sectors of memory.
 template <class In>
 class VectorGemmKernel {
   using T = Accumulator<In>;
@@ -20,12 +22,13 @@ class VectorGemmKernel {
   /// C is a column or a row.
   explicit VectorGemmKernel(const GemmBatch<In>& batch)
       : batch_(batch.c.cols == 1 ? batch : transposed_products(batch)),
-        groups_(divide_up(shape_of(batch_.c).rows, height)) {
+        groups_(divide_up(shape_of(batch_.c).rows, height)),
+        across_(is_spaced_by(batch.c, 1) && batch_.c.rows > 1) {
     const Layout& a = batch_.a;
-    if (a.rows > 1 && a.row_stride < a.col_stride) return;
+    if (!across_ && a.rows > 1 && a.row_stride < a.col_stride) return;
     // A lane has a few terms, and a group at least one sector of memory if the row is that long.
     const std::int64_t wanted =
-        larger<std::int64_t>(a.cols / 6, smaller<std::int64_t>(a.cols, 32 / sizeof(In)));
+        across_ ? smaller<std::int64_t>(a.cols / TUNE("VL", 16), sizeof(In)) : larger<std::int64_t>(a.cols / 6, smaller<std::int64_t>(a.cols, 32 / sizeof(In)));
     while (2 << lane_bits_ <= smaller<std::int64_t>(wanted, 32)) ++lane_bits_;
   }
 
@@ -37,9 +40,12 @@ class VectorGemmKernel {
     const int lanes = 1 << lane_bits_;
     const int lane = vector_lane() & (lanes - 1);
     const std::int64_t group = (task * max_threads + vector_lane()) >> lane_bits_;
-    const std::int64_t wanted = group / groups_;
-    const auto first = static_cast<int>(group - wanted * groups_);
-    const std::int64_t index = smaller(wanted, batch_.c.count - 1);
+    const bool inside = group < batch_.c.count * groups_;
+    const std::int64_t period = across_ ? batch_.c.count : groups_;
+    const std::int64_t slow = inside ? group / period : 0;
+    const std::int64_t fast = inside ? group - slow * period : 0;
+    const std::int64_t index = across_ ? fast : slow;
+    const auto first = static_cast<int>(across_ ? slow : fast);
     const Matrix<const In> a = matrix_at(batch_.a, index);
     const Vector<const In> x = matrix_at(batch_.b, index).col(0);
     const auto row = [&](int r) { return first + std::int64_t{r} * groups_; };
@@ -61,7 +67,7 @@ class VectorGemmKernel {
       unrolled<height>([&](int r) { sums[r] += warp.from(warp.lane() ^ bit, sums[r]); });
     const Vector<T> y = matrix_at(batch_.c, index).col(0);
     unrolled<height>([&](int r) {
-      if (wanted == index && lane == (r & (lanes - 1)) && row(r) < a.rows)
+      if (inside && lane == (r & (lanes - 1)) && row(r) < a.rows)
         Blend<T>{batch_.alpha, batch_.beta}.into(&y[static_cast<int>(row(r))], sums[r]);
     });
   }
@@ -69,6 +75,7 @@ class VectorGemmKernel {
  private:
   GemmBatch<In> batch_;
   int groups_;  // for each matrix
+  bool across_;
   int lane_bits_ = 0;
 };
 

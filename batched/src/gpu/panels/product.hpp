@@ -55,42 +55,51 @@ class UpdateTile {
   }
 
   // Past its edge, a tile repeats the last row or column.
-  __device__ __forceinline__ Sum of_a(int r, int k) const {
-    const Sum entry(x_.a(smaller(top_ + 8 * r + g_, x_.c.rows - 1), k));
-    return Real<Sum>(x_.alpha) * conjugate_if(x_.conjugates_a, entry);
-  }
-  __device__ __forceinline__ Sum of_b(int k, int j) const {
-    return conjugate_if(x_.conjugates_b, Sum(x_.b(k, smaller(left_ + j, x_.c.cols - 1))));
-  }
+  __device__ __forceinline__ int row(int r) const { return smaller(top_ + 8 * r + g_, x_.c.rows - 1); }
+  __device__ __forceinline__ int column(int j) const { return smaller(left_ + j, x_.c.cols - 1); }
 
   __device__ __forceinline__ void add_on_tensor_cores() {
-    constexpr int in_flight = Across == 1 ? 4 : 1;  // A whole tile has no registers for more.
-    const int terms = x_.a.cols;
-    const auto add = [&](int k, bool counts) {
-      Sum left[2 * down];
-      unrolled<2 * down>([&](int r) { left[r] = counts ? of_a(r, k) : Sum(0); });
-      unrolled<Across>([&](int s) {
-        const Sum right = counts ? of_b(k, 8 * s + g_) : Sum(0);
-        unrolled<down>([&](int r) {
-          mma::add_product<Sum>(sums_[r][s], left[2 * r], left[2 * r + 1], right);
+    // The steps of four terms whose loads are in flight at once.
+    constexpr int in_flight = Across == 1 ? 4 : (sizeof(T) == 4 ? 3 : 2);
+    const T* of_rows[2 * down];
+    const T* of_columns[Across];
+    unrolled<2 * down>([&](int r) { of_rows[r] = &x_.a(row(r), t_); });
+    unrolled<Across>([&](int s) { of_columns[s] = &x_.b(t_, column(8 * s + g_)); });
+    const std::int64_t along = 4 * x_.a.col_stride;
+    const std::int64_t below = 4 * x_.b.row_stride;
+    const Real<Sum> alpha = x_.alpha;
+    KOBALT_NO_UNROLL
+    for (int rest = x_.a.cols; rest > 0; rest -= 4 * in_flight) {
+      T left[in_flight][2 * down] = {};
+      T right[in_flight][Across] = {};
+      unrolled<in_flight>([&](int step) {
+        const auto load = [&](T& to, const T*& from, std::int64_t stride) {
+          if (4 * step + t_ < rest) to = *from;
+          from += stride;
+        };
+        unrolled<2 * down>([&](int r) { load(left[step][r], of_rows[r], along); });
+        unrolled<Across>([&](int s) { load(right[step][s], of_columns[s], below); });
+      });
+      in_order<in_flight>(divide_up(rest, 4), [&](int step) {
+        const auto of_a = [&](int r) {
+          return alpha * conjugate_if(x_.conjugates_a, Sum(left[step][r]));
+        };
+        unrolled<Across * down>([&](int u) {
+          const int r = u / Across;
+          mma::add_product<Sum>(sums_[r][u % Across], of_a(2 * r), of_a(2 * r + 1),
+                                conjugate_if(x_.conjugates_b, Sum(right[step][u % Across])));
         });
       });
-    };
-    int first = 0;
-    KOBALT_NO_UNROLL
-    for (; first + 4 * in_flight <= terms; first += 4 * in_flight)
-      unrolled<in_flight>([&](int step) { add(first + 4 * step + t_, true); });
-    KOBALT_NO_UNROLL
-    for (; first < terms; first += 4) add(first + t_, first + t_ < terms);
+    }
   }
 
   __device__ __forceinline__ void add_term_by_term() {
     KOBALT_NO_UNROLL
     for (int k = 0; k < x_.a.cols; ++k) {
       Sum left[2 * down];
-      unrolled<2 * down>([&](int r) { left[r] = of_a(r, k); });
+      unrolled<2 * down>([&](int r) { left[r] = x_.alpha * conjugate_if(x_.conjugates_a, x_.a(row(r), k)); });
       unrolled<2 * Across>([&](int s) {
-        const Sum right = of_b(k, s / 2 * 8 + 2 * t_ + s % 2);
+        const Sum right = conjugate_if(x_.conjugates_b, x_.b(k, column(s / 2 * 8 + 2 * t_ + s % 2)));
         unrolled<2 * down>([&](int r) {
           Sum& sum = sums_[r / 2][s / 2][r % 2 * 2 + s % 2];
           sum = mul_add(left[r], right, sum);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "kobalt/step/elimination.hpp"
+#include "kobalt/step/row_scaling.hpp"
 #include "kobalt/worker/block.hpp"
 
 // A large step, which a kernel compiles once.
@@ -112,6 +113,48 @@ __device__ __forceinline__ X largest_for_all(const PanelWorker& worker, int n, c
 template <class T>
 KOBALT_INLINE bool lies_in_rows(Matrix<T> a) {
   return larger(a.col_stride, -a.col_stride) <= larger(a.row_stride, -a.row_stride);
+}
+
+/// The range of the largest exponent fields of a's rows. A warp takes several at once, and of each
+/// only the entries from `least` to `most` places right of the diagonal.
+template <Scalar T>
+KOBALT_PANEL_STEP FieldRange<T> scan_rows(Matrix<const T> a, int least, int most) {
+  constexpr int at_once = sizeof(T) > 8 ? 8 : 16;
+  const LaneGroup<warp_size> warp;
+  FieldRange<T> range;
+  for (int top = own_warp() * at_once; top < a.rows; top += vector_length() / warp_size * at_once) {
+    const int last = smaller(int{at_once}, a.rows - top) - 1;
+    int fields[at_once] = {};
+    KOBALT_NO_UNROLL
+    for (int j = warp.lane(); j < a.cols && j - top - last <= most; j += warp_size) {
+      const T* entry = &a(top, j);
+      T loaded[at_once] = {};
+      unrolled<at_once>([&](int t) {
+        if (t <= last && j - top - t >= least && j - top - t <= most) loaded[t] = *entry;
+        entry += a.row_stride;
+      });
+      unrolled<at_once>([&](int t) { fields[t] = larger(fields[t], exponent_field(loaded[t])); });
+    }
+    in_order<at_once>(last + 1, [&](int t) { range.take(static_cast<int>(warp.largest(fields[t]))); });
+  }
+  const PanelWorker worker;
+  constexpr int special = Format<Real<T>>::special;
+  return {special - worker.largest(special - range.least), worker.largest(range.most)};
+}
+
+template <Scalar T>
+__device__ __forceinline__ FieldRange<T> row_tops(const PanelWorker& /*worker*/, Matrix<const T> a) {
+  return scan_rows(a, -a.rows, a.cols);
+}
+
+template <class E>
+  requires Scalar<std::remove_const_t<E>>
+__device__ __forceinline__ int largest_exponent(const PanelWorker& /*worker*/, Matrix<E> a,
+                                                Entries which = Entries::all) {
+  const bool lower = which == Entries::lower;
+  const bool by_rows = smaller(a.rows, a.cols) < 8 ? a.cols > a.rows : lies_in_rows(a);
+  const Matrix<const E> lines = (by_rows ? a : a.transposed()).as_const();
+  return scan_rows(lines, lower && !by_rows ? 0 : -lines.rows, lower && by_rows ? 0 : lines.cols).most;
 }
 
 /// to(i, j) = value(i, j), `by_rows` or by columns, with the loads of several entries before their
