@@ -17,7 +17,9 @@ PLACED = {"version.hpp": "core", "lanes.hpp": "worker", "where.hpp": "call"}
 TOP = {"drop_in": "functor", "kokkos_kernels.hpp": "functor"}
 BACK_END = re.compile(r"\b(on_device|__CUDA_ARCH__|__HIP_DEVICE_COMPILE__|KOKKOS_ENABLE_\w+)\b")
 # The batch level's sources that are the work of one routine.
-OF_ONE_ROUTINE = re.compile(r"routines/|declined|gemm|svd|eigh|phases|_product|double_rows")
+OF_ONE_ROUTINE = re.compile(
+    r"routines/|declined|gemm|svd|eigh|phases|_product|double_rows|gram_schmidt|streamed"
+)
 
 
 def layer_of(header: str) -> str:

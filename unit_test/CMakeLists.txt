@@ -104,7 +104,7 @@ endif()
 
 kobalt_test_program(npy SOURCES npy_test.cpp)
 kobalt_test_program(svd
-  SOURCES svd/accuracy_test.cpp svd/graded_test.cpp svd/judge.cpp svd/promises_test.cpp
+  SOURCES svd/accuracy_test.cpp svd/bisection_test.cpp svd/graded_test.cpp svd/judge.cpp svd/promises_test.cpp
   IF_ALL_SCALARS svd/interface_test.cpp
   PER_SCALAR svd/run.cpp
   SUITES SvdReported SvdShapes SvdSpectra SvdLarge SvdOptions SvdGraded)
@@ -122,9 +122,10 @@ kobalt_test_program(gemm
 kobalt_test_program(solvers
   SOURCES solvers/blocked_test.cpp solvers/closed_form_test.cpp solvers/interface_test.cpp solvers/judge.cpp solvers/lanes_test.cpp solvers/measures_test.cpp
     solvers/rank_test.cpp solvers/scale_test.cpp solvers/short_batch_test.cpp solvers/singular_test.cpp solvers/solvers_test.cpp
+    solvers/unforced_test.cpp
   IF_ALL_SCALARS $<$<BOOL:${KOBALT_HAS_FUNCTORS}>:solvers/functor_test.cpp>
   PER_SCALAR solvers/run.cpp
-  SUITES SolverBlocked SolverShapes SolverLarge SolverHard Solvers SolverRank SolverShortBatch SolverSingular)
+  SUITES SolverBlocked SolverShapes SolverLarge SolverHard Solvers SolverRank SolverShortBatch SolverSingular SolverUnforced)
 kobalt_test_program(banded SOURCES banded/banded_test.cpp banded/interface_test.cpp SUITES BandShapes)
 kobalt_add_per_scalar(test_banded calls kobalt_test_sources banded/run.cpp)
 kobalt_test_program(functions SOURCES functions/eig_test.cpp functions/expm_test.cpp functions/harness.cpp

@@ -24,7 +24,9 @@ struct Row {
 template <class R>
 Row row_of(const char* name, const R& routine, Wanted matrix_out = Wanted::either) {
   const auto task = [=](int n) {
-    return task_of(test::job_of(routine, {n, n}, matrix_out == Wanted::no ? 1 : n).value());
+    Task own = task_of(test::job_of(routine, {n, n}, matrix_out == Wanted::no ? 1 : n).value());
+    own.fast_double = true;
+    return own;
   };
   return {name, task, R::choose, R::has_fallback, matrix_out};
 }

@@ -223,6 +223,13 @@ TEST_P(GemmBatches, LongAndInterleaved) {
   }
 }
 
+// A GPU shares the terms of the first two among lanes, and takes the last apart.
+TEST_P(GemmBatches, LargeAndInterleaved) {
+  int turn = 1;
+  for (const auto& [m, n, k] : {std::array{41, 1, 150}, {1, 70, 33}, {37, 50, 20}, {97, 98, 99}})
+    expect_exact(m, n, k, turn += 3, 9);
+}
+
 TEST_P(GemmBatches, FewColumnsOfLongSums) {
   int turn = 0;
   for (int n = 1; n <= 7; ++n) {
@@ -262,7 +269,9 @@ TEST_P(GemmBatches, ResultsDoNotDependOnPlaceOrLength) {
                                   {1, 20, 21},
                                   {30, 3, 21},
                                   {90, 1, 3},
-                                  {36, 35, 3}}) {
+                                  {36, 35, 3},
+                                  {40, 1, 150},
+                                  {99, 98, 97}}) {
       const GemmCall call{3, 5};
       const GemmOperands x = operands(9, m, n, k, call, GetParam().type.digits);
       const Config config = GetParam().config.with(layout);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <kobalt/core/types.hpp>
 #include <map>
+#include <set>
 
 #include "lapack/subjects.hpp"
 
@@ -168,13 +169,11 @@ TEST_P(Parity, OnEachFamily) {
   }
 }
 
-// A CPU takes these by the QR iteration, unless its checks send them on to Jacobi's method. They
-// are too few to tell in the shares above, so here no value may fall short.
-TEST(LargeParity, InEveryValue) {
+void expect_no_value_short(Level level) {
   int turn = 0;
+  const std::vector<Config> all = configs({level});
   for (const char* name : {"svd", "eigh", "eigh_values"}) {
     const Subject& subject = subject_named(name);
-    const std::vector<Config> all = configs({cpu_batch_level()});
     for (int number = 0; number < support::family_count; ++number) {
       const auto family = static_cast<Family>(number);
       if (subject.inputs >= Inputs::hermitian && !has_hermitian_members(family)) continue;
@@ -189,6 +188,12 @@ TEST(LargeParity, InEveryValue) {
                                   << name_of(config);
     }
   }
+}
+
+// A batch reduces these to two diagonals, unless its checks send them on to Jacobi's method. They
+// are too few to tell in the shares above, so here no value may fall short.
+TEST(LargeParity, InEveryValue) {
+  for (const Level level : std::set{Level::batch, cpu_batch_level()}) expect_no_value_short(level);
 }
 
 INSTANTIATE_TEST_SUITE_P(With, Parity, testing::Range(0, static_cast<int>(subjects().size())),

@@ -44,6 +44,23 @@ TEST_P(SolverShapes, EveryFormOfTrsm) {
   }
 }
 
+// A GPU's team then forms Q, and must follow the exchanges of rows that small ones call for.
+TEST_P(SolverShapes, LeastSquaresWithManySides) {
+  if (GetParam().is_variant()) GTEST_SKIP() << "they have no other way with these";
+  int turn = 0;
+  for (const auto& [m, n, sides] : {std::array{20, 9, 35}, {7, 2, 32}}) {
+    const Config config = GetParam().varied(++turn);
+    const SolverCall call{.routine = lstsq, .nrhs = sides, .aliased = turn == 2};
+    Matrices all = hard_matrices(config.kind, m, n, turn);
+    for (const Dense& a : across_the_range(all[10], config.kind)) all.push_back(a);
+    Dense small_first = random_matrices(config.kind, m, n, 1, turn)[0];
+    for (int t = 0; t < 3 * n; ++t) small_first.entries[t] *= 0x1p-12;
+    all.push_back(small_first);
+    expect_solved(config, all, call);
+  }
+  expect_solved(GetParam(), random_matrices(GetParam().kind, 270, 17, 1, 3), {lstsq, 40});
+}
+
 KOBALT_TEST_LEVELS(Own, SolverShapes, own_levels);
 
 using SolverLarge = WithConfig;

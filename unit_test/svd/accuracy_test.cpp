@@ -5,6 +5,7 @@
 #include "harness/each_kernel.hpp"
 #include "support/lapack.hpp"
 #include "support/reported_matrices.hpp"
+#include "support/samples.hpp"
 #include "svd/run.hpp"
 
 namespace test {
@@ -107,6 +108,32 @@ TEST_P(SvdLarge, EachKernelPast32) {
     expect_svd(config, random_matrices(config.kind, m, n, 1, turn),
                jobs.at(m > 1000 ? 0 : turn % 2));
   }
+}
+
+// A GPU reduces these in registers, in memory and then in registers, and by the general code.
+TEST_P(SvdLarge, ValuesAtEachReductionsEdge) {
+  int turn = 0;
+  for (const auto& [m, n] :
+       {std::pair{64, 17}, {65, 33}, {96, 96}, {128, 65}, {129, 128}, {515, 513}}) {
+    const Config config = GetParam().varied(++turn);
+    if (m < 500 || config.kind == ScalarKind::float64)
+      expect_svd(config, random_matrices(config.kind, m, n, 1, turn), {none, none});
+  }
+}
+
+// The vectors of close values must be made orthogonal, or else be found together. So must those of
+// a value that is close to its own negative.
+TEST_P(SvdLarge, TwoValuesAtAnyDistance) {
+  support::Sampler sampler(GetParam().kind, 1);
+  const int n = 37;
+  Matrices all;
+  for (int bits = 6; bits <= 54; bits += 6) {
+    std::vector<double> values(n);
+    for (int i = 0; i < n; ++i) values[i] = 2 - static_cast<double>(i) / n;
+    values[bits % 12 == 0 ? 9 : n - 1] = (bits % 12 == 0 ? values[10] : 0) + std::ldexp(1.0, -bits);
+    all.push_back(sampler.with_spectrum(45, n, values));
+  }
+  for (const int job : {0, 1, 3, 4}) expect_svd(GetParam().varied(job), all, jobs.at(job));
 }
 
 TEST_P(SvdLarge, EachKernelForced) {

@@ -135,6 +135,24 @@ TEST_P(SvdGraded, LargeOnesKeepTheirValuesBesideHugeRowsOnDifferentColumns) {
   expect_relative(GetParam(), a, reference_values(transposed(rounded(a, GetParam().kind))));
 }
 
+// The plain SVD sorts such a matrix, and must put the rows of its factors back.
+TEST_P(SvdGraded, ThePlainSvdOfALargeOneInMixedUnitsKeepsItsSmallValues) {
+  if (!GetParam().is_batch()) GTEST_SKIP() << "only a batch sorts them";
+  const ScalarKind kind = GetParam().kind;
+  const int m = 47;
+  const int n = 40;
+  Dense a = support::Sampler(kind, 3).graded(m, n, 2);
+  for (int t = 0; t < m * n; ++t)
+    a.entries[t] *= std::ldexp(1.0, t / n % 4 - t % n * 7 % n * (is_single(kind) ? 22 : 50) / n);
+  const std::vector<Wide> values = reference_values(a);
+  for (const Dense& given : {a, transposed(a)}) {
+    const SvdResult result = run_svd(GetParam(), {given}, {Factor::full, Factor::full})[0];
+    EXPECT_TRUE(is_svd(result, given, kind, result.s));
+    for (int i = 0; i < n; ++i)
+      EXPECT_LE(std::abs(result.s(i, 0).real() / values[i] - 1), 1000 * limits_of(kind).epsilon);
+  }
+}
+
 TEST_P(SvdGraded, KeepsThePromisesOfTheSvd) {
   const ScalarKind kind = GetParam().kind;
   const int side = GetParam().side;

@@ -119,21 +119,83 @@ KOBALT_INLINE Index<T> solve_trapezoid(const W& worker, const LstsqWorkspace<T>&
   return rank;
 }
 
-/// From `input` and `work.b()` to `work.x()`. `input` may be `work.a`.
+/// With many sides, the first rows of Q^H B cost far less as a product with the first columns of Q.
+/// B is then only read, and the place for its copy holds those columns and the order of its rows.
+template <Number T>
+struct Projection {
+  static constexpr int strip = 8;  ///< the rows of the product that a thread takes at once
+  Matrix<const T> b;               ///< or none
+  const LstsqWorkspace<T>& work;
+
+  /// A thread of a host would do better along the rows of B.
+  template <Worker W>
+  static constexpr bool suits = GpuTeam<W> && Scalar<T>;
+  KOBALT_INLINE static bool repays(Shape a, int sides) {
+    const bool countable = a.rows < 1 << 24 && sides < (1 << 30) / larger(a.cols, 1);
+    return a.cols > 0 && a.rows / 2 >= a.cols && sides / 2 >= larger(a.cols, 16) && countable;
+  }
+
+  /// The row of B that has come to each place, as a number.
+  KOBALT_INLINE Matrix<T> rows() const { return work.b().from(0, b.cols - 1); }
+  KOBALT_INLINE Matrix<T> q(int columns) const { return work.c.block(0, 0, b.rows, columns); }
+  KOBALT_INLINE int strips() const { return divide_up(work.a.cols, strip); }
+
+  template <Worker W>
+  KOBALT_INLINE void start(const W& worker) const {
+    worker.for_each(b.rows, [&](int i) { rows()(i, 0) = T(static_cast<Float<T>>(i)); });
+    set_identity(worker, q(strips() * strip));
+  }
+
+  /// Leaves the product in `work.x()`, for B times 2^exponent.
+  template <Worker W>
+  KOBALT_INLINE void finish(const W& worker, int exponent) const {
+    using Column = Run<T, strip>;
+    const Matrix<T> y = work.direct;
+    const Real<T> factor = times_power_of_two(Real<T>(1), exponent);
+    for_each_entry(worker, {strips(), b.cols}, [&](int part, int j) {
+      Column sums = zero_run<T, strip>();
+      add_terms<true>(0, b.rows, sums, zero_run<T, strip>(), [&](int i, Column& total) {
+        total.add(factor * conjugate(b(static_cast<int>(re(rows()(i, 0))), j)),
+                  Column::load(&work.c(i, part * strip), work.c.col_stride));
+      });
+      in_order<strip>(y.rows - part * strip,
+                      [&](int t) { y(part * strip + t, j) = conjugate(sums[t]); });
+    });
+    worker.sync();
+    copy_matrix(worker, y.as_const(), work.x());
+  }
+};
+
+/// From `input` and B to `work.x()`. `input` may be `work.a`. B is in `work.b()`, unless it is
+/// given here for a `Projection`.
 template <Worker W, Number T>
-KOBALT_INLINE Result<T> least_squares(const W& worker, Matrix<const T> input,
+KOBALT_INLINE Result<T> least_squares(const W& worker, Matrix<const T> input, Matrix<const T> b,
                                       const LstsqWorkspace<T>& work, const RankOptions& options) {
   using I = Index<T>;
   const Matrix<T> a = work.a;
   const Matrix<T> x = work.x();
   const ColumnNorms<Real<T>> norms{real_parts(work.spare), work.computed, options.scale_columns};
   const Scaling<T> of_a = norms.take_in(worker, input, a);
-  const Shift<T> of_b = shift_into_range(worker, work.b(), solution_headroom<T>);
+  const Projection<T> projection{b, work};
+  constexpr bool may_project = Projection<T>::template suits<W>;
+  const bool projects = may_project && !b.empty();
+  const Shift<T> of_b =
+      find_shift(worker, projects ? b : work.b().as_const(), solution_headroom<T>);
+  worker.sync();
+  if (!projects) shift_entries(worker, work.b(), of_b.exponent);
+  if constexpr (may_project) {
+    if (projects) projection.start(worker);
+  }
   const Pivoting pivoting = Pivoting::of<T>(options, a.shape());
   const Pivots<T> pivots = pivoted_steps(
       worker, a, work.tau, norms, pivoting,
-      [&](int k, const I& place) { work.places.set(k, place); }, work.b());
-  multiply_by_q(worker, a.as_const(), work.tau, work.b(), QProduct::adjoint);
+      [&](int k, const I& place) { work.places.set(k, place); },
+      projects ? projection.rows() : work.b());
+  multiply_by_q(worker, a.as_const(), work.tau, projects ? projection.q(a.cols) : work.b(),
+                projects ? QProduct::formed : QProduct::adjoint);
+  if constexpr (may_project) {
+    if (projects) projection.finish(worker, of_b.exponent);
+  }
 
   const Matrix<T> r = a.block(0, 0, work.tau.size, a.cols);
   worker.sync();

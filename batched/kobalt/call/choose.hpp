@@ -77,8 +77,8 @@ struct Task {
   Shape vh{0, 0};
   bool forms_q = false;
   bool stops_early = false;  ///< the caller has set a tolerance, or a low cap on the sweeps
-  std::size_t window = 0;  ///< the scalars of a CPU's windows on a band
-  int band_rows_read = 0;  ///< in all passes together
+  std::size_t window = 0;    ///< the scalars of a CPU's windows on a band
+  int band_rows_read = 0;    ///< in all passes together
 
   // The batch level fills in the rest.
   Shape a{0, 0};

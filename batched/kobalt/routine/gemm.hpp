@@ -83,6 +83,12 @@ KOBALT_INLINE constexpr void consider_tiny_products(Chooser& c, int largest) {
                c.has_order(n) && c.task.contiguous_rows && !c.task.ragged);
 }
 
+/// Whether `gemm_rows` blocks a product for the caches: a strip of B would not stay in the nearest
+/// as it lies. It decides for each shape of a ragged batch too.
+constexpr bool multiplies_in_strips(const NumberKind& number, Shape c, int terms) {
+  return smaller(smaller(c.rows, c.cols), terms) >= (number.is_complex ? 150 : 200);
+}
+
 /// The sizes to about 12 take longer to plan than to multiply.
 KOBALT_INLINE constexpr void choose_gemm_on_cpu(Chooser& c) {
   const int in_register = c.site.lanes / 2;
@@ -126,7 +132,8 @@ KOBALT_INLINE constexpr void choose_gemm_on_gpu(Chooser& c) {
   };
   consider_tiny_products(c, 8);
   c.consider(Kernel::gemm_vector, {}, smaller(size.rows, size.cols) == 1,
-             c.task.interleaved ? entries > 1 && larger<std::int64_t>(entries, c.task.a.cols) > 32 : entries >= (bytes < 8 ? 200 : 64) / larger(c.task.a.cols, 1));
+             c.task.interleaved ? entries > 1 && larger<std::int64_t>(entries, c.task.a.cols) > 32
+                                : entries >= (bytes < 8 ? 200 : 64) / larger(c.task.a.cols, 1));
   if (c.site.number.is_built_in)
     c.consider(Kernel::gemm_spans, {}, true,
                c.task.interleaved && entries > 64 && smaller(size.rows, size.cols) > 1 &&

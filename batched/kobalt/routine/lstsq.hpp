@@ -68,8 +68,11 @@ struct Lstsq : Routine {
                                   Work<X> work) const {
     const bool copies = work.of_a != Ownership::staged;
     const auto own = LstsqWorkspace<X>::template take<W>(work.arena, x.a.shape(), x.b.cols);
-    if (copies) copy_matrix(worker, x.b, own.b());
-    const Result<X> outcome = least_squares(worker, copies ? x.a : own.a.as_const(), own, options);
+    const bool projects =
+        Projection<X>::template suits<W> && copies && Projection<X>::repays(x.a.shape(), x.b.cols);
+    if (copies && !projects) copy_matrix(worker, x.b, own.b());
+    const Result<X> outcome = least_squares(worker, copies ? x.a : own.a.as_const(),
+                                            projects ? x.b : Matrix<const X>{}, own, options);
     if (copies) copy_matrix(worker, own.x().as_const(), x.x);
     return outcome;
   }

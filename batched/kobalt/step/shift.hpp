@@ -42,14 +42,21 @@ inline constexpr int solution_headroom = growth_headroom + Format<Float<T>>::fra
 
 /// For a matrix that needs `bits` of headroom.
 template <Worker W, Number T>
-KOBALT_INLINE Shift<T> shift_into_range(const W& worker, Matrix<T> a, int bits) {
+KOBALT_INLINE Shift<T> find_shift(const W& worker, Matrix<const T> a, int bits) {
   using I = Index<T>;
   using F = Format<Float<T>>;
-  const I top = largest_exponent(worker, a);
-  const I exponent = larger(smaller(top, I(F::special - 1 - bits)), I(F::bias / 2)) - top;
+  const I top = largest_exponent(worker, writable(a));
+  return {larger(smaller(top, I(F::special - 1 - bits)), I(F::bias / 2)) - top,
+          top < I(F::special)};
+}
+
+/// Finds that, and applies it.
+template <Worker W, Number T>
+KOBALT_INLINE Shift<T> shift_into_range(const W& worker, Matrix<T> a, int bits) {
+  const Shift<T> shift = find_shift(worker, a.as_const(), bits);
   worker.sync();
-  shift_entries(worker, a, exponent);
-  return {exponent, top < I(F::special)};
+  shift_entries(worker, a, shift.exponent);
+  return shift;
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

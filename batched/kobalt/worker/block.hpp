@@ -50,12 +50,8 @@ struct Block {
   }
   __device__ __forceinline__ void sync() const { __syncthreads(); }
 
-  /// The largest of the threads' exponent fields, found bit by bit without any shared memory.
   __device__ __forceinline__ int largest_field(int own) const {
-    int top = 0;
-    for (int bit = 1024; bit > 0; bit /= 2)
-      top |= __syncthreads_or(own >= (top | bit)) != 0 ? bit : 0;
-    return top;
+    return largest_field_in_block(own);
   }
 };
 

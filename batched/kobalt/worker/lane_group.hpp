@@ -40,6 +40,18 @@ KOBALT_INLINE int block_size() {
 }
 KOBALT_INLINE int rank_in_block() { return thread_rank() * vector_length() + vector_lane(); }
 
+/// The largest of the exponent fields that a block's threads have, found bit by bit without any
+/// shared memory. It is a barrier too.
+KOBALT_INLINE int largest_field_in_block([[maybe_unused]] int own) {
+  int top = 0;
+  for (int bit = 1024; bit > 0; bit /= 2)
+    top |= KOBALT_ON_GPU(__syncthreads_or(own >= (top | bit)), __syncthreads_or(own >= (top | bit)),
+                         0) != 0
+               ? bit
+               : 0;
+  return top;
+}
+
 /// `Width` lanes that work on one matrix. A group starts alone, and waits for no other lane. It may
 /// go on together with other groups of its warp, which makes shuffles cheaper; all of those must
 /// then reach the same shuffles and barriers. Only the batch level has widths that are not powers

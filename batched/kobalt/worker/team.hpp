@@ -111,6 +111,12 @@ KOBALT_INLINE auto once_for_all(const WholeTeam<Member>& team, const F& f) {
   return result;
 }
 
+template <class Member>
+  requires(on_device && !runs_on_host<Member>)
+KOBALT_INLINE int largest_by_votes(const WholeTeam<Member>& /*team*/, int field) {
+  return largest_field_in_block(field);
+}
+
 /// A GPU's team is a block, so its whole warps are groups of lanes, however Kokkos splits it.
 template <class Member>
   requires(on_device && !runs_on_host<Member>)

@@ -97,8 +97,8 @@ class GemmKernel {
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
     if constexpr (Scalar<In>) {
-      if (smaller(smaller(m_, n_), k_) >= (complex ? 150 : 200))
-        return run_in_strips(first, last, static_cast<T*>(memory));
+      if (multiplies_in_strips(NumberKind::of<In>(), {m_, n_}, k_))
+        return run_in_strips(first, last);
     }
     if constexpr (std::floating_point<In>) {
       if (is_even(batch_) && !copies_a_ && !copies_b_ && !copies_c_)
@@ -132,16 +132,11 @@ class GemmKernel {
   }
 
  private:
-  /// Here a strip of B would not stay in the nearest cache as it lies.
-  void run_in_strips(std::int64_t first, std::int64_t last, T* workspace) const {
+  void run_in_strips(std::int64_t first, std::int64_t last) const {
     for (; first < last; ++first) {
-      const Matrix<T> c = matrix_at(batch_.c, first);
-      const Matrix<T> target = copies_c_ ? Matrix<T>{workspace, m_, n_, n_, 1} : c;
-      if (copies_c_ && batch_.beta != T(0)) Blas<T>::copy(c.as_const(), target);
       Blas<T>::gemm_in_strips(batch_.alpha, {matrix_at(batch_.a, first), batch_.conjugate_a},
                               {matrix_at(batch_.b, first), batch_.conjugate_b}, batch_.beta,
-                              target);
-      if (copies_c_) Blas<T>::copy(target.as_const(), c);
+                              matrix_at(batch_.c, first));
     }
   }
 

@@ -66,7 +66,7 @@ void run_gemm(const char* label, const Space& space, const std::vector<GemmBatch
       };
       if constexpr (Scalar<In>) {
         const auto each = [](GemmBatch<In>& all, const auto& f) { each_gemm_operand(all, f); };
-        if (task.interleaved && TUNE("SEP", 1) && gains_from_separating(C::kernel, task.size, batch.c.count))
+        if (task.interleaved && gains_from_separating(C::kernel, task.size, batch.c.count))
           return gpu::with_separated<In>(label, space, batch, batch.c.count, each, run);
       }
       return run(batch);

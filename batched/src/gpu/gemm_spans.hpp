@@ -14,15 +14,15 @@ class SpanGemmKernel {
   static constexpr int width = sizeof(T) > 8 ? 2 : 4;
 
  public:
-  static constexpr int max_threads = 512;
-  static constexpr int min_blocks = 1;
+  static constexpr int max_threads = 256;
+  static constexpr int min_blocks = 2;
 
-  /// A block has matrices for two sectors of memory, then tiles in a square, and then more matrices.
+  /// A block has matrices for two sectors of memory, then tiles in a square, and then more
+  /// matrices.
   explicit SpanGemmKernel(const GemmBatch<In>& batch) : batch_(batch) {
     const auto [m, n] = shape_of(batch.c);
-    const int most = TUNE("GT", 256);
-    const auto has_room = [&] { return matrices_ * down_ * across_ < most; };
-    while (matrices_ < batch.c.count && matrices_ * sizeof(In) < TUNE("GB", 64) * 1u) matrices_ *= 2;
+    const auto has_room = [&] { return matrices_ * down_ * across_ < max_threads; };
+    while (matrices_ < batch.c.count && matrices_ * sizeof(In) < 64) matrices_ *= 2;
     while (has_room() && (down_ * height < m || across_ * width < n)) {
       const bool wider = across_ * width < n && (across_ <= down_ || down_ * height >= m);
       (wider ? across_ : down_) *= 2;

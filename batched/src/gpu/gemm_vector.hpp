@@ -28,7 +28,8 @@ class VectorGemmKernel {
     if (!across_ && a.rows > 1 && a.row_stride < a.col_stride) return;
     // A lane has a few terms, and a group at least one sector of memory if the row is that long.
     const std::int64_t wanted =
-        across_ ? smaller<std::int64_t>(a.cols / TUNE("VL", 16), sizeof(In)) : larger<std::int64_t>(a.cols / 6, smaller<std::int64_t>(a.cols, 32 / sizeof(In)));
+        across_ ? smaller<std::int64_t>(a.cols / 16, sizeof(In))
+                : larger<std::int64_t>(a.cols / 6, smaller<std::int64_t>(a.cols, 32 / sizeof(In)));
     while (2 << lane_bits_ <= smaller<std::int64_t>(wanted, 32)) ++lane_bits_;
   }
 

@@ -48,8 +48,9 @@ struct GramSchmidt {
       each_column(k + 1, [&](int j, bool own) {
         T x[Height];
         load(j, x);
-        const T share =
-            inverse * total<T>([&](int t, T& sum) { sum = mul_add(conjugate(pivot[t]), x[t], sum); });
+        const T share = inverse * total<T>([&](int t, T& sum) {
+                          sum = mul_add(conjugate(pivot[t]), x[t], sum);
+                        });
         if (!own) return;
         each_row([&](int t, int i) { q(i, j) = mul_add(T(-share), pivot[t], x[t]); });
         if (lane == 0) u(k, j) = share;
@@ -93,8 +94,8 @@ struct GramSchmidt {
     R sums[3] = {};
     for (int j = 0; j < q.cols; ++j) {
       const int exponent = exponent_field(given2[j]) - Format<R>::bias;
-      in_range = in_range && (larger(exponent, -exponent) <= Format<R>::bias / 2 ||
-                              (j >= n && given2[j] == 0));
+      in_range = in_range &&
+                 (larger(exponent, -exponent) <= Format<R>::bias / 2 || (j >= n && given2[j] == 0));
       if (j >= n) continue;
       sums[0] += given2[j];
       sums[1] += plain2[j];
@@ -139,7 +140,8 @@ template <Scalar T, int Height>
 class GramSchmidtKernel {
  public:
   static constexpr int max_threads = 256;
-  static constexpr int min_blocks = sizeof(T) * Height > 128 ? 1 : (sizeof(T) * Height > 32 ? 2 : 4);
+  static constexpr int min_blocks = sizeof(T) * Height > 128 ? 1
+                                                             : (sizeof(T) * Height > 32 ? 2 : 4);
 
   /// A problem has as many threads as its share of shared memory leaves room for, and in a short
   /// batch more.
@@ -153,9 +155,10 @@ class GramSchmidtKernel {
     const std::size_t cols = std::size_t{1} * n + job.x.b.cols;
     pitch_ = static_cast<int>(group_pitch(m, lanes_));
     size_ = group_pitch(cols * (pitch_ + (n | 1) + 1) + n, lanes_);
-    const auto threads = larger<std::int64_t>(
-        sizeof(T) * size_ * min_blocks * max_threads / shared_limit(space) * TUNE("GS", 4) / 4,
-        std::int64_t{max_threads} * multiprocessors(space) / larger<std::int64_t>(job.info.count, 1));
+    const auto threads =
+        larger<std::int64_t>(sizeof(T) * size_ * min_blocks * max_threads / shared_limit(space),
+                             std::int64_t{max_threads} * multiprocessors(space) /
+                                 larger<std::int64_t>(job.info.count, 1));
     groups_ = static_cast<int>(std::clamp<std::int64_t>(
         tasks_for(threads, lanes_), 1, smaller<std::int64_t>(cols, max_threads / lanes_)));
     problems_ = larger(64 / (lanes_ * groups_), 1);

@@ -117,7 +117,7 @@ void run_job(const char* label, const Space& space, const Job<R>& job) {
     return true;
   };
   const Task task = task_on_gpu(label, space, job);
-  if (!task.interleaved || !TUNE("SEP", 1) ||
+  if (!task.interleaved ||
       !gains_from_separating(candidates_of<P>.at[P::run(task).chosen()].kernel, task.a,
                              count_of(job)) ||
       is_in_place(job)) {

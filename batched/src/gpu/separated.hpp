@@ -65,7 +65,8 @@ struct SeparateKernel {
  private:
   __device__ bool is_in_part(std::int64_t i, std::int64_t j) const {
     if (i == j) return part != kobalt::Part::strictly_lower && part != kobalt::Part::strictly_upper;
-    return part == kobalt::Part::whole || (i > j) == (part == kobalt::Part::lower || part == kobalt::Part::strictly_lower);
+    return part == kobalt::Part::whole ||
+           (i > j) == (part == kobalt::Part::lower || part == kobalt::Part::strictly_lower);
   }
 };
 

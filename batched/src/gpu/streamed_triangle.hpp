@@ -134,7 +134,7 @@ struct StreamedTriangleKernel {
     const std::int64_t tasks = job.x.b.count * strips();
     const auto fit = static_cast<std::int64_t>(shared > common ? (shared - common) / each : 0);
     const auto warps = static_cast<int>(std::clamp<std::int64_t>(
-        smaller(fit, fit * multiprocessors(space) * TUNE("SW", 4) / 4 / larger<std::int64_t>(tasks, 1)), 1,
+        smaller(fit, fit * multiprocessors(space) / larger<std::int64_t>(tasks, 1)), 1,
         smaller(divide_up(pitch(), Stream::side), max_threads / warp_size)));
     return {tasks, warps * warp_size, common + warps * each};
   }
@@ -214,8 +214,8 @@ bool launch_streamed_triangle(B /*bucket*/, const char* label, const gpu::Space&
                               const Job<Substitute<T>>& job) {
   using Streams = gpu::StreamedTriangleKernel<T, B::cols>;
   const Streams kernel{job};
-  return gpu::launch_if_fits(label, space,
-                             kernel.grid(space, gpu::shared_available<Streams>(label, space)), kernel);
+  return gpu::launch_if_fits(
+      label, space, kernel.grid(space, gpu::shared_available<Streams>(label, space)), kernel);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -280,8 +280,20 @@ void Blas<T>::ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes) {
   }
 }
 
+/// f(a copy of c whose rows have no gaps), which then goes back.
+template <Scalar T, std::invocable<Matrix<T>> F>
+void on_copy_by_rows(Matrix<T> c, bool reads, const F& f) {
+  const Scratch<T> own(c.shape(), true);
+  if (reads) Blas<T>::copy(c.as_const(), own);
+  f(own.matrix());
+  Blas<T>::copy(own.as_const(), c);
+}
+
 template <Scalar T>
 void Blas<T>::gemm_in_strips(T alpha, Factor<T> a, Factor<T> b, T beta, Matrix<T> c) {
+  if (c.col_stride != 1)
+    return on_copy_by_rows(c, beta != T(0),
+                           [&](Matrix<T> own) { gemm_in_strips(alpha, a, b, beta, own); });
   // A strip of b then takes at most 24 KB, and a block of a 256 KB.
   const EvenShares along(a.matrix.cols, smaller(8192 / native::bytes, 256) / parts<T>);
   const EvenShares down(c.rows, 1024 / sizeof(R));
@@ -319,10 +331,7 @@ void Blas<T>::gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c) {
     gemv(alpha, a, x.data, y.data);
     for (int i = 0; i < c.rows; ++i) c(i, 0) = y[i];
   } else if (c.col_stride != 1) {
-    const Scratch<T> own(c.shape(), true);
-    if (beta != 0) copy(c.as_const(), own);
-    gemm(alpha, a, b, beta, own);
-    copy(own.as_const(), c);
+    on_copy_by_rows(c, beta != 0, [&](Matrix<T> own) { gemm(alpha, a, b, beta, own); });
   } else if (c.rows >= 16 && terms >= 8 && larger(c.rows, terms) >= 160) {
     gemm_in_strips(alpha, a, b, beta, c);
   } else if (b.matrix.col_stride != 1 || (ComplexNumber<T> && b.conjugated)) {

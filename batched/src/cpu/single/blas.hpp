@@ -32,7 +32,7 @@ struct Blas {
   static void ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes = {});
   /// c = alpha a b + beta c. With beta = 0, c is not read.
   static void gemm(R alpha, Factor<T> a, Factor<T> b, R beta, Matrix<T> c);
-  /// The same for a c with contiguous rows, and at least one term. It copies b in any case, which
+  /// The same for at least one term. It copies b in any case, which
   /// repays in all but small products.
   static void gemm_in_strips(T alpha, Factor<T> a, Factor<T> b, T beta, Matrix<T> c);
   /// c = a b, where that is Hermitian but for rounding. It is exactly so.

@@ -59,8 +59,7 @@ Elimination<T> Steps<T>::eliminate(Matrix<T> a, Matrix<T> b, Vector<int> pivots,
   RecursiveLu<T> lu{a, b.empty() ? Matrix<T>{} : b, pivots, Panel<T>(a.rows, favour, on_diagonal)};
   lu.factor(0, steps);
   if (a.cols > steps) lu.update(0, steps, a.from(0, steps));
-  if (!b.empty())
-    a.rows == a.cols ? substitute(a.as_const(), {true, true}, b) : lu.update(0, steps, b);
+  if (!b.empty()) substitute(a.as_const(), {true, true}, b);
   return lu.result;
 }
 

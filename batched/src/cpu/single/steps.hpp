@@ -27,7 +27,7 @@ struct Steps {
   /// The same, rounded as in a pack, which is slower with few right-hand sides.
   static void substitute_as_packs(Matrix<const T> a, TriangleOf form, Matrix<T> b);
 
-  // lu.hpp, for an a and a b with contiguous rows.
+  // lu.hpp, for an a and a b with contiguous rows. With a b, a must be square.
   static Elimination<T> eliminate(Matrix<T> a, Matrix<T> b, Vector<int> pivots, R favour,
                                   bool on_diagonal);
 

@@ -37,11 +37,11 @@ int panel_threads(const Space& space, std::int64_t count, const Body& body) {
   std::int64_t wanted = body.breadth();
   if constexpr (requires { body.routine.panel_breadth(body.x); }) {
     // With more than this, some blocks would wait for a second turn.
-    const std::int64_t share =
-        most_panel_warps / tasks_for(larger<std::int64_t>(count, 1), multiprocessors(space)) * warp_size;
+    const std::int64_t share = most_panel_warps /
+                               tasks_for(larger<std::int64_t>(count, 1), multiprocessors(space)) *
+                               warp_size;
     wanted = larger(body.routine.panel_breadth(body.x), smaller(wanted, share));
   }
-  wanted = TUNE("PT", static_cast<int>(wanted));
   return static_cast<int>(std::clamp<std::int64_t>(tasks_for(wanted, warp_size) * warp_size,
                                                    warp_size, most_panel_threads));
 }

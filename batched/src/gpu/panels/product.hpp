@@ -55,7 +55,9 @@ class UpdateTile {
   }
 
   // Past its edge, a tile repeats the last row or column.
-  __device__ __forceinline__ int row(int r) const { return smaller(top_ + 8 * r + g_, x_.c.rows - 1); }
+  __device__ __forceinline__ int row(int r) const {
+    return smaller(top_ + 8 * r + g_, x_.c.rows - 1);
+  }
   __device__ __forceinline__ int column(int j) const { return smaller(left_ + j, x_.c.cols - 1); }
 
   __device__ __forceinline__ void add_on_tensor_cores() {
@@ -97,9 +99,11 @@ class UpdateTile {
     KOBALT_NO_UNROLL
     for (int k = 0; k < x_.a.cols; ++k) {
       Sum left[2 * down];
-      unrolled<2 * down>([&](int r) { left[r] = x_.alpha * conjugate_if(x_.conjugates_a, x_.a(row(r), k)); });
+      unrolled<2 * down>(
+          [&](int r) { left[r] = x_.alpha * conjugate_if(x_.conjugates_a, x_.a(row(r), k)); });
       unrolled<2 * Across>([&](int s) {
-        const Sum right = conjugate_if(x_.conjugates_b, x_.b(k, column(s / 2 * 8 + 2 * t_ + s % 2)));
+        const Sum right =
+            conjugate_if(x_.conjugates_b, x_.b(k, column(s / 2 * 8 + 2 * t_ + s % 2)));
         unrolled<2 * down>([&](int r) {
           Sum& sum = sums_[r / 2][s / 2][r % 2 * 2 + s % 2];
           sum = mul_add(left[r], right, sum);

@@ -135,7 +135,8 @@ KOBALT_PANEL_STEP FieldRange<T> scan_rows(Matrix<const T> a, int least, int most
       });
       unrolled<at_once>([&](int t) { fields[t] = larger(fields[t], exponent_field(loaded[t])); });
     }
-    in_order<at_once>(last + 1, [&](int t) { range.take(static_cast<int>(warp.largest(fields[t]))); });
+    in_order<at_once>(last + 1,
+                      [&](int t) { range.take(static_cast<int>(warp.largest(fields[t]))); });
   }
   const PanelWorker worker;
   constexpr int special = Format<Real<T>>::special;
@@ -143,7 +144,8 @@ KOBALT_PANEL_STEP FieldRange<T> scan_rows(Matrix<const T> a, int least, int most
 }
 
 template <Scalar T>
-__device__ __forceinline__ FieldRange<T> row_tops(const PanelWorker& /*worker*/, Matrix<const T> a) {
+__device__ __forceinline__ FieldRange<T> row_tops(const PanelWorker& /*worker*/,
+                                                  Matrix<const T> a) {
   return scan_rows(a, -a.rows, a.cols);
 }
 
@@ -154,7 +156,8 @@ __device__ __forceinline__ int largest_exponent(const PanelWorker& /*worker*/, M
   const bool lower = which == Entries::lower;
   const bool by_rows = smaller(a.rows, a.cols) < 8 ? a.cols > a.rows : lies_in_rows(a);
   const Matrix<const E> lines = (by_rows ? a : a.transposed()).as_const();
-  return scan_rows(lines, lower && !by_rows ? 0 : -lines.rows, lower && by_rows ? 0 : lines.cols).most;
+  return scan_rows(lines, lower && !by_rows ? 0 : -lines.rows, lower && by_rows ? 0 : lines.cols)
+      .most;
 }
 
 /// to(i, j) = value(i, j), `by_rows` or by columns, with the loads of several entries before their

@@ -72,8 +72,9 @@ struct ToBidiagonal {
       unrolled<Live>([&](int c) { sum = mul_add(conjugate(v[c]), tile.x[r][c], sum); });
       tile.terms()[r] = sum;
     });
-    tile.template each_row_sum<Live>(
-        [&](int r, const T& sum) { tile.part(pulled, p)[r] = product(-conjugate(right.tau), sum); });
+    tile.template each_row_sum<Live>([&](int r, const T& sum) {
+      tile.part(pulled, p)[r] = product(-conjugate(right.tau), sum);
+    });
     LaneGroup<warp_size>{}.sync();
     unrolled<Live>([&](int r) {
       const T w = tile.part(pulled, p)[r];

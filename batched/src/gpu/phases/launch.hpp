@@ -64,14 +64,16 @@ bool in_phases(const char* label, const gpu::Space& space, const Job<R>& job, gp
     if (bisects) {
       const Bisection bisection{x, found_memory.first(count), spare_memory.first(count)};
       gpu::launch(label, space, bisection.grid(), bisection);
-      if (has_vectors) gpu::orthonormalise<Real<T>>(label, space, x, bisection.found, bisection.spare);
+      if (has_vectors)
+        gpu::orthonormalise<Real<T>>(label, space, x, bisection.found, bisection.spare);
     }
     if (iterates) iteration.run(x, job.routine.stopping(k));
     for (int side = 0; side < 2; ++side) {
       if (!wanted[side]) continue;
-      gpu::transform_back(label, space, x, side, Method::reflectors(x.a, side),
-                          packed_batch(held_memory.first(count).data, count, shape_of(factors[side])),
-                          range_of(factors[side], first, count));
+      gpu::transform_back(
+          label, space, x, side, Method::reflectors(x.a, side),
+          packed_batch(held_memory.first(count).data, count, shape_of(factors[side])),
+          range_of(factors[side], first, count));
     }
     first += count;
   });

@@ -34,7 +34,8 @@ class SturmSequence {
     rows_[i] = {diagonal, i == 0 ? 0 : larger(before * before, least_e2)};
     e_[i] = i == 0 ? 0 : before;
     // Rows that change no sign fill the first run up.
-    for (int extra = order_ - padded(order_); i == 0 && extra < 0; ++extra) rows_[extra] = {0x1p24, 0};
+    for (int extra = order_ - padded(order_); i == 0 && extra < 0; ++extra)
+      rows_[extra] = {0x1p24, 0};
   }
 
   /// At least the norm.
@@ -52,7 +53,8 @@ class SturmSequence {
   /// on each count that they both make, so their results are in order.
   KOBALT_INLINE double value(int below, double norm, int bits) const {
     const double top = 1.1 * norm + least_value;
-    const double accuracy = power_of_two(Format<double>::bias - bits - 2, std::type_identity<double>{});
+    const double accuracy =
+        power_of_two(Format<double>::bias - bits - 2, std::type_identity<double>{});
     Point low{-top, 1, unknown, 0};
     Point high{top, 1, unknown, order_};
     Point latest = low;

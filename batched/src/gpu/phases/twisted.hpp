@@ -8,8 +8,8 @@
 
 namespace kobalt::impl::inline KOBALT_ABI::gpu {
 
-/// The vector of one value of a `SturmSequence`. With `Paired`, the even entries go to the lower half
-/// of z and the odd ones to the upper: they are a right and a left singular vector.
+/// The vector of one value of a `SturmSequence`. With `Paired`, the even entries go to the lower
+/// half of z and the odd ones to the upper: they are a right and a left singular vector.
 template <bool Paired>
 struct TwistedVector {
   static constexpr int at_once = 8;
@@ -65,8 +65,7 @@ struct TwistedVector {
   /// f(i, entry i of x) for all but one i, from `first` on, in order or `backwards`. Several loads
   /// are in flight at once.
   template <class F>
-  KOBALT_INLINE void in_turn(bool backwards, Vector<double> x, int first,
-                                          const F& f) const {
+  KOBALT_INLINE void in_turn(bool backwards, Vector<double> x, int first, const F& f) const {
     const int count = t.order() - 1;
     const auto place = [&](int step) { return first + (backwards ? count - 1 - step : step); };
     KOBALT_NO_UNROLL

@@ -68,7 +68,8 @@ void orthonormalise(const char* label, const Space& space, const Spectra<R>& x,
     return packed_batch(stacked.data, stacked.count * (stacked.rows / x.size()),
                         {x.size(), x.size()});
   };
-  const auto multiply = [&](const Batch<double>& a, const Batch<double>& b, const Batch<double>& c) {
+  const auto multiply = [&](const Batch<double>& a, const Batch<double>& b,
+                            const Batch<double>& c) {
     const GemmBatch<double> products{
         viewed_as<const double>(a), viewed_as<const double>(b), c, 1, 0, false, false};
     run_gemm(label, space, std::vector{products});
