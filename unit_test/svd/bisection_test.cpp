@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "src/gpu/phases/twisted.hpp"
+#include "support/accuracy.hpp"
 #include "support/samples.hpp"
 
 namespace test {

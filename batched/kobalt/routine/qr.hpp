@@ -129,10 +129,6 @@ struct Qr : Routine {
                      {.rows = 64, .cols = 64, .lanes = 32, .bytes = 512, .blocks = 2}, 32);
       consider_group(c, Kernel::tile,
                      {.rows = 80, .cols = 80, .lanes = 32, .bytes = 560, .blocks = 2}, 64);
-      consider_group(c, Kernel::tile,
-                     {.rows = 96, .cols = 96, .lanes = 32, .bytes = 576, .blocks = 2}, 64);
-      consider_group(c, Kernel::tile,
-                     {.rows = 128, .cols = 128, .lanes = 32, .bytes = 512, .blocks = 2}, 64);
     }
     otherwise_long_reflectors(c);
   }

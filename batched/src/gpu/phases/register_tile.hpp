@@ -164,7 +164,7 @@ struct TileReductionKernel {
 
   TileReductionKernel(const Reduction<T>& reduction, int first_step)
       : x(reduction), first(first_step) {
-    while (Tile::own << shift < x.a.rows - first) ++shift;
+    while (x.a.rows - first > (std::int64_t{Tile::own} << shift)) ++shift;
   }
 
   Grid grid() const {
@@ -191,7 +191,7 @@ struct TileReductionKernel {
   __device__ __forceinline__ static void run(Tile& tile, Shape shape,
                                              const Diagonals<Real<T>>& diagonals) {
     KOBALT_NO_UNROLL
-    while (tile.origin < shape.cols && shape.rows - tile.origin > (Live - 2) * tile.width()) {
+    while (shape.cols > tile.origin && shape.rows - tile.origin > (Live - 2) * tile.width()) {
       KOBALT_NO_UNROLL
       for (int k = tile.origin; k < smaller(tile.origin + tile.width(), shape.cols); ++k)
         Method::template step<Live>(tile, k, diagonals);
