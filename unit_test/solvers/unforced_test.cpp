@@ -122,18 +122,18 @@ TEST_P(SolverUnforced, EighInMixedUnitsKeepsItsSmallValues) {
     Dense a = plain;
     const auto bits = [&](int i) { return i * 7 % n * (is_single(config.kind) ? 12 : 30) / n; };
     const Dense values = support::lapack_eigenvalues(plain);
-    double expected = 0;
+    support::Wide expected = 0;
     for (int i = 0; i < n; ++i) {
-      expected += std::log(values(i, 0).real()) - 2 * bits(i) * std::log(2.0);
+      expected += std::log2(support::Wide{values(i, 0).real()}) - 2 * bits(i);
       for (int j = 0; j < n; ++j) a(i, j) *= std::ldexp(1.0, -bits(i) - bits(j));
     }
     for (const Routine routine : {eigh, eigh_values}) {
       const Matrices given = suited({a}, config.kind, {routine});
       const SolverResult result = run_solver(config.varied(n), {given, {}, {}}, {routine})[0];
       EXPECT_TRUE(is_solved(result, given[0], {}, config.kind, {routine}));
-      double found = 0;
-      for (const Complex& value : result.w.entries) found += std::log(value.real());
-      EXPECT_NEAR(found, expected, 100 * n * limits_of(config.kind).epsilon) << n;
+      support::Wide found = 0;
+      for (const Complex& value : result.w.entries) found += std::log2(support::Wide{value.real()});
+      EXPECT_LE(std::abs(found - expected), 100 * n * limits_of(config.kind).epsilon) << n;
     }
   }
 }

@@ -154,9 +154,19 @@ struct Projection {
     const Real<T> factor = times_power_of_two(Real<T>(1), exponent);
     for_each_entry(worker, {strips(), b.cols}, [&](int part, int j) {
       Column sums = zero_run<T, strip>();
-      add_terms<true>(0, b.rows, sums, zero_run<T, strip>(), [&](int i, Column& total) {
-        total.add(factor * conjugate(b(static_cast<int>(re(rows()(i, 0))), j)),
-                  Column::load(&work.c(i, part * strip), work.c.col_stride));
+      // The loads of a few terms are in flight at once.
+      const int chunks = divide_up(b.rows, strip);
+      add_terms<true>(0, chunks, sums, zero_run<T, strip>(), [&](int chunk, Column& total) {
+        const int top = chunk * strip;
+        const Column terms = Column::of([&](int t) {
+          return b(static_cast<int>(re(rows()(smaller(top + t, b.rows - 1), 0))), j);
+        });
+        Column own = zero_run<T, strip>();
+        in_order<strip>(b.rows - top, [&](int t) {
+          own.add(factor * conjugate(terms[t]),
+                  Column::load(&work.c(top + t, part * strip), work.c.col_stride));
+        });
+        total = total + own;
       });
       in_order<strip>(y.rows - part * strip,
                       [&](int t) { y(part * strip + t, j) = conjugate(sums[t]); });

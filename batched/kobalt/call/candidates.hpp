@@ -212,6 +212,11 @@ KOBALT_INLINE constexpr void consider_staged_lanes(Chooser& c, const LaneNeeds& 
   }
 }
 
+/// The most columns at which Jacobi's method finds a GPU's values sooner than bisection does.
+KOBALT_INLINE constexpr int values_by_jacobi(const NumberKind& number, bool hermitian) {
+  return number.bytes == 4 ? 24 : (hermitian ? 12 : 16);
+}
+
 /// Bisection works in double, and always to full accuracy.
 KOBALT_INLINE constexpr void consider_bisection(Chooser& c, bool preferred) {
   c.consider(Kernel::bisection, {}, c.task.size.cols > 0 && !c.task.stops_early,

@@ -42,7 +42,7 @@ struct Cholesky : Routine {
 
   template <class X>
   static std::int64_t panel_breadth(const X& x) {
-    return x.a.rows <= 48 ? 32 : smaller<std::int64_t>(x.a.rows, 128);
+    return x.a.rows <= 48 ? 32 : (x.a.rows <= 128 ? 64 : 128);
   }
 
   template <Worker W, Number X>

@@ -151,7 +151,7 @@ struct Eigh : Routine {
     });
     if (site.level == Level::gpu_batch) {
       const int n = c.task.size.cols;
-      consider_bisection(c, n > (c.task.u.rows == 0 ? 15 : 32));
+      consider_bisection(c, n > (c.task.u.rows == 0 ? values_by_jacobi(site.number, true) : 32));
       const int orders[] = {8, 10, 12, 16, 20, 24, 32};
       for (const int order : orders)
         consider_group(c, Kernel::lane_jacobi, eigh_bucket(site.number, order), 1);

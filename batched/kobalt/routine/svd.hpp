@@ -27,8 +27,9 @@ KOBALT_INLINE constexpr void consider_gpu_svd(Chooser& c) {
   const auto [m, n] = c.task.size;
   const bool after_qr = m > 32 && (n <= 32 || gains_from_qr(c.task.size));
   const bool values_only = c.task.u.rows == 0 && c.task.vh.rows == 0;
-  consider_bisection(
-      c, values_only ? n > 15 && (m <= 64 || !gains_from_qr(c.task.size)) : n > 32 && !after_qr);
+  consider_bisection(c, values_only ? n > values_by_jacobi(c.site.number, false) &&
+                                          (m <= 64 || !gains_from_qr(c.task.size))
+                                    : n > 32 && !after_qr);
   const auto group = [&](const Bucket& bucket) {
     consider_group(c, Kernel::lane_jacobi, bucket, 0, holds_factors(c.task, bucket));
   };

@@ -142,11 +142,11 @@ KOBALT_INLINE Mask<T> is_graded_hermitian(const W& worker, Matrix<const T> a) {
   return !(tops.most - tops.least < Index<T>(graded_bits - 1));
 }
 
-/// Whether a reflector adds no more than 64 times its size to any of the lines that it mixes, so
-/// that its rounding errors stay small beside that. It has tau in the place of its first entry.
+/// Whether a reflector adds to none of the lines that it mixes more than `most_growth` times its
+/// size, so that its rounding errors stay small beside that. It has tau as its first entry.
 template <Scalar T, std::invocable<int> Size2>
-KOBALT_INLINE bool keeps_grading(Vector<const T> reflector, const Size2& size2_of) {
-  constexpr double most_growth = 64;
+KOBALT_INLINE bool keeps_grading(Vector<const T> reflector, const Size2& size2_of,
+                                 double most_growth = 64) {
   double taken2 = 0;
   double given2 = 0;
   for (int i = 0; i < reflector.size; ++i) {

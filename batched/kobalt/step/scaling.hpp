@@ -59,19 +59,27 @@ template <Number T, Worker W, class Field>
 KOBALT_INLINE Index<T> largest_field_of(const W& worker, Shape a, Entries which,
                                         const Field& field) {
   using I = Index<T>;
-  [[maybe_unused]] const auto own_share = [&](auto top) KOBALT_BODY {
-    // The diagonal stands in for what lies above it, so that no load waits for a branch.
-    for_each_entry(worker, a, [&](int i, int j) {
-      top = larger(top, field(i, which == Entries::all ? j : smaller(i, j)));
-    });
-    return top;
+  // The diagonal stands in for what lies above it, so that no load waits for a branch.
+  [[maybe_unused]] const auto field_near = [&](int i, int j) KOBALT_BODY {
+    return field(i, which == Entries::all ? j : smaller(i, j));
   };
   if constexpr (requires { worker.largest_field(0); }) {
-    return worker.largest_field(own_share(0));
+    int top = 0;
+    for_each_entry(worker, a, [&](int i, int j) { top = larger(top, field_near(i, j)); });
+    return worker.largest_field(top);
   } else {
     if constexpr (Scalar<std::remove_const_t<T>> && requires { largest_by_votes(worker, 0); }) {
       // Past this size, the votes cost less than for each of a team's threads to read it all.
-      if (std::int64_t{a.rows} * a.cols > 1024) return largest_by_votes(worker, own_share(0));
+      if (std::int64_t{a.rows} * a.cols > 1024) {
+        constexpr int at_once = 8;
+        int top = 0;
+        for_each_entry(worker, {divide_up(a.rows, at_once), a.cols}, [&](int part, int j) {
+          unrolled<at_once>([&](int t) {
+            top = larger(top, field_near(smaller(part * at_once + t, a.rows - 1), j));
+          });
+        });
+        return largest_by_votes(worker, top);
+      }
     }
     return worker.inner().template largest<I>(a.rows, [&](int i, I& top) {
       for (int j = 0; j < (which == Entries::all ? a.cols : i + 1); ++j)

@@ -97,7 +97,9 @@ template <class R>
 Task task_on_gpu(const char* label, const gpu::Space& space, const Job<R>& job) {
   Task task = task_of(job);
   task.interleaved = first_output(job).offsets == nullptr && first_output(job).batch_stride == 1;
-  task.fast_double = gpu::has_fast_double(label, space);
+  constexpr bool may_bisect = std::ranges::count(candidates_of<Plan<R, gpu::BatchSite<R>>>.at,
+                                                 Kernel::bisection, &Choice::kernel) > 0;
+  task.fast_double = may_bisect && gpu::has_fast_double(label, space);
   return task;
 }
 

@@ -15,20 +15,41 @@ struct PanelTriangle {
   Reciprocal<T> over[panel_columns<T>];           ///< the diagonal
 };
 
-/// b = l^-1 b for that triangle, by a thread a column. It synchronises before and afterwards.
+/// b = l^-1 b for that triangle, by a warp with a lane a row.
+template <Scalar T>
+__device__ __forceinline__ void substitute_on_lanes(const PanelTriangle<T>& l, bool unit,
+                                                    Vector<T> b) {
+  const LaneGroup<warp_size> warp;
+  const int i = smaller(warp.lane(), b.size - 1);
+  T rest = b[i];
+#pragma unroll 4
+  for (int t = 0; t < b.size; ++t) {
+    const T entry = l.columns[t][larger(i - t, 0)];
+    const T found = unit ? warp.from(t, rest) : l.over[t](warp.from(t, rest));
+    rest = i == t ? found : (i > t ? mul_add(T(-found), entry, rest) : rest);
+  }
+  if (i == warp.lane()) b[i] = rest;
+}
+
+/// b = l^-1 b for that triangle, by a thread a column, or by a warp if there are enough of those.
+/// The two round alike. It synchronises before and afterwards.
 template <Scalar T>
 KOBALT_PANEL_STEP void substitute_with_shared(bool unit, Matrix<T> b) {
   const PanelWorker worker;
   const auto& l = panel_room<T, PanelTriangle<T>>();
   worker.sync();
+  if (b.cols <= vector_length() / warp_size) {
+    if (own_warp() < b.cols) substitute_on_lanes(l, unit, b.col(own_warp()));
+    return worker.sync();
+  }
   worker.for_each(b.cols, [&](int j) {
     const Vector<T> column = b.col(j);
     PanelLine<T> line;
     line.load(column);
     in_narrowing_steps<panel_columns<T>>(b.rows, [&](int t, auto live) {
       const T found = unit ? line.x[0] : l.over[t](line.x[0]);
-      column[t] = found;
       line.template eliminate<decltype(live)::value>(found, &l.columns[t][0]);
+      column[t] = found;  // last, since no load from shared memory may pass it
     });
   });
   worker.sync();

@@ -10,7 +10,8 @@ namespace kobalt::impl::inline KOBALT_ABI {
 
 template <Scalar T>
 KOBALT_PANEL_STEP void scale_rows(Matrix<T> a, Vector<Real<T>> factors) {
-  assign_entries(a, Entries::all, true, [&](int i, int j) { return factors[i] * a(i, j); });
+  assign_entries<loads_in_flight<T>>(a, Entries::all, true,
+                                     [&](int i, int j) { return factors[i] * a(i, j); });
 }
 
 template <Scalar T>

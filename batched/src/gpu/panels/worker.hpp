@@ -22,6 +22,10 @@ inline constexpr int panel_columns = ComplexNumber<T> ? 16 : 32;
 inline constexpr int most_panel_threads = warp_size == 64 ? 4 * warp_size : 512;
 inline constexpr int most_panel_warps = most_panel_threads / warp_size;
 
+/// The loads that a thread has in flight in a pass over a whole matrix.
+template <class T>
+inline constexpr int loads_in_flight = sizeof(T) > 8 ? 8 : 16;
+
 KOBALT_INLINE int own_warp() { return vector_lane() / warp_size; }
 
 /// The block's one object of a type, which is never constructed.
@@ -119,7 +123,7 @@ KOBALT_INLINE bool lies_in_rows(Matrix<T> a) {
 /// only the entries from `least` to `most` places right of the diagonal.
 template <Scalar T>
 KOBALT_PANEL_STEP FieldRange<T> scan_rows(Matrix<const T> a, int least, int most) {
-  constexpr int at_once = sizeof(T) > 8 ? 8 : 16;
+  constexpr int at_once = loads_in_flight<T>;
   const LaneGroup<warp_size> warp;
   FieldRange<T> range;
   for (int top = own_warp() * at_once; top < a.rows; top += vector_length() / warp_size * at_once) {
@@ -162,15 +166,14 @@ __device__ __forceinline__ int largest_exponent(const PanelWorker& /*worker*/, M
 
 /// to(i, j) = value(i, j), `by_rows` or by columns, with the loads of several entries before their
 /// stores.
-template <class T, class Value>
+template <int AtOnce = 8, class T, class Value>
 __device__ __forceinline__ void assign_entries(Matrix<T> to, Entries which, bool by_rows,
                                                const Value& value) {
-  constexpr int at_once = 8;
   KOBALT_NO_UNROLL
   for (EntryWalk walk(by_rows ? to.shape() : to.transposed().shape()); walk.left > 0;) {
-    T values[at_once] = {};
-    T* places[at_once] = {};
-    unrolled<at_once>([&](int t) {
+    T values[AtOnce] = {};
+    T* places[AtOnce] = {};
+    unrolled<AtOnce>([&](int t) {
       const int i = by_rows ? walk.i : walk.j;
       const int j = by_rows ? walk.j : walk.i;
       // An entry that is not wanted has a stand-in, so that no load waits for a branch.
@@ -179,7 +182,7 @@ __device__ __forceinline__ void assign_entries(Matrix<T> to, Entries which, bool
       places[t] = wanted ? &to(i, j) : nullptr;
       walk.advance();
     });
-    unrolled<at_once>([&](int t) {
+    unrolled<AtOnce>([&](int t) {
       if (places[t] != nullptr) *places[t] = values[t];
     });
   }
@@ -188,7 +191,8 @@ __device__ __forceinline__ void assign_entries(Matrix<T> to, Entries which, bool
 template <class T>
 KOBALT_PANEL_STEP void copy_matrix(const PanelWorker& /*worker*/, Matrix<const T> from,
                                    Matrix<T> to, Entries which = Entries::all) {
-  assign_entries(to, which, lies_in_rows(to), [&](int i, int j) { return from(i, j); });
+  assign_entries<loads_in_flight<T>>(to, which, lies_in_rows(to),
+                                     [&](int i, int j) { return from(i, j); });
 }
 
 /// A row of a panel, or a column beside one, in a thread's registers. Each step of elimination

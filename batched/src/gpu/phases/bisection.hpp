@@ -95,6 +95,7 @@ struct BisectionKernel {
 
   /// Whether the reflectors of step j did.
   __device__ bool kept_grading(std::int64_t b, int j) const {
+    constexpr double most_growth = Method::hermitian ? 16 : 64;  // It then acts from both sides.
     bool kept = true;
     for (int side = 0; side < sides; ++side) {
       const Matrix<T> reflectors = matrix_at(Method::reflectors(x.a, side), b);
@@ -102,7 +103,8 @@ struct BisectionKernel {
       const Vector<T> own = reflectors.col(j).from(j);
       const Vector<Line> all = x.lines_at(b, side);
       const Vector<Line> lines = all.from(all.size - own.size);
-      kept = kept && keeps_grading(own.as_const(), [&](int i) { return lines[i].size2; });
+      kept =
+          kept && keeps_grading(own.as_const(), [&](int i) { return lines[i].size2; }, most_growth);
     }
     return kept;
   }
