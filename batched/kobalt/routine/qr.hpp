@@ -46,6 +46,8 @@ KOBALT_INLINE constexpr void otherwise_long_reflectors(Chooser& c) {
       c.consider(Kernel::column_strips, bucket, c.fits({bucket.rows, c.task.size.cols}), preferred);
     };
     const int rows = bytes > 8 ? 512 : 1024;
+    // The others would hold mostly padding for a few columns, or for a few rows.
+    strips({.rows = 512, .cols = 1, .lanes = 32}, c.task.size.cols <= 8 || c.task.size.rows <= 16);
     if (bytes == 8) {
       strips({.rows = 48, .cols = 3, .lanes = 2});  // One warp holds all of these.
       strips({.rows = 96, .cols = 3, .lanes = 4}, c.task.size.rows > 64);

@@ -87,7 +87,6 @@ class TileStream {
     unrolled<Sides>([&](int s) { rest[s] = own[s * x.cols]; });
     if constexpr (OnDiagonal) {
       const Reciprocal<T> over(form_.unit ? T(1) : entry(lane));
-#pragma unroll 4
       for (int j = 0; j < height - 1; ++j) {
         const T factor = -entry(j);
         unrolled<Sides>([&](int s) {

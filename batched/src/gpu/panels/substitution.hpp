@@ -22,7 +22,6 @@ __device__ __forceinline__ void substitute_on_lanes(const PanelTriangle<T>& l, b
   const LaneGroup<warp_size> warp;
   const int i = smaller(warp.lane(), b.size - 1);
   T rest = b[i];
-#pragma unroll 4
   for (int t = 0; t < b.size; ++t) {
     const T entry = l.columns[t][larger(i - t, 0)];
     const T found = unit ? warp.from(t, rest) : l.over[t](warp.from(t, rest));

@@ -95,7 +95,7 @@ struct BisectionKernel {
 
   /// Whether the reflectors of step j did.
   __device__ bool kept_grading(std::int64_t b, int j) const {
-    constexpr double most_growth = Method::hermitian ? 16 : 64;  // It then acts from both sides.
+    constexpr double most_growth = Method::hermitian ? 8 : 64;  // It then acts from both sides.
     bool kept = true;
     for (int side = 0; side < sides; ++side) {
       const Matrix<T> reflectors = matrix_at(Method::reflectors(x.a, side), b);
