@@ -50,9 +50,9 @@ enum class Kernel : unsigned char {
   streamed_triangle,   ///< substitution with a few sides, by warps that stage a tile at a time
   gram_schmidt,        ///< least squares without pivoting, which declines what is near deficient
   around_lane_jacobi,  ///< `around_eigh` in one launch, around `lane_jacobi`
-  tridiagonal_qr,      ///< a launch each for LAPACK's hetrd, ungtr and steqr
-  bidiagonal_qr,       ///< a launch each for gebrd, ungbr and bdsqr
-  bisection,           ///< either of those, with bisection and twisted factorisations tried first
+  tridiagonal_qr,      ///< a launch each for LAPACK's hetrd, steqr and unmtr
+  bidiagonal_qr,       ///< a launch each for gebrd, bdsqr and unmbr
+  bisection,           ///< the same, with bisection and twisted factorisations tried first
   svd_after_qr,        ///< the SVD of a tall matrix's R
   svd_after_slabs,     ///< the same from the QRs of its slabs of rows
   interleaved,         ///< a thread a matrix, where the batch's own index runs fastest
@@ -63,7 +63,7 @@ enum class Kernel : unsigned char {
   gemm_rows,       ///< a row of C at a time, on a CPU with SIMD along it
   gemm_vector,     ///< a matrix times a vector, with SIMD or a GPU's lanes along the matrix
   gemm_dots,       ///< a few columns, by dot products with the rows of A
-  gemm_spans,      ///< on a CPU, SIMD across an interleaved batch where it lies
+  gemm_spans,      ///< SIMD, or a GPU's threads, across an interleaved batch where it lies
   gemm_ragged,     ///< `gemm_rows` for all shapes of a ragged batch, in the order of memory
   gemm_direct,     ///< on a GPU, a thread for each entry of C
   gemm_tiled,      ///< tiles in shared memory, and tensor cores where the type has them
