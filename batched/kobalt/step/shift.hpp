@@ -50,13 +50,4 @@ KOBALT_INLINE Shift<T> find_shift(const W& worker, Matrix<const T> a, int bits) 
           top < I(F::special)};
 }
 
-/// Finds that, and applies it.
-template <Worker W, Number T>
-KOBALT_INLINE Shift<T> shift_into_range(const W& worker, Matrix<T> a, int bits) {
-  const Shift<T> shift = find_shift(worker, a.as_const(), bits);
-  worker.sync();
-  shift_entries(worker, a, shift.exponent);
-  return shift;
-}
-
 }  // namespace kobalt::impl::inline KOBALT_ABI
