@@ -31,6 +31,10 @@ endfunction()
 function(kobalt_own_target target)
   kobalt_warnings(${target})
   kobalt_precise(${target})
+  # By default GCC collects its garbage from 128 MB on, and so several times in each of these files.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT KOBALT_NVCC)
+    target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=1048576)
+  endif()
 endfunction()
 
 # KOBALT_SCALAR_MASK has a bit for each of these that is built.

@@ -133,7 +133,7 @@ kobalt_test_program(functions SOURCES functions/eig_test.cpp functions/expm_test
 kobalt_add_per_scalar(test_functions calls kobalt_test_sources functions/run.cpp)
 # Every routine beside LAPACK, through the calls of the programs above.
 kobalt_test_program(lapack SOURCES lapack/drivers.cpp lapack/parity_test.cpp lapack/reported_test.cpp
-  lapack/subjects.cpp lapack/wide.cpp functions/harness.cpp qr/judge.cpp solvers/judge.cpp svd/judge.cpp
+  lapack/short_batch_test.cpp lapack/subjects.cpp lapack/wide.cpp functions/harness.cpp qr/judge.cpp solvers/judge.cpp svd/judge.cpp
   EXCEPT *Parity*)
 foreach(shard RANGE 7)
   kobalt_add_test(lapack.Parity${shard} test_lapack --gtest_brief=1 --gtest_filter=*Parity*)

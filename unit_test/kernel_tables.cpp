@@ -171,6 +171,7 @@ shape and layout, and a matrix has the same result in a batch of any length.
 - Where GEMM's tiles are large, rows of odd length without gaps take `gemm_odd_tiled` instead, up to 64 entries.
 - On a CPU, a batch of fewer matrices than fill about half a pack for each thread goes one at a time, with a pack's bits. That is for `lu`, `cholesky` and
   the substitutions from 12 x 12, and for `band_cholesky` and real `band_lu` from about 12 diagonals.
+  In the other routines, `narrow_pack` stands in for `pack` up to 2 matrices a thread in double precision and 4 in single, or with AVX-512 up to three times as many.
 - A matrix that a kernel doubts goes to the routine's [careful method](accuracy.md).
 - [Inside a kernel](in_kernel.md#static-extents) has the sizes that run-time extents compile, and what a team leaves to one thread.
 )";

@@ -17,38 +17,6 @@ struct Problems {
   std::vector<Errors> lapack_errors;
 };
 
-/// Whether such inputs have entry (i, j) of n x n.
-bool has_entry(Inputs inputs, int n, int i, int j) {
-  if (inputs == Inputs::lower_triangular) return j <= i;
-  if (inputs == Inputs::tridiagonal) return std::abs(i - j) <= 1;
-  const bool is_band = inputs == Inputs::band || inputs == Inputs::definite_band;
-  return !is_band || std::abs(i - j) <= band_width(n);
-}
-
-Dense draw_for(Inputs inputs, Family family, support::Sampler& sampler, kobalt::Shape shape) {
-  Dense a = inputs >= Inputs::hermitian
-                ? draw_hermitian(family, sampler, shape.rows, inputs != Inputs::hermitian)
-                : draw(family, sampler, shape.rows, shape.cols);
-  for (int t = 0; t < a.rows * a.cols; ++t) {
-    if (!has_entry(inputs, a.rows, t / a.cols, t % a.cols)) a.entries[t] = 0;
-  }
-  return a;
-}
-
-/// A pencil's diagonal B, or a right-hand side, which may be in the units of its equations.
-Dense second_operand(Inputs inputs, const Dense& a, bool in_units, support::Sampler& sampler) {
-  Dense b = sampler.random(a.rows, inputs == Inputs::pencil ? a.rows : 1);
-  for (int t = 0; t < b.rows * b.cols; ++t) {
-    const int row = t / b.cols;
-    if (inputs == Inputs::pencil) {
-      b.entries[t] = row == t % b.cols ? 2 + b.entries[t].real() : 0;
-    } else if (in_units) {
-      b.entries[t] *= std::abs(a(row, row % a.cols)) + std::abs(a(row, sampler.below(a.cols)));
-    }
-  }
-  return rounded(b, sampler.kind());
-}
-
 /// Whether its members are ill-conditioned in any units.
 bool is_ill_conditioned(Family family) {
   using enum Family;

@@ -153,7 +153,39 @@ Subject function_subject(const char* name, kobalt::Function f, Wide (*of)(Wide))
           functions::all_configs};
 }
 
+/// Whether such inputs have entry (i, j) of n x n.
+bool has_entry(Inputs inputs, int n, int i, int j) {
+  if (inputs == Inputs::lower_triangular) return j <= i;
+  if (inputs == Inputs::tridiagonal) return std::abs(i - j) <= 1;
+  const bool is_band = inputs == Inputs::band || inputs == Inputs::definite_band;
+  return !is_band || std::abs(i - j) <= band_width(n);
+}
+
 }  // namespace
+
+Dense draw_for(Inputs inputs, support::Family family, support::Sampler& sampler,
+               kobalt::Shape shape) {
+  Dense a = inputs >= Inputs::hermitian
+                ? draw_hermitian(family, sampler, shape.rows, inputs != Inputs::hermitian)
+                : draw(family, sampler, shape.rows, shape.cols);
+  for (int t = 0; t < a.rows * a.cols; ++t) {
+    if (!has_entry(inputs, a.rows, t / a.cols, t % a.cols)) a.entries[t] = 0;
+  }
+  return a;
+}
+
+Dense second_operand(Inputs inputs, const Dense& a, bool in_units, support::Sampler& sampler) {
+  Dense b = sampler.random(a.rows, inputs == Inputs::pencil ? a.rows : 1);
+  for (int t = 0; t < b.rows * b.cols; ++t) {
+    const int row = t / b.cols;
+    if (inputs == Inputs::pencil) {
+      b.entries[t] = row == t % b.cols ? 2 + b.entries[t].real() : 0;
+    } else if (in_units) {
+      b.entries[t] *= std::abs(a(row, row % a.cols)) + std::abs(a(row, sampler.below(a.cols)));
+    }
+  }
+  return rounded(b, sampler.kind());
+}
 
 const std::vector<Subject>& subjects() {
   using enum Routine;

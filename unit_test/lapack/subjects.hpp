@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <kobalt/core/types.hpp>
 
 #include "harness/config.hpp"
 #include "support/families.hpp"
@@ -24,6 +25,11 @@ enum class Inputs : std::uint8_t {
 
 /// The diagonals on each side of the main one in a `band` of n rows.
 inline int band_width(int n) { return std::min(n - 1, 2); }
+
+Dense draw_for(Inputs inputs, support::Family family, support::Sampler& sampler,
+               kobalt::Shape shape);
+/// A pencil's diagonal B, or a right-hand side, which may be in the units of its equations.
+Dense second_operand(Inputs inputs, const Dense& a, bool in_units, support::Sampler& sampler);
 
 struct Subject {
   const char* name;

@@ -3,6 +3,7 @@
 
 #include "harness/cases.hpp"
 #include "harness/verdict.hpp"
+#include "support/families.hpp"
 #include "support/samples.hpp"
 #include "svd/run.hpp"
 
@@ -133,6 +134,15 @@ TEST_P(SvdGraded, LargeOnesKeepTheirValuesBesideHugeRowsOnDifferentColumns) {
   Dense a = support::Sampler(GetParam().kind, 2).graded(n, n, 2);
   for (int j = 0; j < n; ++j) a(j % 3, j) *= huge;
   expect_relative(GetParam(), a, reference_values(transposed(rounded(a, GetParam().kind))));
+}
+
+// The QR iteration is declined here too, but its vectors leave little to Jacobi's method.
+TEST_P(SvdGraded, ALargeOneWithATinyColumnTakesFewSweepsOnACpu) {
+  if (GetParam().level != cpu_batch_level()) GTEST_SKIP() << "only a CPU's batch has that start";
+  support::Sampler sampler(GetParam().kind, 4);
+  const Dense a = draw(support::Family::one_column, sampler, 70, 70);
+  expect_relative(GetParam(), a, reference_values(a));
+  EXPECT_LE(run_svd(GetParam(), {a}, graded())[0].info.sweeps, 4);
 }
 
 // The plain SVD sorts such a matrix, and must put the rows of its factors back.

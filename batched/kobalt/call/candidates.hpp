@@ -266,7 +266,7 @@ inline constexpr std::size_t packed_bytes = std::size_t{4} << 20;
 
 /// Where a CPU's batch level leaves packs for a kernel that takes a matrix at a time. The batch's
 /// length must not decide, unless the two round alike. To 64 x 64, whole packs are several times as
-/// fast as that kernel, which outweighs what a short batch loses by paying for a whole pack.
+/// fast as that kernel, which outweighs what a short batch loses by paying for a narrow pack.
 struct OneAtATime {
   Kernel kernel = Kernel::along_columns;
   int beyond = 64;      ///< the largest order for packs
@@ -278,12 +278,24 @@ inline constexpr int least_blocked = 12;
 /// And below this width of a band, which would leave its spans nearly empty.
 inline constexpr int least_blocked_band = 8;
 
-/// Whether so many matrices are done sooner one at a time than in packs of so many `lanes`. One of
-/// them alone takes about as long as 1 + 6 lanes / order lanes do.
-constexpr bool is_short_batch(int order, std::int64_t count, int lanes, int threads) {
-  const std::int64_t each = (count - 1) / threads + 1;
-  return order >= least_blocked && each < lanes &&
-         each * (order + std::int64_t{6} * lanes) < std::int64_t{lanes} * order;
+/// Whether a thread does so many matrices sooner one at a time than in packs of so many `lanes`.
+/// One of them alone takes about as long as 1 + 6 lanes / order lanes do.
+constexpr bool is_short_batch(int order, std::int64_t count, int lanes) {
+  return order >= least_blocked && count < lanes &&
+         count * (order + std::int64_t{6} * lanes) < std::int64_t{lanes} * order;
+}
+
+/// Whether it does them sooner in packs of `narrow` lanes than in a `wide` one. That takes as long
+/// as two narrow packs, or with AVX-512 and all but small matrices as three or four.
+KOBALT_INLINE constexpr bool suits_narrow_packs(Shape a, std::int64_t count, int narrow, int wide) {
+  const int packs = wide < 8 * narrow ? 1 : (std::int64_t{a.rows} * a.cols < 256 ? 2 : 3);
+  return count <= std::int64_t{packs} * narrow;
+}
+
+/// Whether the careful SVD and `eigh` take packs. Those have only Jacobi's method, and one matrix
+/// by itself has the QR iteration.
+constexpr bool is_careful_on_packs(const NumberKind& number, Shape a) {
+  return number.bytes == 4 || smaller(a.rows, a.cols) < 48;
 }
 
 /// For an order that is no limit to packs.
@@ -307,6 +319,10 @@ KOBALT_INLINE constexpr void otherwise_general(Chooser& c, Kernel on_gpu = Kerne
   if (c.site.level == Level::cpu_batch) {
     const bool in_cache = c.task.staged <= packed_bytes / (c.site.lanes * c.site.number.bytes);
     const bool large = single.sooner || smaller(c.task.a.rows, c.task.a.cols) > single.beyond;
+    if (const int narrow = c.site.narrow_lanes; narrow > 0) {
+      const bool few = suits_narrow_packs(c.task.a, c.task.per_thread, narrow, c.site.lanes);
+      c.consider(Kernel::narrow_pack, {}, true, in_cache && !large && few);
+    }
     c.consider(Kernel::pack, {}, true, in_cache && !large);
     c.otherwise(single.kernel);
   } else {

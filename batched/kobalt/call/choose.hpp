@@ -48,6 +48,7 @@ struct Site {
   NumberKind number{};
   /// The lanes of each of the worker's groups, or 0. At the batch level, those of a warp or a pack.
   int lanes = 0;
+  int narrow_lanes = 0;         ///< those of the packs that a CPU has for a short batch, or 0
   bool has_fallback = false;    ///< the routine has one
   bool sums_in_double = false;  ///< the GPU has a GEMM that does so for this type
 
@@ -82,9 +83,11 @@ struct Task {
 
   // The batch level fills in the rest.
   Shape a{0, 0};
-  std::int64_t breadth = 0;      ///< the lanes that the algorithm can keep busy
-  std::size_t staged = 0;        ///< the scalars of a copy of the problem, with its workspace
-  std::size_t workspace = 0;     ///< the scalars of its workspace, if it stays where it lies
+  std::int64_t breadth = 0;   ///< the lanes that the algorithm can keep busy
+  std::size_t staged = 0;     ///< the scalars of a copy of the problem, with its workspace
+  std::size_t workspace = 0;  ///< the scalars of its workspace, if it stays where it lies
+  /// On a CPU, the matrices for each thread.
+  std::int64_t per_thread = std::numeric_limits<std::int64_t>::max();
   bool contiguous_rows = false;  ///< of A; in a product, of all operands and without gaps
   bool interleaved = false;      ///< the batch's own index runs fastest in the output
   bool a_by_columns = false;  ///< in a product, A's columns are nearer to contiguous than its rows

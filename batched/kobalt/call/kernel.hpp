@@ -29,6 +29,7 @@ enum class Kernel : unsigned char {
 
   // The batch level on a CPU.
   pack,            ///< the algorithm, on a matrix in each SIMD lane
+  narrow_pack,     ///< the same in one short register, with the same bits
   along_columns,   ///< the algorithm on one matrix, with SIMD along its columns
   along_rows,      ///< the same along its rows, in blocks whose updates are products
   shared_factors,  ///< packs of right-hand sides, against one factorisation that serves them all

@@ -142,11 +142,14 @@ KOBALT_INLINE Mask<T> is_graded_hermitian(const W& worker, Matrix<const T> a) {
   return !(tops.most - tops.least < Index<T>(graded_bits - 1));
 }
 
+/// How many times its own size a line of a graded matrix may take in from the others.
+inline constexpr double most_graded_growth = 64;
+
 /// Whether a reflector adds to none of the lines that it mixes more than `most_growth` times its
 /// size, so that its rounding errors stay small beside that. It has tau as its first entry.
 template <Scalar T, std::invocable<int> Size2>
 KOBALT_INLINE bool keeps_grading(Vector<const T> reflector, const Size2& size2_of,
-                                 double most_growth = 64) {
+                                 double most_growth = most_graded_growth) {
   double taken2 = 0;
   double given2 = 0;
   for (int i = 0; i < reflector.size; ++i) {

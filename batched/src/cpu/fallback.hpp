@@ -5,8 +5,8 @@
 #include <array>
 #include <memory>
 
+#include "src/cpu/narrow_pack.hpp"
 #include "src/cpu/single/workers.hpp"
-#include "src/cpu/tile.hpp"
 #include "src/job.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
@@ -67,15 +67,27 @@ class Gathered {
     const Body part{waiting_.take(job_)};
     const std::size_t size = part.staged_size();
     if constexpr (takes_packs) {
-      if (on_packs_ && size <= packed_bytes / sizeof(P)) {
-        part.solve(PackWorker{}, PackMover{{0, count}}, Arena<P>(workspace<P>(size)));
-        return;
+      const Shape a = shape_of(part.x.a);
+      if (on_packs_ && size <= packed_bytes / sizeof(P) &&
+          is_careful_on_packs(NumberKind::of<T>(), a)) {
+        P* const room = workspace<P>(size);
+        return suits_narrow_packs(a, count, NarrowPackOf<T>::width, P::width)
+                   ? run_on_packs(part, count, reinterpret_cast<NarrowPackOf<T>*>(room))
+                   : run_on_packs(part, count, room);
       }
     }
     using W = std::conditional_t<takes_packs, ColumnWorker, BlockedWorker>;
     const W worker;
     const Arena<T> arena(workspace<T>(2 * size), 1, native::bytes / sizeof(T));
     for (int t = 0; t < count; ++t) part.solve(worker, CopyMover<W>{worker, t}, arena);
+  }
+
+  template <Packed X>
+  KOBALT_HOST_KERNEL static void run_on_packs(const Body& part, int count, X* room) {
+    for (int first = 0; first < count; first += X::width) {
+      part.solve(PackWorker{}, MoverOf<X>{{first, smaller(X::width, count - first)}},
+                 Arena<X>(room));
+    }
   }
 
   template <class E>

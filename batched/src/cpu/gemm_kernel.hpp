@@ -92,13 +92,12 @@ class GemmKernel {
         step_bytes_(prefetch_step()) {}
 
   std::size_t workspace_bytes() const {
-    return sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
+    return in_strips() ? 0 : sizeof(T) * (a_room() + b_room() + (copies_c_ ? size(m_, n_) : 0));
   }
 
   __attribute__((flatten)) void run(std::int64_t first, std::int64_t last, void* memory) const {
     if constexpr (Scalar<In>) {
-      if (multiplies_in_strips(NumberKind::of<In>(), {m_, n_}, k_))
-        return run_in_strips(first, last);
+      if (in_strips()) return run_in_strips(first, last);
     }
     if constexpr (std::floating_point<In>) {
       if (is_even(batch_) && !copies_a_ && !copies_b_ && !copies_c_)
@@ -132,6 +131,9 @@ class GemmKernel {
   }
 
  private:
+  bool in_strips() const {
+    return Scalar<In> && multiplies_in_strips(NumberKind::of<In>(), {m_, n_}, k_);
+  }
   void run_in_strips(std::int64_t first, std::int64_t last) const {
     for (; first < last; ++first) {
       Blas<T>::gemm_in_strips(batch_.alpha, {matrix_at(batch_.a, first), batch_.conjugate_a},

@@ -7,6 +7,15 @@
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
+/// Whether the routine's kernel for one matrix can round as a pack does.
+template <class R>
+concept RoundsAsPacks = requires(const R& routine, const typename R::template Operands<Batch>& x) {
+  routine.order_rounded_as_packs(x);
+};
+
+/// The bytes of a narrow pack's one register.
+inline constexpr int narrow_bytes = 16;
+
 template <class R, bool Declined = false>
 struct CpuSite {
   static constexpr Kernel forced = Kernel::any;
@@ -17,9 +26,16 @@ struct CpuSite {
     return {.level = Level::cpu_batch,
             .number = number,
             .lanes = 2 * native::bytes / number.part_bytes(),
+            .narrow_lanes = RoundsAsPacks<R> ? 0 : narrow_bytes / number.part_bytes(),
             .declined = Declined};
   }
 };
+
+/// The most matrices of a batch that one thread gets, if all get their share.
+template <ExecutionSpace Space>
+std::int64_t per_thread(const Space& space, std::int64_t count) {
+  return (count - 1) / space.concurrency() + 1;
+}
 
 /// Any kernel, so that Kokkos' loop is compiled once.
 struct HostKernel {

@@ -4,11 +4,11 @@
 #include "src/cpu/closed_form.hpp"
 #include "src/cpu/each.hpp"
 #include "src/cpu/fallback.hpp"
+#include "src/cpu/narrow_pack.hpp"
 #include "src/cpu/restride.hpp"
 #include "src/cpu/separate.hpp"
 #include "src/cpu/shared_eigen.hpp"
 #include "src/cpu/short_batch.hpp"
-#include "src/cpu/tile.hpp"
 
 namespace kobalt::impl {
 inline namespace KOBALT_ABI {
@@ -60,9 +60,8 @@ struct UnstagedKernel {
   }
 };
 
-template <Scalar T, class Body, bool Small>
+template <Packed P, class Body, bool Small>
 struct PackedKernel {
-  using P = PackOf<T>;
   static constexpr int width = P::width;
   Body body;
 
@@ -83,7 +82,7 @@ struct PackedKernel {
     const Body own = body;  // No store to a tile can change a local copy, so it stays in registers.
     Gathered<decltype(body.routine)> left(body, true);
     for (; first < last; first += width) {
-      const PackMover mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
+      const MoverOf<P> mover{{first, static_cast<int>(smaller<std::int64_t>(width, last - first))}};
       Mask<P> doubted(false);
       if constexpr (Small) {
         doubted = own.template solve<P>(mover);
@@ -99,8 +98,9 @@ struct PackedKernel {
 
 /// `Kernel::registers` or `Kernel::pack`.
 template <Kernel K, class B, class R, class T = typename R::Value>
-using OnPacks = std::conditional_t<K == Kernel::registers, PackedKernel<T, InArrays<R, B>, true>,
-                                   PackedKernel<T, Staged<R>, false>>;
+using OnPacks =
+    std::conditional_t<K == Kernel::registers, PackedKernel<PackOf<T>, InArrays<R, B>, true>,
+                       PackedKernel<PackOf<T>, Staged<R>, false>>;
 
 /// The candidate for what a closed form of order N declines.
 template <class R, int N, class P = Plan<R, CpuSite<R, true>>>
@@ -119,6 +119,9 @@ void launch_on_cpu(const char* label, const Space& space, const Job<R>& job) {
     const OnPacks<K, B, R> packs{{job}};
     if (!try_short_batch(label, space, job, packs))
       launch_restrided(label, space, count_of(job), packs);
+  } else if constexpr (K == Kernel::narrow_pack) {
+    launch_on_host(label, space, count_of(job),
+                   PackedKernel<NarrowPackOf<T>, Staged<R>, false>{{job}});
   } else if constexpr (K == Kernel::along_columns) {
     launch_separated<T>(label, space, count_of(job), SingleKernel<R, ColumnWorker>{{job}});
   } else if constexpr (K == Kernel::along_rows) {
@@ -142,6 +145,7 @@ void launch_on_cpu(const char* label, const Space& space, const Job<R>& job) {
 template <class Space, class R>
 void run_job(const char* label, const Space& space, const Job<R>& job) {
   Task task = task_of(job);
+  task.per_thread = per_thread(space, count_of(job));
   // Only an output tells, since a lone input has no batch stride.
   task.interleaved = is_spaced_by(first_output(job), 1);
   if constexpr (requires { job.x.pivots; })

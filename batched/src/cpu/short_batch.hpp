@@ -64,10 +64,10 @@ struct ShortBatchKernel {
 template <ExecutionSpace Space, class R, class Packs>
 bool try_short_batch([[maybe_unused]] const char* label, [[maybe_unused]] const Space& space,
                      [[maybe_unused]] const Job<R>& job, [[maybe_unused]] const Packs& packs) {
-  if constexpr (requires { job.routine.order_rounded_as_packs(job.x); }) {
+  if constexpr (RoundsAsPacks<R>) {
     const std::int64_t count = count_of(job);
-    if (!is_short_batch(job.routine.order_rounded_as_packs(job.x), count, Packs::width,
-                        space.concurrency()))
+    if (!is_short_batch(job.routine.order_rounded_as_packs(job.x), per_thread(space, count),
+                        Packs::width))
       return false;
     using P = Plan<R, CpuSite<R>>;
     constexpr Kernel last = Candidate<P, candidate_count<P> - 1>::kernel;

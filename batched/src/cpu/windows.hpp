@@ -4,14 +4,14 @@
 
 #include "kobalt/call/sweep.hpp"
 #include "src/cpu/launch.hpp"
+#include "src/cpu/narrow_pack.hpp"
 #include "src/cpu/short_batch.hpp"
-#include "src/cpu/tile.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
-template <class R>
+template <class R, Packed P>
 struct PackedWindowKernel {
-  using P = PackOf<typename R::Value>;
+  using Mover = MoverOf<P>;
   static constexpr int width = P::width;
   static constexpr int steps = cpu_window_steps;
   Job<R> job;
@@ -36,7 +36,7 @@ struct PackedWindowKernel {
   KOBALT_HOST_KERNEL void run(std::int64_t start, std::int64_t end, void* workspace) const {
     const int n = shape_of(job.x.a).cols;
     for (; start < end; start += width) {
-      const PackMover mover{{start, static_cast<int>(smaller<std::int64_t>(width, end - start))}};
+      const Mover mover{{start, static_cast<int>(smaller<std::int64_t>(width, end - start))}};
       typename R::template Carried<P> carried;
       for (int pass = 0; pass < R::passes; ++pass) {
         for (int first = 0, last = 0; first < n; first = last) {
@@ -50,7 +50,7 @@ struct PackedWindowKernel {
 
  private:
   template <class Carried>
-  KOBALT_HOST_INLINE void sweep(const PackMover& mover, P* workspace, int pass, Carried& carried,
+  KOBALT_HOST_INLINE void sweep(const Mover& mover, P* workspace, int pass, Carried& carried,
                                 int first, int last) const {
     Problem<R, P> one{};
 
@@ -75,7 +75,7 @@ struct PackedWindowKernel {
       const std::int64_t ahead =
           (pass == 0 ? steps : -steps) * (reach.is_band ? part.col_stride : part.row_stride);
       if (reach.read)
-        PackMover{{mover.range.first, mover.range.count, ahead}}.load(part, held, Entries::all);
+        Mover{{mover.range.first, mover.range.count, ahead}}.load(part, held, Entries::all);
     });
     for (int k = first; k < last; k += smaller(8, last - k))
       job.routine.sweep(pass, PackWorker{}, one, carried, k, k + smaller(8, last - k));
@@ -90,9 +90,15 @@ struct PackedWindowKernel {
 
 template <ExecutionSpace Space, class R>
 void launch_packed_windows(const char* label, const Space& space, const Job<R>& job) {
-  const PackedWindowKernel<R> packs{job};
-  if (!try_short_batch(label, space, job, packs))
-    launch_on_host(label, space, count_of(job), packs);
+  using T = typename R::Value;
+  const PackedWindowKernel<R, PackOf<T>> packs{job};
+  const std::int64_t count = count_of(job);
+  if constexpr (!RoundsAsPacks<R>) {
+    const PackedWindowKernel<R, NarrowPackOf<T>> narrow{job};
+    if (suits_narrow_packs(shape_of(job.x.a), per_thread(space, count), narrow.width, packs.width))
+      return launch_on_host(label, space, count, narrow);
+  }
+  if (!try_short_batch(label, space, job, packs)) launch_on_host(label, space, count, packs);
 }
 
 }  // namespace kobalt::impl::inline KOBALT_ABI

@@ -134,29 +134,28 @@ KOBALT_INLINE bool any(M mask) {
     return found;
   }
 }
+
+#if KOBALT_X86_BYTES == 64 && defined(__AVX512VL__)
+/// 1 / sqrt(x) to an ulp, for a positive, normal x: an estimate y of 14 bits, times the series of
+/// (1 - e)^(-1/2) in e = 1 - x y^2. Roots and divisions would queue for one slow unit.
+template <std::floating_point R, class V>
+KOBALT_INLINE V inverse_sqrt(V x) {
+  const V y = [&]() KOBALT_BODY -> V {
+    KOBALT_IF_AVX512(maskz_rsqrt14, -1, x)
+    KOBALT_IF_AVX(rsqrt14, x)
+    KOBALT_IF_SSE(rsqrt14, x) { static_assert(sizeof(V) == 0); }
+  }();
+  const V e = mul_add<R>(-x * y, y, R(1) - V{});
+  const auto line = [&](R at_0, R slope)
+                        KOBALT_BODY { return mul_add<R>(slope - V{}, e, at_0 - V{}); };
+  V series = line(0.5, 0.375);
+  if constexpr (sizeof(R) == 8) series = mul_add<R>(line(0.3125, 0.2734375), e * e, series);
+  return mul_add<R>(series, y * e, y);
+}
+#endif
 #undef KOBALT_IF_X86
 #undef KOBALT_IF_AVX512
 #undef KOBALT_IF_AVX
 #undef KOBALT_IF_SSE
-
-#if KOBALT_X86_BYTES == 64
-/// 1 / sqrt(x) to an ulp, for a positive, normal x: an estimate y of 14 bits, times the series of
-/// (1 - e)^(-1/2) in e = 1 - x y^2. Roots and divisions would queue for one slow unit.
-template <std::floating_point R>
-KOBALT_INLINE Register<R> inverse_sqrt(Register<R> x) {
-  Register<R> y;
-  if constexpr (sizeof(R) == 8) {
-    y = _mm512_maskz_rsqrt14_pd(0xff, x);
-  } else {
-    y = _mm512_maskz_rsqrt14_ps(0xffff, x);
-  }
-  const Register<R> e = fused<R>(-x * y, y, broadcast<R>(1));
-  const auto line = [&](R at_0, R slope)
-                        KOBALT_BODY { return fused<R>(broadcast(slope), e, broadcast(at_0)); };
-  Register<R> series = line(0.5, 0.375);
-  if constexpr (sizeof(R) == 8) series = fused<R>(line(0.3125, 0.2734375), e * e, series);
-  return fused<R>(series, y * e, y);
-}
-#endif
 
 }  // namespace kobalt::impl::inline KOBALT_ABI::native

@@ -209,8 +209,8 @@ struct alignas(Foreign ? sizeof(R)
 
   template <bool Hurried>
   KOBALT_INLINE Roots<RealPack> root_and_inverse() const {
-#if KOBALT_X86_BYTES == 64
-    if constexpr (Hurried && sizeof(Register) == 64) {
+#if KOBALT_X86_BYTES == 64 && defined(__AVX512VL__)
+    if constexpr (Hurried && Each > 1) {
       const RealPack inverse = of(native::inverse_sqrt<R>(part(I))...);
       return {*this * inverse, inverse};
     }

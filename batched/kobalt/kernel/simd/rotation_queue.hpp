@@ -123,8 +123,8 @@ class RotationQueue {
         const V into_x = spread(waves_[j][q].into_x);
         const V into_y = spread(waves_[j][q].into_y);
         unrolled<Count>([&](int r) {
-          const V done = native::fused<E>(into_x, x[r], carried[q][r]);
-          carried[q][r] = native::fused<E>(into_y, carried[q][r], x[r]);
+          const V done = native::mul_add<E>(into_x, x[r], carried[q][r]);
+          carried[q][r] = native::mul_add<E>(into_y, carried[q][r], x[r]);
           x[r] = done;
         });
       });
@@ -132,7 +132,7 @@ class RotationQueue {
       const V scale = spread(scales_[out]);
       // The sum leaves no -0, which a pack's further steps would turn into 0.
       unrolled<Count>([&](int r) {
-        native::store(data + out * stride + r * apart, native::fused<E>(scale, x[r], V{}));
+        native::store(data + out * stride + r * apart, native::mul_add<E>(scale, x[r], V{}));
       });
     }
   }

@@ -1,7 +1,7 @@
 // The QR iteration in the place of Jacobi's method, behind a pivoted triangular factorisation. The
 // pivots descend, and reflectors then nearly always keep the large columns out of the small. Two
 // checks say whether they did: on the reflectors, and on the product of the values. If either
-// fails, the factor is left as it was.
+// fails, Jacobi's method has the last word, and the iteration can only give it a head start.
 // LAPACK's nearest counterpart is gesvdq, which makes neither check.
 #pragma once
 
@@ -86,6 +86,42 @@ class Reduction {
   }
 };
 
+/// u = u q.
+template <Scalar T>
+void multiply_in_place(Matrix<T> u, Matrix<const T> q) {
+  if (u.empty()) return;
+  const Scratch<T> old(u.shape(), lies_by_rows(u));
+  Blas<T>::copy(u.as_const(), old);
+  Blas<T>::gemm(1, {old.as_const()}, {q}, 0, u);
+}
+
+/// Combines the weighted rows of x by their left singular vectors q, which are accurate only beside
+/// the largest row. Any unitary q keeps the values, so it is enough that no row takes in much more
+/// than its own size. Jacobi's method then has a sweep or two left to make.
+template <Scalar T>
+void precondition_rows(Matrix<T> x, Vector<Real<T>> weights, Vector<Real<T>> sizes, Matrix<T> q,
+                       Matrix<T> u) {
+  const int n = x.rows;
+  for (int i = 0; i < n; ++i) {
+    const double taken2 = Thread{}.sum<double>(
+        n, [&](int j, double& sum) { sum += abs2(q(j, i)) * abs2<double>(sizes[j]); });
+    if (!(taken2 <= abs2(most_graded_growth * sizes[i]))) return;
+  }
+  // After a step of Newton and Schulz, q is unitary in its small entries too.
+  const Scratch<T> other({n, n}, true);
+  Blas<T>::gemm(-0.5, {q.transposed().as_const(), true}, {q.as_const()}, 0, other);
+  for (int i = 0; i < n; ++i) other(i, i) += Real<T>(1.5);
+  multiply_in_place(q, other.as_const());
+
+  multiply_in_place(u, q.as_const());
+  for_each_entry(Thread{}, x.shape(), [&](int i, int j) { other(i, j) = weights[i] * x(i, j); });
+  Blas<T>::gemm(1, {q.transposed().as_const(), true}, {other.as_const()}, 0, x);
+  for (int i = 0; i < n; ++i) {
+    const Real<T> inverse = 1 / weights[i];
+    for (int j = 0; j < n; ++j) x(i, j) *= inverse;
+  }
+}
+
 template <Scalar T>
 bool Steps<T>::try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bool wants_rows,
                                  const Stopping& stopping, Result<>& outcome) {
@@ -107,28 +143,28 @@ bool Steps<T>::try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bo
   }
   bidiagonalise(worker, columns.matrix(), own.diagonals);
   const Matrix<const T> from_right = reflectors_of(columns.matrix(), 1).as_const();
-  if (!keep_grading(from_right, own.sizes.from(1))) return false;
-  if (wants_rows) {  // Their small entries come from the other side.
-    find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, own.sizes);
-    if (!keep_grading(columns.as_const(), own.sizes)) return false;
+  bool graded = keep_grading(from_right, own.sizes.from(1));
+  if (graded && wants_rows) {  // Their small entries come from the other side.
+    const Scratch<R> lengths(n);
+    find_column_lengths(x, [&](int i) { return abs2(weights[i]); }, lengths.row(0));
+    graded = keep_grading(columns.as_const(), lengths.row(0));
   }
-  const Scratch<T> left(wants_rows ? x.shape() : Shape{0, 0}, false);
-  const Scratch<T> right(u.empty() ? Shape{0, 0} : x.shape(), false);
+  const Scratch<T> left(graded && wants_rows ? x.shape() : Shape{0, 0}, false);
+  const Scratch<T> right(graded && u.empty() ? Shape{0, 0} : x.shape(), false);
   const SvdFactors<T> found{expand_vectors(worker, columns.as_const(), 0, left.matrix()),
                             own.diagonals.d, expand_vectors(worker, from_right, 1, right.matrix())};
   outcome =
       diagonalise<LocallyNegligible>(worker, columns.matrix(), own.diagonals.e, found, stopping);
-  if (!own.accepts(outcome, stopping)) return false;
+  if (!graded || !own.accepts(outcome, stopping)) {
+    if (outcome.succeeded && !found.v.empty()) precondition_rows(x, weights, own.sizes, found.v, u);
+    return false;
+  }
 
   for (int i = 0; i < n; ++i) {
     const R length = own.diagonals.d[i] / weights[i];
     for (int j = 0; j < n; ++j) x(i, j) = length * (wants_rows ? found.u(j, i) : T(i == j));
   }
-  if (!u.empty()) {
-    const Scratch<T> old(u.shape(), lies_by_rows(u));
-    Blas<T>::copy(u.as_const(), old);
-    Blas<T>::gemm(1, {old.as_const()}, {found.v.as_const()}, 0, u);
-  }
+  multiply_in_place(u, found.v.as_const());
   return true;
 }
 

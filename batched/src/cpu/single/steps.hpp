@@ -68,7 +68,8 @@ struct Steps {
   static void reflect_graded(Matrix<T> a, const Reflector<T>& h, R down, Vector<R> sizes);
   static void eliminate_graded(Matrix<T> a, R inverse, Vector<R> sizes);
 
-  // graded_reduction.hpp. Each says whether it has made the rows of x orthogonal.
+  // graded_reduction.hpp. Each says whether it has made the rows of x orthogonal. If not, the
+  // first may have brought them nearer to that.
   /// The rows' `weights`, of which the first is 1, are lost.
   static bool try_bidiagonal_qr(Matrix<T> x, Vector<R> weights, Matrix<T> u, bool wants_rows,
                                 const Stopping& stopping, Result<>& outcome);
