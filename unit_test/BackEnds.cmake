@@ -51,7 +51,7 @@ foreach(name svd qr gemm solvers banded functions ragged numerics batch_forms ov
   add_executable(test_generic_${name} $<TARGET_OBJECTS:test_${name}> ${parts})
   target_link_libraries(test_generic_${name} PRIVATE generic_test kobalt_generic kobalt_harness)
   kobalt_add_test(generic.${name} test_generic_${name} --gtest_brief=1
-    --gtest_filter=-*serial*:*team*:*lanes*:*packs*:*shuffled*)
+    --gtest_filter=-*serial*:*team*:*lanes*:*packs*:*shuffled*:*OnACpu*)
 endforeach()
 
 # An example on emulated CPUs, which must be told what they lack.
