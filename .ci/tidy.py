@@ -6,13 +6,30 @@ usage: tidy.py BUILD
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 
+def separated(entry: dict[str, str]) -> list[dict[str, str]]:
+    """A command for each source that CMake has joined, since some checks see only the main file."""
+    joined = entry["file"]
+    if "/Unity/" not in joined:
+        return [entry]
+    return [
+        {
+            **entry,
+            "file": source,
+            "command": entry["command"].replace(f"-c {joined}", f"-c {source}"),
+        }
+        for source in re.findall(r'#include "(.+)"', Path(joined).read_text())
+    ]
+
+
 def main(build: Path) -> int:
-    commands = json.loads((build / "compile_commands.json").read_text())
+    listed = json.loads((build / "compile_commands.json").read_text())
+    commands = [each for entry in listed for each in separated(entry)]
     # A source that is compiled for each scalar type is checked for double. misuse.cpp is wrong
     # on purpose, and the rest add nothing.
     others = (

@@ -64,6 +64,10 @@ function(kobalt_add_routines target back_end configure)
   kobalt_add_per_scalar(${target} ${name} ${configure} ${sources})
   foreach(objects IN LISTS per_scalar_targets)
     target_compile_definitions(${objects} PRIVATE KOBALT_FOR_${back_end})
+    # With little optimisation, a family takes less time than what it shares with the others.
+    if(back_end STREQUAL "CPU" AND CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Emulated)$")
+      set_target_properties(${objects} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+    endif()
   endforeach()
 endfunction()
 

@@ -5,7 +5,7 @@ usage: device_commands.py BUILD double|all COMPILER [OPTION...]
 
 all: the library, the tests and the examples, in every scalar type.
 double: the library in double without its CPU kernels. For HIP, also two tests of the in-kernel
-levels; for CUDA, also the tests and examples that have device code, in double and not optimised.
+levels; for CUDA, also the tests and examples that have device code, and nothing is optimised.
 """
 
 import json
@@ -60,8 +60,9 @@ def line_for(command: Command, compiler: list[str], quick: bool) -> list[str]:
     # As nvcc_wrapper does, it keeps the last level of optimisation, and passes on the host's flags.
     level = [word for word in options if word.startswith("-O")][-1:]
     rest = [re.sub(r"^-[Wfp]", r"-Xcompiler=\g<0>", w) for w in options if not w.startswith("-O")]
-    output = ["-ptx", "-Ofc", "max"] if quick and not command.is_of_library() else ["-c"]
-    return [*compiler, *level, *rest, *output]
+    if quick:  # Only ptxas reads the library's inline assembly.
+        return [*compiler, *rest, "-Ofc", "max", "-c" if command.is_of_library() else "-ptx"]
+    return [*compiler, *level, *rest, "-c"]
 
 
 def main(build: Path, quick: bool, compiler: list[str]) -> int:

@@ -8,14 +8,14 @@ namespace test {
 namespace {
 
 using Host = Kokkos::DefaultHostExecutionSpace;
-using Matrices = Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>;
-using Vectors = Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace>;
+using LeftMatrices = Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>;
+using LeftVectors = Kokkos::View<double**, Kokkos::LayoutLeft, Kokkos::HostSpace>;
 constexpr int n = 6;
 constexpr int colliding = 256;
 
 /// Most are positive definite. Some have a tiny column, and some are singular.
-Matrices matrices(int count, int seed) {
-  const Matrices a("A", count, n, n);
+LeftMatrices matrices(int count, int seed) {
+  const LeftMatrices a("A", count, n, n);
   for (int b = 0; b < count; ++b) {
     for (int t = 0; t < n * n && b % 50 != 7; ++t) {
       const double entry = std::sin(seed + b + 3.0 * t * t) + (t / n == t % n ? n : 0);
@@ -28,13 +28,13 @@ Matrices matrices(int count, int seed) {
 /// The bits of all that some calls leave of the first `used` problems of `count`.
 std::vector<std::uint64_t> results(int count, int used) {
   std::vector<std::uint64_t> bits;
-  const auto part = [&](const Matrices& all) {
+  const auto part = [&](const LeftMatrices& all) {
     return Kokkos::subview(all, std::pair(0, used), Kokkos::ALL, Kokkos::ALL);
   };
   const auto a = part(matrices(count, 1));
   const auto b = part(matrices(count, 2));
   const auto c = part(matrices(count, 3));
-  const Vectors values("values", used, n);
+  const LeftVectors values("values", used, n);
   const Kokkos::View<kobalt::Info*, Kokkos::HostSpace> info("info", used);
   const auto note = [&] {
     Kokkos::fence();
