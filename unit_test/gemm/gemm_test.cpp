@@ -230,6 +230,30 @@ TEST_P(GemmBatches, LargeAndInterleaved) {
     expect_exact(m, n, k, turn += 3, 9);
 }
 
+// A CPU takes these along their rows: on copies, or woven together if C has only a few.
+TEST_P(GemmBatches, ShortAndInterleaved) {
+  int turn = 1;
+  for (const auto& [m, n, k] : {std::array{33, 32, 35}, {70, 1, 9}, {37, 3, 20}, {45, 40, 2}}) {
+    const GemmCall call{3, 5};
+    const GemmOperands x = operands(9, m, n, k, call, GetParam().type.digits);
+    const Config config = GetParam().config.with(Layout::left);
+    const Matrices in_long = GetParam().type.run(config, x, call);
+    for (int count = 8; count >= 2; --count) {
+      expect_exact(m, n, k, turn += 3, count);
+      const auto first = [&](const Matrices& all) { return Matrices(&all[0], &all[count]); };
+      const Matrices in_short =
+          GetParam().type.run(config, {first(x.a), first(x.b), first(x.c)}, call);
+      for (int t = 0; t < count; ++t)
+        EXPECT_TRUE(same_bits(in_short[t], in_long[t])) << m << " x " << n << " in " << count;
+    }
+    for (const auto shared : std::array{&GemmOperands::a, &GemmOperands::b}) {
+      GemmOperands few = operands(2, m, n, k, {});
+      (few.*shared).resize(1);
+      expect(Layout::left, few, {});
+    }
+  }
+}
+
 TEST_P(GemmBatches, FewColumnsOfLongSums) {
   int turn = 0;
   for (int n = 1; n <= 7; ++n) {

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "kobalt/routine/gemm.hpp"
-#include "src/cpu/single/span.hpp"
+#include "src/cpu/single/blas.hpp"
+#include "src/cpu/single/scratch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -34,9 +36,7 @@ class InterleavedGemmKernel {
   }
 
   void run(std::int64_t first, std::int64_t last, void* workspace) const {
-    if (batch_.c.count == 1 && batch_.c.cols > 1 && batch_.c.col_stride == 1 &&
-        batch_.b.col_stride == 1)
-      return multiply_lone(matrix_at(batch_.a, 0), matrix_at(batch_.b, 0), matrix_at(batch_.c, 0));
+    if (2 * batch_.c.count <= larger(S::size, 2) && try_along_rows()) return;
     T* const for_a = static_cast<T*>(workspace);
     T* const for_b = for_a + room_for(batch_.a);
     for (std::int64_t next = first; next < last; next += width) {
@@ -77,7 +77,67 @@ class InterleavedGemmKernel {
     });
   }
 
-  /// The spans of a lone product lie along its rows. Each entry is rounded as in a batch.
+  /// A few products would leave most of each span empty, so theirs lie along the rows of B and C,
+  /// where that repays. Each entry is rounded as in a long batch.
+  bool try_along_rows() const {
+    const int count = static_cast<int>(batch_.c.count);
+    const auto [m, n] = shape_of(batch_.c);
+    const bool gapless =
+        lies_well(batch_.b) && batch_.b.col_stride == count && batch_.c.col_stride == count;
+    if (gapless && count == 1 && n > 1) {
+      multiply_lone(matrix_at(batch_.a, 0), matrix_at(batch_.b, 0), matrix_at(batch_.c, 0));
+    } else if (smaller(smaller(m, n), shape_of(batch_.a).cols) >= 5 * count) {
+      for (int t = 0; t < count; ++t) multiply_on_copies(t);
+    } else if (gapless && n >= larger(2 * S::size, 16) * (m > 1 ? 2 : 1)) {
+      for (int i = 0; i < m; ++i) multiply_woven_row(i, count);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  KOBALT_HOST_KERNEL void multiply_on_copies(int t) const {
+    const Matrix<T> c = matrix_at(batch_.c, t);
+    const Scratch<T> own_b(shape_of(batch_.b), true);
+    const Scratch<T> own_c(c.shape(), true);
+    Blas<T>::copy(matrix_at(batch_.b, t), own_b);
+    if (batch_.beta != T(0)) Blas<T>::copy(c.as_const(), own_c);
+    multiply_lone(matrix_at(batch_.a, t), own_b.as_const(), own_c);
+    Blas<T>::copy(own_c.as_const(), c);
+  }
+
+  /// Row i of all the products is one line, in which they take turns. So do their entries of A, in
+  /// each row of `turns`, and a span reads that from whichever product it starts with.
+  KOBALT_HOST_KERNEL void multiply_woven_row(int i, int count) const {
+    const Matrix<const T> b = matrix_at(batch_.b, 0);
+    const Scratch<T> turns({b.rows, S::size + count - 1}, true);
+    for (int place = 0; place < turns.cols; ++place) {
+      const Vector<const T> row = matrix_at(batch_.a, place % count).row(i);
+      for (int k = 0; k < b.rows; ++k) turns(k, place) = row[k];
+    }
+    const auto sum = [&](const auto... spans) KOBALT_BODY {
+      constexpr int many = sizeof...(spans);
+      const std::array own{spans...};
+      const std::array starts{WholeSpan<T>{spans.first % count}...};
+      SpanDot<T> sums[many];
+      for (int k = 0; k < b.rows; ++k) {
+        unrolled<many>([&](int s) KOBALT_BODY {
+          sums[s].add(starts[s].load(turns.row(k).data), own[s].load(b.row(k).data));
+        });
+      }
+      unrolled<many>(
+          [&](int s) KOBALT_BODY { finish(own[s], sums[s], matrix_at(batch_.c, 0).row(i).data); });
+    };
+    const int length = b.cols * count;
+    int first = 0;
+    const auto whole = [&](int s) { return WholeSpan<T>{first + s * S::size}; };
+    for (; first + 4 * S::size <= length; first += 4 * S::size)
+      sum(whole(0), whole(1), whole(2), whole(3));
+    for (; first < length; first += S::size)
+      sum(PartSpan<T>{first, smaller(S::size, length - first)});
+  }
+
+  /// For a B and a C with contiguous rows.
   KOBALT_HOST_KERNEL void multiply_lone(Matrix<const T> a, Matrix<const T> b, Matrix<T> c) const {
     in_tiles<4>(c.rows, [&](int i, auto rows) KOBALT_BODY {
       constexpr int height = decltype(rows)::value;

@@ -29,15 +29,21 @@ struct Span {
       return native::shuffled<(L - L % parts<T> + Part)...>(x, x);
     }(std::make_integer_sequence<int, native::lanes<R>>{});
   }
-  /// z in each entry.
+  /// z in each entry. Lane by lane, GCC would build that in memory, and then wait to load it.
   KOBALT_HOST_INLINE static V each(const T& z) {
-    if constexpr (sizeof(T) == 8) {
+    if constexpr (RealNumber<T>) {
+      return native::broadcast(z);
+    } else if constexpr (sizeof(T) == 8) {
       return (V)native::broadcast(native::load<std::int64_t>(&z));
     } else {
-      V x{};
-      unrolled<native::lanes<R>>(
-          [&](int lane) KOBALT_BODY { x[lane] = lane % parts<T> == 0 ? re(z) : im(z); });
-      return x;
+#if KOBALT_X86_BYTES == 64
+      return (V)_mm512_maskz_broadcast_f32x4(0xffff, native::load<__m128>(&z));
+#elif KOBALT_X86_BYTES == 32
+      return _mm256_broadcast_pd(reinterpret_cast<const __m128d*>(&z));
+#else
+      static_assert(size == 1);
+      return native::load<V>(&z);
+#endif
     }
   }
 
