@@ -23,8 +23,10 @@ add_library(kobalt src/call.cpp src/cpu_check.cpp src/declined.cpp src/lists.cpp
   src/placement.cpp src/print.cpp src/ragged_index.cpp src/summary.cpp)
 add_library(kobalt::kobalt ALIAS kobalt)
 kobalt_library_sources(kobalt)
-# With -O3 it would take twice as long to compile, and run no faster.
-set_source_files_properties(src/declined.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# With -O3 it would take twice as long to compile, and run no faster. nvcc_wrapper warns of a second level.
+if(NOT KOBALT_NVCC)
+  set_source_files_properties(src/declined.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+endif()
 target_include_directories(kobalt PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kobalt PUBLIC cxx_std_20)
