@@ -97,13 +97,10 @@ class InterleavedGemmKernel {
   }
 
   KOBALT_HOST_KERNEL void multiply_on_copies(int t) const {
-    const Matrix<T> c = matrix_at(batch_.c, t);
-    const Scratch<T> own_b(shape_of(batch_.b), true);
-    const Scratch<T> own_c(c.shape(), true);
-    Blas<T>::copy(matrix_at(batch_.b, t), own_b);
-    if (batch_.beta != T(0)) Blas<T>::copy(c.as_const(), own_c);
-    multiply_lone(matrix_at(batch_.a, t), own_b.as_const(), own_c);
-    Blas<T>::copy(own_c.as_const(), c);
+    const Scratch<T> b(shape_of(batch_.b), true);
+    Blas<T>::copy(matrix_at(batch_.b, t), b);
+    on_copy_by_rows(matrix_at(batch_.c, t), batch_.beta != T(0),
+                    [&](Matrix<T> c) { multiply_lone(matrix_at(batch_.a, t), b.as_const(), c); });
   }
 
   /// Row i of all the products is one line, in which they take turns. So do their entries of A, in

@@ -280,15 +280,6 @@ void Blas<T>::ger(const T* x, const T* y, Matrix<T> a, Vector<R> sizes) {
   }
 }
 
-/// f(a copy of c whose rows have no gaps), which then goes back.
-template <Scalar T, std::invocable<Matrix<T>> F>
-void on_copy_by_rows(Matrix<T> c, bool reads, const F& f) {
-  const Scratch<T> own(c.shape(), true);
-  if (reads) Blas<T>::copy(c.as_const(), own);
-  f(own.matrix());
-  Blas<T>::copy(own.as_const(), c);
-}
-
 template <Scalar T>
 void Blas<T>::gemm_in_strips(T alpha, Factor<T> a, Factor<T> b, T beta, Matrix<T> c) {
   if (c.col_stride != 1)

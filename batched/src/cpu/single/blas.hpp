@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kobalt/worker/loops.hpp"
+#include "src/cpu/single/scratch.hpp"
 
 namespace kobalt::impl::inline KOBALT_ABI {
 
@@ -38,6 +39,15 @@ struct Blas {
   /// c = a b, where that is Hermitian but for rounding. It is exactly so.
   static void hermitian_product(Factor<T> a, Factor<T> b, Matrix<T> c);
 };
+
+/// f(a copy of c whose rows have no gaps), which then goes back.
+template <Scalar T, std::invocable<Matrix<T>> F>
+void on_copy_by_rows(Matrix<T> c, bool reads, const F& f) {
+  const Scratch<T> own(c.shape(), true);
+  if (reads) Blas<T>::copy(c.as_const(), own);
+  f(own.matrix());
+  Blas<T>::copy(own.as_const(), c);
+}
 
 /// c = alpha a b + beta c by the batch GEMM's tiles, for a b and a c with contiguous rows. With
 /// `times_i`, those rows hold complex numbers, and alpha is imaginary. It is in gemm_host.cpp.
