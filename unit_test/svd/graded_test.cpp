@@ -136,12 +136,21 @@ TEST_P(SvdGraded, LargeOnesKeepTheirValuesBesideHugeRowsOnDifferentColumns) {
   expect_relative(GetParam(), a, reference_values(transposed(rounded(a, GetParam().kind))));
 }
 
+Dense large_with_tiny_column(ScalarKind kind) {
+  support::Sampler sampler(kind, 4);
+  return draw(support::Family::one_column, sampler, 70, 70);
+}
+
+TEST_P(SvdGraded, ALargeOneWithATinyColumnKeepsItsValues) {
+  if (GetParam().level != cpu_batch_level()) GTEST_SKIP() << "it tests a CPU's head start";
+  const Dense a = large_with_tiny_column(GetParam().kind);
+  expect_relative(GetParam(), a, reference_values(a));
+}
+
 // The QR iteration is declined here too, but its vectors leave little to Jacobi's method.
 TEST_P(SvdGraded, ALargeOneWithATinyColumnTakesFewSweepsOnACpu) {
   if (GetParam().level != cpu_batch_level()) GTEST_SKIP() << "only a CPU's batch has that start";
-  support::Sampler sampler(GetParam().kind, 4);
-  const Dense a = draw(support::Family::one_column, sampler, 70, 70);
-  expect_relative(GetParam(), a, reference_values(a));
+  const Dense a = large_with_tiny_column(GetParam().kind);
   EXPECT_LE(run_svd(GetParam(), {a}, graded())[0].info.sweeps, 4);
 }
 
